@@ -1,0 +1,130 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/twmb/franz-go/pkg/kbin"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// RaftMagic opens a connection between two voters, which shares its port with
+// Kafka requests. Read as a size it is negative, so no request starts with it.
+const RaftMagic = "\xffRFT"
+
+// Decoding multiplies: one byte that claims an array element can cost a struct
+// of a hundred. Records are not copied, so only what surrounds them is limited.
+const (
+	maxBytesWithoutRecords = 2 << 20
+	maxProduceElements     = 100_000
+)
+
+var errCutShort = errors.New("the request ends before its last field")
+
+// Header is the start of every request.
+type Header struct {
+	Key, Version  int16 // which API, and which edition of its layout
+	CorrelationID int32 // chosen by the client, and repeated in the response
+	ClientID      string
+}
+
+// ReadHeader splits a frame, without its size, into the header and the body.
+//
+// In Kafka: RequestHeader.parse. Lab 1.
+func ReadHeader(frame []byte) (header Header, body []byte, err error) {
+	reader := kbin.Reader{Src: frame}
+	header = Header{Key: reader.Int16(), Version: reader.Int16(), CorrelationID: reader.Int32()}
+	if clientID := reader.NullableString(); clientID != nil {
+		header.ClientID = *clientID
+	}
+	request, err := header.emptyRequest()
+	if err != nil {
+		return header, nil, err
+	}
+	if request.IsFlexible() {
+		skipTags(&reader)
+	}
+	if !reader.Ok() {
+		return header, nil, errCutShort
+	}
+	return header, reader.Src, nil
+}
+
+// Decode turns a body into the request that its header names. Byte slices in
+// the result point into body, which is how records reach the log uncopied.
+func Decode(header Header, body []byte) (kmsg.Request, error) {
+	request, err := header.emptyRequest()
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSize(request, body); err != nil {
+		return nil, err
+	}
+	if err := request.ReadFrom(body); err != nil {
+		return nil, fmt.Errorf("not a %s request of version %d: %w", kmsg.NameForKey(header.Key), header.Version, err)
+	}
+	return request, nil
+}
+
+func (h Header) emptyRequest() (kmsg.Request, error) {
+	request := kmsg.RequestForKey(h.Key)
+	if request == nil {
+		return nil, fmt.Errorf("no Kafka API has the key %d", h.Key)
+	}
+	request.SetVersion(h.Version)
+	return request, nil
+}
+
+func checkSize(request kmsg.Request, body []byte) error {
+	if len(body) <= maxBytesWithoutRecords {
+		return nil
+	}
+	if produce, ok := request.(*kmsg.ProduceRequest); ok {
+		return checkProduceSize(produce, body)
+	}
+	return fmt.Errorf("a %s request of %d bytes is over the limit of %d for requests without records",
+		kmsg.NameForKey(request.Key()), len(body), maxBytesWithoutRecords)
+}
+
+// checkProduceSize walks a large Produce request without allocating, to see
+// that its size comes from records and not from millions of empty entries.
+func checkProduceSize(request *kmsg.ProduceRequest, body []byte) error {
+	reader := &kbin.Reader{Src: body}
+	text, records, count, tags := reader.UnsafeNullableString, reader.NullableBytes, reader.ArrayLen, func() {}
+	elements := 0
+	if request.IsFlexible() {
+		text, records, count = reader.UnsafeCompactNullableString, reader.CompactNullableBytes, reader.CompactArrayLen
+		tags = func() { elements += skipTags(reader) }
+	}
+	text()         // the transactional id
+	reader.Span(6) // acks and the timeout
+	for topics := count(); topics > 0 && reader.Ok() && elements <= maxProduceElements; topics-- {
+		if request.Version >= 13 {
+			reader.Uuid()
+		} else {
+			text()
+		}
+		partitions := max(count(), 0)
+		elements += 1 + int(partitions)
+		for range min(partitions, maxProduceElements) {
+			reader.Int32()
+			records()
+			tags()
+		}
+		tags()
+	}
+	tags()
+	if elements > maxProduceElements {
+		return fmt.Errorf("a Produce request may name at most %d topics and partitions", maxProduceElements)
+	}
+	return reader.Complete()
+}
+
+// skipTags passes over the optional fields of a flexible version (KIP-482).
+func skipTags(reader *kbin.Reader) (skipped int) {
+	for count := int(reader.Uvarint()); skipped < count && reader.Ok(); skipped++ {
+		reader.Uvarint()
+		reader.Span(int(reader.Uvarint()))
+	}
+	return skipped
+}
