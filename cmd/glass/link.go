@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+)
+
+func init() {
+	addCommand(&cobra.Command{
+		Use:     "link DIR",
+		Short:   "Make the kafka-*.sh names of this binary in a folder",
+		Example: "  glass link bin",
+		Hidden:  true,
+		Args:    cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			binary, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			return linkScripts(binary, args[0])
+		},
+	})
+}
+
+func linkScripts(binary, folder string) error {
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return err
+	}
+	// A link to a neighbour is relative, so that the folder can be moved or packed.
+	if sameFile(binary, filepath.Join(folder, filepath.Base(binary))) {
+		binary = filepath.Base(binary)
+	}
+	for _, command := range root.Commands() {
+		if command.GroupID != scriptGroup {
+			continue
+		}
+		link := filepath.Join(folder, "kafka-"+command.Name()+".sh")
+		if existing, err := os.Lstat(link); err == nil {
+			if existing.Mode()&os.ModeSymlink == 0 {
+				return fmt.Errorf("%s exists and is not a link, so it is left as it is", link)
+			}
+			if err := os.Remove(link); err != nil {
+				return err
+			}
+		}
+		if err := os.Symlink(binary, link); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}

@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// Connection holds the flags with which every tool finds its cluster.
+type Connection struct {
+	// BootstrapServer may be set by a tool that has another flag for it, such
+	// as --bootstrap-controller.
+	BootstrapServer string
+	ConfigFile      string
+
+	zookeeper string
+	command   *cobra.Command
+}
+
+// Connect gives a command --bootstrap-server and --command-config, and a
+// --zookeeper that says what to type today.
+func Connect(command *cobra.Command) *Connection {
+	c := &Connection{command: command}
+	flags := command.PersistentFlags()
+	flags.StringVar(&c.BootstrapServer, "bootstrap-server", "", "the brokers to ask first, as `HOST:PORT[,...]`")
+	flags.StringVar(&c.ConfigFile, "command-config", "", "a `FILE` of client properties")
+	flags.StringVar(&c.zookeeper, "zookeeper", "", "removed from Kafka: prints the command to use instead")
+	flags.Lookup("zookeeper").Hidden = true
+	if command.Args == nil && !command.HasSubCommands() {
+		command.Args = NoArgs
+	}
+	// Before the tool's own checks, which would complain of something less useful.
+	command.PersistentPreRunE = func(*cobra.Command, []string) error {
+		if c.zookeeper != "" {
+			return insteadOfZooKeeper(os.Args)
+		}
+		return nil
+	}
+	return c
+}
+
+// Admin connects an admin client. The caller closes it.
+func (c *Connection) Admin(ctx context.Context) (*kadm.Client, error) {
+	client, err := c.Client(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return kadm.NewClient(client), nil
+}
+
+// Client connects a client for an admin tool. The caller closes it.
+func (c *Connection) Client(ctx context.Context, options ...kgo.Opt) (*kgo.Client, error) {
+	properties, err := c.Properties(Properties{"client.id": "adminclient-1"}, nil)
+	if err != nil {
+		return nil, err
+	}
+	settings := properties.Read()
+	common := CommonOptions(settings)
+	common = append(common, kgo.RetryTimeout(settings.Millis("default.api.timeout.ms", time.Minute)))
+	if err := settings.Finish(c.command.ErrOrStderr()); err != nil {
+		return nil, err
+	}
+	return Dial(ctx, append(common, options...)...)
+}
+
+// Properties lays the file over a tool's defaults, and key=value pairs from
+// the command line over both.
+func (c *Connection) Properties(defaults Properties, pairs []string) (Properties, error) {
+	properties, err := LoadProperties(defaults, c.ConfigFile, pairs)
+	if err != nil {
+		return nil, err
+	}
+	if c.BootstrapServer != "" {
+		properties["bootstrap.servers"] = c.BootstrapServer
+	}
+	if properties["bootstrap.servers"] == "" {
+		for name := range properties {
+			if mixUps[name] == "bootstrap.servers" {
+				return nil, fmt.Errorf("%w. %s", Missing("bootstrap-server"), explainUnused(name, nil))
+			}
+		}
+		return nil, Missing("bootstrap-server")
+	}
+	return properties, nil
+}
+
+// CommonOptions reads the properties that all of Java's clients share.
+func CommonOptions(settings *Settings) []kgo.Opt {
+	settings.Choice("security.protocol", "PLAINTEXT") // TLS and SASL are not built
+	backoff := settings.Millis("retry.backoff.ms", 100*time.Millisecond)
+	maxBackoff := settings.Millis("retry.backoff.max.ms", time.Second)
+	return []kgo.Opt{
+		kgo.SeedBrokers(seeds(settings)...),
+		kgo.ClientID(settings.Text("client.id", "")),
+		kgo.RequestTimeoutOverhead(max(100*time.Millisecond, settings.Millis("request.timeout.ms", 30*time.Second))),
+		kgo.DialTimeout(settings.Millis("socket.connection.setup.timeout.ms", 10*time.Second)),
+		kgo.MetadataMaxAge(min(time.Hour, max(time.Second, settings.Millis("metadata.max.age.ms", 5*time.Minute)))),
+		// kgo would wait five seconds before it asks again who leads a partition.
+		kgo.MetadataMinAge(100 * time.Millisecond),
+		kgo.RetryBackoffFn(func(tries int) time.Duration { return min(maxBackoff, backoff<<min(max(tries-1, 0), 10)) }),
+		kgo.DisableClientMetrics(),
+	}
+}
+
+// seeds returns the bootstrap addresses in random order, which is how the Java
+// client tries them.
+func seeds(settings *Settings) []string {
+	addresses := settings.List("bootstrap.servers", "")
+	for i, address := range addresses {
+		if _, rest, hasListener := strings.Cut(address, "://"); hasListener {
+			addresses[i] = rest
+		}
+		_, port, _ := net.SplitHostPort(addresses[i])
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+			settings.Refuse("bootstrap.servers", "Invalid url in bootstrap.servers: "+address+". Write HOST:PORT, such as localhost:9092")
+		}
+	}
+	rand.Shuffle(len(addresses), func(i, j int) { addresses[i], addresses[j] = addresses[j], addresses[i] })
+	return addresses
+}
+
+// patience lets a broker that was started a moment ago open its port. Kafka's
+// tools go on for a minute, or for ever.
+const patience = 3 * time.Second
+
+// Dial makes a client, and returns it once one of its bootstrap brokers answers.
+func Dial(ctx context.Context, options ...kgo.Opt) (*kgo.Client, error) {
+	client, err := kgo.NewClient(options...)
+	if err != nil {
+		return nil, err
+	}
+	for deadline := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
+		if err = greetSeeds(ctx, client); err == nil {
+			return client, nil
+		}
+		if ctx.Err() != nil || time.Now().After(deadline) {
+			client.Close()
+			return nil, fmt.Errorf("no broker answers:\n%w\nIs the broker running, and is that the address of one of its listeners? "+
+				"`glass doctor --bootstrap-server HOST:PORT` checks each step", err)
+		}
+	}
+}
+
+func greetSeeds(ctx context.Context, client *kgo.Client) error {
+	addresses, _ := client.OptValue(kgo.SeedBrokers).([]string)
+	var failures []error
+	for i, seed := range client.SeedBrokers() {
+		greeting := kmsg.NewPtrApiVersionsRequest()
+		greeting.ClientSoftwareName, greeting.ClientSoftwareVersion = "glass", "1"
+		_, err := seed.Request(ctx, greeting)
+		if err == nil {
+			return nil
+		}
+		failures = append(failures, fmt.Errorf("  Connection to %s could not be established: %w", addresses[i], err))
+	}
+	return errors.Join(failures...)
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/magiconair/properties"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Properties are settings under Java's names, still as text.
+type Properties map[string]string
+
+// LoadProperties lays a file, which may be "", over the defaults, and key=value
+// pairs over both.
+func LoadProperties(defaults Properties, file string, pairs []string) (Properties, error) {
+	all := Properties{}
+	maps.Copy(all, defaults)
+	if file != "" {
+		text, err := ReadText(file)
+		if err != nil {
+			return nil, err
+		}
+		loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
+		loaded, err := loader.LoadBytes(text)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		maps.Copy(all, loaded.Map())
+	}
+	for _, pair := range pairs {
+		key, value, found := strings.Cut(pair, "=")
+		if !found {
+			return nil, fmt.Errorf("%q is not a property: write key=value, with no spaces round the =", pair)
+		}
+		all[strings.TrimSpace(key)] = value
+	}
+	return all, nil
+}
+
+// ReadText reads a file that a person saved, and heeds its byte-order mark.
+func ReadText(file string) ([]byte, error) {
+	saved, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
+	return text, err
+}
+
+// Settings reads typed values out of properties. It gathers every problem, so
+// that Finish can list them at once, and remembers what was asked for, so that
+// no property is ignored in silence.
+type Settings struct {
+	properties Properties
+	asked      map[string]bool
+	problems   []error
+}
+
+// Read starts reading the properties.
+func (p Properties) Read() *Settings { return &Settings{properties: p, asked: map[string]bool{}} }
+
+// Has reports whether the property was given.
+func (s *Settings) Has(name string) bool {
+	_, given := s.properties[name]
+	return given
+}
+
+// Raw is a value with its spaces, which matter in a separator.
+func (s *Settings) Raw(name, fallback string) string {
+	s.asked[name] = true
+	if s.Has(name) {
+		return s.properties[name]
+	}
+	return fallback
+}
+
+// Text is a value without the spaces round it.
+func (s *Settings) Text(name, fallback string) string {
+	return strings.TrimSpace(s.Raw(name, fallback))
+}
+
+// List is a value with commas between its parts.
+func (s *Settings) List(name, fallback string) []string {
+	return strings.Fields(strings.ReplaceAll(s.Text(name, fallback), ",", " "))
+}
+
+// Choice is one of the allowed values, in any case. The first is the default.
+func (s *Settings) Choice(name string, allowed ...string) string {
+	value := s.Text(name, allowed[0])
+	for _, choice := range allowed {
+		if strings.EqualFold(value, choice) {
+			return choice
+		}
+	}
+	s.Refuse(name, "String must be one of: "+strings.Join(allowed, ", "))
+	return allowed[0]
+}
+
+// Bool is true or false.
+func (s *Settings) Bool(name string, fallback bool) bool {
+	return s.Choice(name, strconv.FormatBool(fallback), strconv.FormatBool(!fallback)) == "true"
+}
+
+// Int is a number from least up to the largest of Java's ints.
+func (s *Settings) Int(name string, fallback, least int) int {
+	number, err := strconv.Atoi(s.Text(name, strconv.Itoa(fallback)))
+	switch {
+	case err != nil || number > math.MaxInt32:
+		s.Refuse(name, "Not a number of type INT")
+	case number < least:
+		s.Refuse(name, fmt.Sprintf("Value must be at least %d", least))
+	default:
+		return number
+	}
+	return fallback
+}
+
+// Millis is a time in milliseconds.
+func (s *Settings) Millis(name string, fallback time.Duration) time.Duration {
+	return time.Duration(s.Int(name, int(fallback.Milliseconds()), 0)) * time.Millisecond
+}
+
+// Refuse notes that a property's value cannot be used.
+func (s *Settings) Refuse(name, reason string) {
+	s.problems = append(s.problems, fmt.Errorf("org.apache.kafka.common.config.ConfigException: Invalid value %s for configuration %s: %s",
+		strings.TrimSpace(s.properties[name]), name, reason))
+}
+
+// Finish warns about each property that nobody asked for, and returns the
+// problems. As in Java, an unknown name does not stop the tool.
+func (s *Settings) Finish(warnings io.Writer) error {
+	known := slices.Sorted(maps.Keys(s.asked))
+	for _, name := range slices.Sorted(maps.Keys(s.properties)) {
+		if !s.asked[name] {
+			Log(warnings, "WARN", "%s", explainUnused(name, known))
+		}
+	}
+	return errors.Join(s.problems...)
+}
