@@ -1,0 +1,97 @@
+package config
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/metadata"
+)
+
+// Entry is a setting's value in force, and how it came to be that.
+type Entry struct {
+	Name     string
+	Value    *string
+	Source   kmsg.ConfigSource
+	ReadOnly bool
+	Type     kmsg.ConfigType
+	Meaning  string
+	// Synonyms is the value at every level that has one, the winner first.
+	Synonyms []Synonym
+}
+
+// Synonym is a setting's value at one level, under the name that it has there.
+type Synonym struct {
+	Name, Value string
+	Source      kmsg.ConfigSource
+}
+
+// Describe lists, by name, the settings of a topic, of this broker, or those
+// that have been set for every broker.
+//
+// In Kafka: ConfigHelper.describeConfigs. Lab 6.
+func (b *Broker) Describe(image *metadata.Image, resource metadata.Resource) []Entry {
+	if resource.Kind == metadata.TopicResource {
+		return b.levels(image, resource.Name).describeTopic()
+	}
+	levels, names := b.levels(image, ""), maps.Keys(byName)
+	if resource.Default {
+		levels[1].values, names = nil, maps.Keys(image.Configs[resource])
+	}
+	var entries []Entry
+	for _, name := range slices.Sorted(names) {
+		entry := newEntry(name, byName[name], levels.synonyms(name))
+		entry.ReadOnly = !changesWhileRunning(name)
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+func (l levels) describeTopic() []Entry {
+	own := l[0]
+	names := slices.AppendSeq(slices.Collect(maps.Keys(byTopicName)), maps.Keys(own.values))
+	slices.Sort(names)
+	var entries []Entry
+	for _, name := range slices.Compact(names) {
+		setting, actedOn := byTopicName[name]
+		synonyms := l.synonyms(setting.Name)
+		if written, found := own.values[name]; found {
+			synonyms = slices.Insert(synonyms, 0, Synonym{name, written, own.source})
+		}
+		entry := newEntry(name, setting.Setting, synonyms)
+		if actedOn {
+			entry.Value = new(string(l.inForce(setting)))
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+func newEntry(name string, setting Setting, synonyms []Synonym) Entry {
+	entry := Entry{Name: name, Source: kmsg.ConfigSourceDefaultConfig, Type: setting.Type, Meaning: setting.English, Synonyms: synonyms}
+	if len(synonyms) > 0 {
+		entry.Value, entry.Source = &synonyms[0].Value, synonyms[0].Source
+	}
+	return entry
+}
+
+// synonyms walks the levels below the topic. Like Kafka, it mentions the hours
+// and the minutes only behind a value in milliseconds.
+func (l levels) synonyms(brokerName string) []Synonym {
+	var synonyms []Synonym
+	for _, name := range brokerNames(brokerName) {
+		for _, level := range l[1:4] {
+			if written, found := level.values[name]; found {
+				synonyms = append(synonyms, Synonym{name, written, level.source})
+			}
+		}
+		if fallback := defaultOf(name, l[4].values); fallback != "" {
+			synonyms = append(synonyms, Synonym{name, fallback, l[4].source})
+		}
+		if synonyms == nil {
+			break
+		}
+	}
+	return synonyms
+}
