@@ -1,0 +1,92 @@
+package threads
+
+import (
+	"context"
+	"fmt"
+	"runtime/pprof"
+	"sync"
+	"time"
+)
+
+// Scheduler runs the work that no request asked for, such as retention and
+// checkpoints, on the threads that background.threads counts.
+//
+// In Kafka: KafkaScheduler. Lab 6.
+type Scheduler struct {
+	threads []*Thread
+
+	mu      sync.Mutex
+	changed sync.Cond // signals a new task, or the stop
+	due     []task
+	stopped bool
+}
+
+type task struct {
+	name string
+	run  func()
+}
+
+// NewScheduler starts a scheduler with that many threads.
+func NewScheduler(threads int) *Scheduler {
+	s := &Scheduler{}
+	s.changed.L = &s.mu
+	ReserveProcs(threads)
+	for i := range threads {
+		name := fmt.Sprintf("kafka-scheduler-%d", i)
+		s.threads = append(s.threads, Start(name, func(<-chan struct{}) {
+			for next, ok := s.take(); ok; next, ok = s.take() {
+				pprof.Do(context.Background(), pprof.Labels(Label, name, "task", next.name), func(context.Context) { next.run() })
+			}
+		}))
+	}
+	return s
+}
+
+// Run runs a task once, on the first free thread. It never blocks.
+// The name marks the task's samples in a profile.
+func (s *Scheduler) Run(name string, run func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.stopped {
+		s.due = append(s.due, task{name, run})
+		s.changed.Signal()
+	}
+}
+
+// Every runs a task after first, and again a period after each run has ended,
+// so a slow task never overlaps itself.
+func (s *Scheduler) Every(name string, first, period time.Duration, run func()) {
+	time.AfterFunc(first, func() {
+		s.Run(name, func() {
+			run()
+			s.Every(name, period, period, run)
+		})
+	})
+}
+
+func (s *Scheduler) take() (next task, ok bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for len(s.due) == 0 {
+		if s.stopped {
+			return task{}, false
+		}
+		s.changed.Wait()
+	}
+	next, s.due[0] = s.due[0], task{}
+	s.due = s.due[1:]
+	return next, true
+}
+
+// Stop waits for the tasks that are already due. Later ones never run.
+func (s *Scheduler) Stop() {
+	s.mu.Lock()
+	s.stopped = true
+	s.changed.Broadcast()
+	s.mu.Unlock()
+	for _, thread := range s.threads {
+		thread.Stop()
+	}
+	ReserveProcs(-len(s.threads))
+	s.threads = nil
+}
