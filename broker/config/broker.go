@@ -40,7 +40,12 @@ type Broker struct {
 	BackgroundThreads     int
 	QueuedMaxRequests     int
 	SocketRequestMaxBytes int
-	ConnectionsMaxIdle    time.Duration
+	ConnectionsMaxIdle    time.Duration // -1 ms for never
+
+	MaxConnections           int
+	QueuedMaxRequestBytes    int64 // -1 for no limit
+	SocketSendBufferBytes    int   // -1 leaves it to the kernel
+	SocketReceiveBufferBytes int
 
 	AutoCreateTopics         bool
 	DeleteTopicEnable        bool
@@ -108,9 +113,11 @@ func (l *loader) fill(b *Broker) {
 	b.BackgroundThreads = l.get("background.threads").int()
 	b.QueuedMaxRequests = l.get("queued.max.requests").int()
 	b.SocketRequestMaxBytes = l.get("socket.request.max.bytes").int()
-	if b.ConnectionsMaxIdle = l.get("connections.max.idle.ms").ms(); b.ConnectionsMaxIdle < 0 {
-		b.ConnectionsMaxIdle = value(largestLong).ms()
-	}
+	b.ConnectionsMaxIdle = l.get("connections.max.idle.ms").ms()
+	b.MaxConnections = l.get("max.connections").int()
+	b.QueuedMaxRequestBytes = l.get("queued.max.request.bytes").int64()
+	b.SocketSendBufferBytes = l.get("socket.send.buffer.bytes").int()
+	b.SocketReceiveBufferBytes = l.get("socket.receive.buffer.bytes").int()
 
 	b.AutoCreateTopics = l.get("auto.create.topics.enable").bool()
 	b.DeleteTopicEnable = l.get("delete.topic.enable").bool()

@@ -130,6 +130,10 @@ func (l *loader) compare() {
 			l.problem(larger, "it must be at least %s, which is %s", smaller, l.get(smaller))
 		}
 	}
+	const memory, largest = "queued.max.request.bytes", "socket.request.max.bytes"
+	if limit := l.get(memory).int64(); l.sound(memory, largest) && limit > 0 && limit < l.get(largest).int64() {
+		l.problem(memory, "it must be -1 or at least %s, which is %s", largest, l.get(largest))
+	}
 	for _, name := range brokerNames("log.retention.ms") {
 		if l.sound(name) && l.isSet(name) && l.get(name).int64() == 0 {
 			l.problem(name, "%s", zeroRetention)

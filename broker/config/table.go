@@ -14,7 +14,8 @@ var threadCount = between(1, 1024)
 
 // Sections holds the settings that are read once, at the start. With
 // TopicSettings, it is every setting that this broker acts on. The defaults are
-// Kafka's, apart from log.dir; roles.go changes a few for a single node.
+// Kafka's, apart from log.dir, the socket buffers and the limits on connections
+// and on requests' memory. roles.go changes a few more for a single node.
 var Sections = []Section{
 	{"The node", "노드", []Setting{
 		{"node.id", integer, "", atLeast(0), 6,
@@ -61,6 +62,15 @@ var Sections = []Section{
 		{"socket.request.max.bytes", integer, "104857600", atLeast(1), 3,
 			"The largest request. A larger one closes its connection.",
 			"요청 하나의 최대 크기. 넘으면 연결 종료"},
+		{"max.connections", integer, "10000", atLeast(1), 3,
+			"The most connections to each listener.",
+			"리스너 하나가 받는 최대 연결 수"},
+		{"socket.send.buffer.bytes", integer, "-1", atLeast(-1), 3,
+			"Each socket's send buffer; -1 lets the kernel tune it.",
+			"소켓의 송신 버퍼 크기. -1은 커널이 자동 조절"},
+		{"socket.receive.buffer.bytes", integer, "-1", atLeast(-1), 3,
+			"Each socket's receive buffer; -1 lets the kernel tune it.",
+			"소켓의 수신 버퍼 크기. -1은 커널이 자동 조절"},
 	}},
 	{"Threads", "스레드", []Setting{
 		{"num.network.threads", integer, "3", threadCount, 4,
@@ -72,6 +82,9 @@ var Sections = []Section{
 		{"queued.max.requests", integer, "500", between(1, 1_000_000), 4,
 			"Requests that may wait for a handler before the network threads stop reading.",
 			"핸들러를 기다릴 수 있는 요청 수. 가득 차면 네트워크 스레드가 읽기를 멈춤"},
+		{"queued.max.request.bytes", long, "536870912", atLeast(-1), 4,
+			"Memory that requests may hold before the network threads stop reading; -1 is no limit.",
+			"요청들이 차지할 수 있는 메모리. 가득 차면 네트워크 스레드가 읽기를 멈춤. -1은 무제한"},
 		{"background.threads", integer, "10", threadCount, 6,
 			"Threads for scheduled work, such as retention and checkpoints.",
 			"보존 검사, 체크포인트 같은 주기 작업을 맡는 스레드 수"},
