@@ -1,0 +1,126 @@
+package listeners
+
+import (
+	"fmt"
+	"net"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+
+	"glassbroker/broker/config"
+	"glassbroker/broker/events"
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/threads"
+)
+
+// Listener is one entry of the listeners setting: a name, a listening socket,
+// an acceptor and num.network.threads network threads.
+type Listener struct {
+	metadata.Endpoint // where it is bound; Port is never 0
+
+	socket       int
+	requestBytes *atomic.Int64 // memory held by requests, shared by the node's listeners
+	said         events.Once
+	closed       sync.Once
+
+	// Set by Serve.
+	cfg    *config.Broker
+	queue  *threads.RequestQueue
+	divert func(net.Conn)
+
+	mu       sync.Mutex // guards the rest, which Sockets reads from outside
+	acceptor *acceptor
+	network  []*networkThread
+	open     map[*connection]*networkThread
+}
+
+// Serve starts the listener's threads. Requests go to queue. A connection that
+// opens with wire.RaftMagic goes to divert instead, if that is not nil.
+//
+// In Kafka: SocketServer.createDataPlaneAcceptorAndProcessors. Lab 4.
+func (l *Listener) Serve(cfg *config.Broker, queue *threads.RequestQueue, divert func(net.Conn)) (err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.cfg, l.queue, l.divert = cfg, queue, divert
+	for i := range cfg.NetworkThreads {
+		name := fmt.Sprintf("data-plane-kafka-network-thread-%d-%s-PLAINTEXT-%d", cfg.NodeID, l.Listener, l.firstThreadNumber()+i)
+		thread, err := startNetworkThread(name, l)
+		if err != nil {
+			return err
+		}
+		l.network = append(l.network, thread)
+	}
+	l.acceptor, err = startAcceptor(fmt.Sprintf("data-plane-kafka-socket-acceptor-%s-PLAINTEXT-%d", l.Listener, l.Port), l)
+	return err
+}
+
+// firstThreadNumber continues the count from the listener before. The
+// controller's listeners and the broker's are counted apart.
+func (l *Listener) firstThreadNumber() (number int) {
+	forController := func(name string) bool { return slices.Contains(l.cfg.ControllerListeners, name) }
+	for _, earlier := range l.cfg.Listeners {
+		if earlier.Listener == l.Listener {
+			break
+		}
+		if forController(earlier.Listener) == forController(l.Listener) {
+			number += l.cfg.NetworkThreads
+		}
+	}
+	return number
+}
+
+// Close frees the port and closes every connection. Answers that handlers give
+// afterwards are dropped. It is safe without Serve, and more than once.
+func (l *Listener) Close() {
+	l.closed.Do(func() {
+		if l.acceptor != nil {
+			l.acceptor.stop()
+		}
+		_ = unix.Close(l.socket)
+		for _, thread := range l.network {
+			thread.stop()
+		}
+	})
+}
+
+// Socket is the listening socket or one connection, with what lsof cannot know.
+type Socket struct {
+	Descriptor int    `json:"fd"`
+	Listener   string `json:"listener,omitempty"`
+	Thread     string `json:"thread,omitempty"`
+	ClientID   string `json:"clientId,omitempty"` // of the latest request
+}
+
+// Sockets returns the listening socket, then the connections in no order.
+func (l *Listener) Sockets() []Socket {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	sockets := []Socket{{Descriptor: l.socket, Listener: l.Listener}}
+	if l.acceptor != nil {
+		sockets[0].Thread = l.acceptor.name
+	}
+	for c, thread := range l.open {
+		clientID, _ := c.clientID.Load().(string)
+		sockets = append(sockets, Socket{c.socket, l.Listener, thread.name, clientID})
+	}
+	return sockets
+}
+
+// admit counts a new connection, unless the listener already has all it may.
+func (l *Listener) admit(c *connection, thread *networkThread) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.open) >= l.cfg.MaxConnections {
+		return false
+	}
+	l.open[c] = thread
+	return true
+}
+
+func (l *Listener) forget(c *connection) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.open, c)
+}
