@@ -15,6 +15,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/config"
 )
 
 // Connection holds the flags with which every tool finds its cluster.
@@ -86,7 +88,7 @@ func (c *Connection) Properties(defaults Properties, pairs []string) (Properties
 	}
 	if properties["bootstrap.servers"] == "" {
 		for name := range properties {
-			if mixUps[name] == "bootstrap.servers" {
+			if config.Nearest(name, javaNames) == "bootstrap.servers" || mixUps[name] == "bootstrap.servers" {
 				return nil, fmt.Errorf("%w. %s", Missing("bootstrap-server"), explainUnused(name, nil))
 			}
 		}

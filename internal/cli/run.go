@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"glassbroker/broker/config"
 )
 
 // ExitCode is the error of a command that has already said what went wrong.
@@ -72,7 +74,7 @@ func explainFlagError(command *cobra.Command, err error) error {
 // DidYouMean is a sentence, after a space, that names the candidate nearest to
 // a misspelt word. It is empty when none is near.
 func DidYouMean(word string, candidates []string) string {
-	if nearest := word; nearest != "" && nearest != word {
+	if nearest := config.Nearest(word, candidates); nearest != "" && nearest != word {
 		return fmt.Sprintf(" Did you mean %s?", nearest)
 	}
 	return ""
