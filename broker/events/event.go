@@ -89,8 +89,13 @@ func (e Event) String() string {
 // Text prints a fact. Client ids and group names come from strangers, so one
 // that could forge a line or steer a terminal is quoted.
 func Text(fact any) string {
-	if duration, ok := fact.(time.Duration); ok {
-		return strconv.FormatInt(duration.Milliseconds(), 10) + " ms"
+	switch fact := fact.(type) {
+	case time.Duration:
+		return strconv.FormatInt(fact.Milliseconds(), 10) + " ms"
+	case []int32:
+		return strings.ReplaceAll(fmt.Sprint(fact), " ", ",")
+	case map[string]string:
+		return Text(strings.TrimPrefix(fmt.Sprint(fact), "map"))
 	}
 	text := fmt.Sprint(fact)
 	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {

@@ -138,15 +138,11 @@ func (image *Image) Partitions() iter.Seq2[TopicPartition, Partition] {
 	}
 }
 
-// Alive reports whether a broker is registered and not fenced.
+// Alive reports whether a broker is registered and not fenced. Only such a
+// broker may become a leader or join an ISR.
 func (image *Image) Alive(id int32) bool {
 	broker, registered := image.Brokers[id]
 	return registered && !broker.Fenced
-}
-
-// Active reports whether a broker may become a leader or join an ISR.
-func (image *Image) Active(id int32) bool {
-	return image.Alive(id) && !image.Brokers[id].ShuttingDown
 }
 
 // AliveBrokers returns the brokers that clients are told about, by id.

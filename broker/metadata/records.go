@@ -36,7 +36,8 @@ type Broker struct {
 	Endpoints   []Endpoint `json:"endpoints"`
 	// A fenced broker leads nothing, and clients are not told about it.
 	Fenced bool `json:"fenced"`
-	// A broker that is shutting down still answers, but gets no new work.
+	// A broker that has said goodbye stays fenced, whatever heartbeats of its
+	// are still on their way.
 	ShuttingDown bool `json:"shuttingDown,omitempty"`
 }
 
@@ -92,6 +93,9 @@ type Partition struct {
 	Removing []int32 `json:"removing,omitempty"`
 }
 
+// Reassigning reports whether the partition is on its way to other brokers.
+func (p Partition) Reassigning() bool { return len(p.Adding)+len(p.Removing) > 0 }
+
 // ResourceKind is what a configuration belongs to.
 type ResourceKind string
 
@@ -108,6 +112,14 @@ type Resource struct {
 	Name string       `json:"name"`
 	// Default stands for every broker or every client, and has no name.
 	Default bool `json:"default,omitempty"`
+}
+
+// String names the resource for a person.
+func (r Resource) String() string {
+	if r.Default {
+		return "every " + string(r.Kind)
+	}
+	return string(r.Kind) + " " + r.Name
 }
 
 // ConfigRecord replaces all of a resource's settings.

@@ -1,0 +1,215 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"glassbroker/broker/config"
+	"glassbroker/broker/events"
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/threads"
+	"glassbroker/broker/wire"
+)
+
+const (
+	maxQueuedTasks = 10_000
+	// UpdateWait is how long a broker's request for news is held when there is none.
+	UpdateWait = time.Second
+)
+
+// Controller is the thread that decides while this node is active, and waits
+// for its turn while it is not.
+type Controller struct {
+	config  *config.Broker
+	store   metadata.Store
+	thread  *threads.Thread
+	cancel  context.CancelFunc
+	pulling *threads.Purgatory[struct{}]
+
+	// feed is nil unless this node is active. mu is held to clear it and to add
+	// to tasks, so that no task is queued after a term's last look at the queue.
+	feed  atomic.Pointer[feed]
+	mu    sync.Mutex
+	tasks chan task
+}
+
+type task struct {
+	rule func(*Decision)
+	done func(error)
+}
+
+// Start starts the thread. It calls fail if the store cannot go on.
+func Start(cfg *config.Broker, store metadata.Store, fail func(error)) *Controller {
+	ctx, cancel := context.WithCancel(context.Background())
+	c := &Controller{
+		config: cfg, store: store, cancel: cancel, tasks: make(chan task, maxQueuedTasks),
+		pulling: threads.NewPurgatory[struct{}](cfg.NodeID, "Metadata"),
+	}
+	c.thread = threads.Start(fmt.Sprintf("quorum-controller-%d-event-handler", cfg.NodeID), func(<-chan struct{}) {
+		for ctx.Err() == nil {
+			term, err := store.Lead(ctx)
+			if err != nil {
+				fail(err)
+				return
+			}
+			c.resign(term, c.serve(ctx, term))
+		}
+	})
+	return c
+}
+
+// serve is one term: take the next thing that needs deciding, decide it, commit.
+//
+// In Kafka: QuorumController and its KafkaEventQueue. Lab 15.
+func (c *Controller) serve(ctx context.Context, term metadata.Term) (err error) {
+	sessions := NewSessions(c.config.BrokerSessionTimeout, time.Now())
+	if err := c.takeOver(ctx, term, sessions); err != nil {
+		return err
+	}
+	expiry := time.NewTicker(max(c.config.BrokerSessionTimeout/16, time.Millisecond))
+	defer expiry.Stop()
+	var imbalance <-chan time.Time
+	if c.config.AutoLeaderRebalance {
+		imbalance = time.Tick(c.config.LeaderImbalanceCheckInterval)
+	}
+	for err == nil {
+		select {
+		case next := <-c.tasks:
+			err = c.decide(term, sessions, next.rule)
+			next.done(err)
+		case <-expiry.C:
+			if len(c.tasks) == 0 { // a heartbeat that is waiting here was not late
+				err = c.decide(term, sessions, (*Decision).ExpireSessions)
+			}
+		case sessions.held = <-term.Sessions():
+			err = c.decide(term, sessions, (*Decision).ExpireSessions)
+		case <-imbalance:
+			err = c.decide(term, sessions, (*Decision).RebalanceLeaders)
+		case <-term.Ended():
+			err = errTermEnded
+		case <-ctx.Done():
+			err = errStopping
+		}
+	}
+	return err
+}
+
+var (
+	errTermEnded = wire.Errorf(kerr.NotController, "it can no longer be sure that it is the only active controller")
+	errStopping  = wire.Errorf(kerr.NotController, "the node is stopping")
+)
+
+// takeOver starts a term. The first controller of all also names the cluster.
+func (c *Controller) takeOver(ctx context.Context, term metadata.Term, sessions *Sessions) (err error) {
+	if term.Sessions() != nil {
+		select {
+		case sessions.held = <-term.Sessions():
+		case <-term.Ended():
+			return errTermEnded
+		case <-ctx.Done():
+			return errStopping
+		}
+	}
+	image := term.Image()
+	if image.ClusterID == "" {
+		id := cmp.Or(c.config.ClusterID, metadata.NewUUID().String())
+		if image, err = term.Commit([]metadata.Record{{ClusterID: id}}); err != nil {
+			return err
+		}
+	}
+	c.feed.Store(&feed{image: image})
+	events.Controller.Info("controller-active", "node {node} is the active controller in epoch {epoch}, with {brokers} broker(s) and {topics} topic(s)",
+		"node", c.config.NodeID, "epoch", term.Epoch(), "brokers", len(image.Brokers), "topics", len(image.Topics)).Log()
+	return c.decide(term, sessions, (*Decision).ExpireSessions)
+}
+
+// decide runs a rule and commits what it wrote. Nobody hears of a decision
+// before the store has it, or a successor could contradict it.
+func (c *Controller) decide(term metadata.Term, sessions *Sessions, rule func(*Decision)) error {
+	current := c.feed.Load()
+	sessions.Advance(time.Now())
+	decision := NewDecision(c.config, current.image, sessions)
+	rule(decision)
+	if len(decision.Records) == 0 {
+		return nil
+	}
+	image, err := term.Commit(decision.Records)
+	if err != nil {
+		return wire.Errorf(kerr.NotController, "a change could not be committed: %v", err)
+	}
+	events.LogAll(decision.Events)
+	c.feed.Store(current.with(decision.Records, image))
+	c.pulling.Check(struct{}{})
+	return nil
+}
+
+func (c *Controller) resign(term metadata.Term, cause error) {
+	c.mu.Lock()
+	c.feed.Store(nil)
+	c.mu.Unlock()
+	for len(c.tasks) > 0 {
+		(<-c.tasks).done(kerr.NotController)
+	}
+	c.pulling.Check(struct{}{})
+	term.Close()
+	events.Controller.Info("controller-resigned", "node {node} is no longer the active controller: {cause}",
+		"node", c.config.NodeID, "cause", cause).Log()
+}
+
+// Decide queues a rule for the controller's thread and returns at once. done is
+// called with nil when what the rule wrote has been committed.
+func (c *Controller) Decide(rule func(*Decision), done func(error)) {
+	if err := c.enqueue(task{rule, done}); err != nil {
+		done(err)
+	}
+}
+
+func (c *Controller) enqueue(next task) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.feed.Load() == nil {
+		return kerr.NotController
+	}
+	select {
+	case c.tasks <- next:
+		return nil
+	default:
+		return wire.Errorf(kerr.RequestTimedOut, "The controller already has %d requests waiting.", maxQueuedTasks)
+	}
+}
+
+// Image returns what has been committed, or nil if this node is not active.
+func (c *Controller) Image() *metadata.Image {
+	if current := c.feed.Load(); current != nil {
+		return current.image
+	}
+	return nil
+}
+
+// AwaitUpdate answers a broker's long poll for what came after its version.
+func (c *Controller) AwaitUpdate(version int64, done func(metadata.Update, error)) {
+	ready := func() bool {
+		image := c.Image()
+		return image == nil || image.Version > version
+	}
+	c.pulling.Park([]struct{}{{}}, UpdateWait, ready, func(bool) {
+		if current := c.feed.Load(); current != nil {
+			done(current.after(version), nil)
+		} else {
+			done(metadata.Update{}, kerr.NotController)
+		}
+	})
+}
+
+// Close ends the term, if there is one, and stops the thread.
+func (c *Controller) Close() {
+	c.cancel()
+	c.thread.Stop()
+	c.pulling.Stop()
+}
