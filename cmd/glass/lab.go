@@ -1,0 +1,56 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"glassbroker"
+	"glassbroker/internal/cli"
+	"glassbroker/internal/lab"
+	"glassbroker/internal/tools/wire"
+)
+
+func init() {
+	addCommand(wire.Command())
+	addCommand(&cobra.Command{
+		Use:   "lab [N]",
+		Short: "Run a lab, or list them",
+		Long: `Run a lab, or list them. These variables change how it runs:
+
+  GLASS_LANG=ko|en   the language, in place of the locale's
+  STEP=1             wait before each command
+  KEEP=1             end in a shell, with the cluster still up
+  TOOLS=kafka        use Apache Kafka's tools, from KAFKA_HOME or ./.kafka
+  BROKER=kafka       use Apache Kafka's broker, from the same place`,
+		Example: "  glass lab\n  glass lab 1\n  KEEP=1 glass lab replication",
+		Args:    cobra.MaximumNArgs(1),
+		RunE:    runLab,
+	})
+}
+
+func runLab(command *cobra.Command, args []string) error {
+	language := lab.LanguageOf(os.Getenv)
+	if len(args) == 0 {
+		return lab.List(glassbroker.Files, os.Stdout, language)
+	}
+	chosen, err := lab.Find(glassbroker.Files, args[0], language)
+	if err != nil {
+		return err
+	}
+	var scripts []string
+	for _, sibling := range command.Root().Commands() {
+		if sibling.GroupID == scriptGroup {
+			scripts = append(scripts, sibling.Name())
+		}
+	}
+	options, err := lab.FromEnvironment(glassbroker.Files, scripts)
+	if err != nil {
+		return err
+	}
+	status, err := lab.Run(command.Context(), chosen, options)
+	if err == nil && status != 0 {
+		return cli.ExitCode(status)
+	}
+	return err
+}

@@ -1,0 +1,15 @@
+// Package lab runs the labs.
+//
+// A lab is a bash script over labs/lib.sh. The script runs the commands. For
+// everything else it asks the runner, one request at a time, over two pipes:
+//
+//	lab.sh ── lib.sh ──"expect", "why", "ready"…──▶ session ──▶ screen
+//	   └── brokers, tools, workers
+//
+// The script has a process group of its own, which everything it starts shares.
+// Ctrl-C reaches only the runner, and one signal to that group ends the lab.
+//
+// Files: catalog.go lists the labs, run.go is one run from start to clean-up, and
+// workspace.go makes its folder and PATH. session.go answers the script, helped by
+// expect.go, nodes.go, ports.go, probe.go and processes.go. screen.go and wrap.go draw.
+package lab
