@@ -20,8 +20,8 @@ type Handlers struct {
 
 // StartHandlers starts count threads that pass the queue's requests to handle.
 // A controller has a queue and handlers of its own, so that a flood of records
-// cannot delay an election.
-func StartHandlers(queue *RequestQueue, count int, controller bool, handle func(*Request)) *Handlers {
+// cannot delay an election. They have the same names as a broker's.
+func StartHandlers(queue *RequestQueue, count int, handle func(*Request)) *Handlers {
 	ReserveProcs(count)
 	handlers := &Handlers{}
 	for i := range count {

@@ -1,0 +1,128 @@
+// Package inspect lets a user look inside a broker of their own, given its PID.
+//
+// The broker answers HTTP on a unix socket, in a folder that only its user (and
+// root) can enter. No port is opened, and no request changes anything.
+//
+//	GET /threads            threads.Dump
+//	GET /sockets            []Socket
+//	GET /queues             []Queue
+//	GET /events?after=N     []events.Entry
+//	GET /profile?for=5s     a CPU profile in pprof's format
+package inspect
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"os/signal"
+	"runtime/pprof"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+
+	"glassbroker/broker/events"
+	"glassbroker/broker/listeners"
+	"glassbroker/broker/threads"
+)
+
+// Queue is one request queue: a combined node has two.
+type Queue struct {
+	Waiting  int              `json:"waiting"`
+	Capacity int              `json:"capacity"`
+	Recent   []threads.Timing `json:"recent"`
+}
+
+// Server answers for this process.
+type Server struct {
+	log    *events.Handler
+	http   http.Server
+	folder string
+	quit   chan os.Signal
+
+	mu        sync.Mutex
+	listeners []*listeners.Listener
+	queues    []*threads.RequestQueue
+}
+
+// Start opens the socket, and makes SIGQUIT print a thread dump as it does in a
+// JVM. Call it before the node starts: a start that hangs is worth a look too.
+func Start(log *events.Handler) *Server {
+	s := &Server{log: log, quit: make(chan os.Signal, 1)}
+	signal.Notify(s.quit, syscall.SIGQUIT)
+	go func() {
+		for range s.quit {
+			fmt.Print(threads.TakeDump())
+		}
+	}()
+
+	socket, folder, err := listen()
+	if err != nil {
+		events.Server.Warn("inspection-off", "glass jstack, sockets, requests and profile cannot reach this broker: {cause}. SIGQUIT still prints a dump.",
+			"cause", err).Log()
+		return s
+	}
+	s.folder, s.http.Handler = folder, s.routes()
+	go s.http.Serve(socket) //nolint:errcheck // it ends with an error when closed
+	return s
+}
+
+// Attach shows the server the parts of a node that has started.
+func (s *Server) Attach(bound []*listeners.Listener, queues []*threads.RequestQueue) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.listeners, s.queues = bound, queues
+}
+
+// Close removes the socket.
+func (s *Server) Close() {
+	signal.Stop(s.quit)
+	close(s.quit)
+	_ = s.http.Close()
+	_ = os.RemoveAll(s.folder) // or else the next broker to start does it
+}
+
+func (s *Server) routes() http.Handler {
+	mux := http.NewServeMux()
+	serveJSON := func(path string, answer func(*http.Request) any) {
+		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) {
+			_ = json.NewEncoder(w).Encode(answer(r)) // fails only when the asker has left
+		})
+	}
+	serveJSON("/threads", func(*http.Request) any { return threads.TakeDump() })
+	serveJSON("/sockets", func(*http.Request) any { return s.sockets() })
+	serveJSON("/queues", func(*http.Request) any { return s.describeQueues() })
+	serveJSON("/events", func(r *http.Request) any {
+		after, _ := strconv.ParseInt(r.FormValue("after"), 10, 64) // 0, for all, when absent
+		return s.log.After(after)
+	})
+	mux.HandleFunc("GET /profile", profile)
+	return mux
+}
+
+func (s *Server) describeQueues() (all []Queue) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, queue := range s.queues {
+		waiting, capacity := queue.Depth()
+		all = append(all, Queue{waiting, capacity, queue.Recent()})
+	}
+	return all
+}
+
+func profile(w http.ResponseWriter, r *http.Request) {
+	length, err := time.ParseDuration(r.FormValue("for"))
+	if err == nil {
+		err = pprof.StartCPUProfile(w)
+	}
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	defer pprof.StopCPUProfile()
+	select {
+	case <-time.After(length):
+	case <-r.Context().Done():
+	}
+}

@@ -1,0 +1,144 @@
+// Package doctor walks the steps that every Kafka client takes, one at a time,
+// and says which one fails and what to change.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/events"
+	"glassbroker/internal/cli"
+)
+
+// Command is glass doctor.
+func Command() *cobra.Command {
+	var servers string
+	var timeoutMs int32
+	command := &cobra.Command{
+		Use:     "doctor",
+		Short:   "Find out why a client cannot reach a cluster, Apache Kafka's too",
+		Example: "  glass doctor --bootstrap-server localhost:9092",
+		Args:    cli.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if strings.Trim(servers, ", ") == "" {
+				return cli.Missing("bootstrap-server")
+			}
+			if timeoutMs < 1 {
+				return errors.New("--timeout-ms must be at least 1")
+			}
+			d := &doctor{out: command.OutOrStdout(), timeout: time.Duration(timeoutMs) * time.Millisecond}
+			for address := range strings.SplitSeq(servers, ",") {
+				if address = strings.TrimSpace(address); address != "" {
+					d.examine(command.Context(), address)
+				}
+			}
+			if d.failures > 0 {
+				return cli.ExitCode(1)
+			}
+			fmt.Fprintln(d.out, "A client on this machine can reach every broker.")
+			return nil
+		},
+	}
+	command.Flags().StringVar(&servers, "bootstrap-server", "", "the addresses that the client is given, as host:port with commas between")
+	command.Flags().Int32Var(&timeoutMs, "timeout-ms", 5000, "how long to wait at each step")
+	return command
+}
+
+type doctor struct {
+	out      io.Writer
+	timeout  time.Duration
+	failures int
+}
+
+// examine does what a client does with one bootstrap address.
+func (d *doctor) examine(ctx context.Context, bootstrap string) {
+	fmt.Fprintf(d.out, "Bootstrap address %s\n", events.Text(bootstrap))
+	first, cluster := d.reach(ctx, bootstrap, bootstrapAdvice)
+	if first == nil {
+		return
+	}
+	defer first.Close()
+	if len(cluster.Brokers) == 0 {
+		d.fail("brokers", errors.New("the answer lists none"), "No broker is registered and alive under this listener's name yet. Read the broker's server.log.")
+	}
+	for _, broker := range cluster.Brokers {
+		address := net.JoinHostPort(broker.Host, strconv.Itoa(int(broker.Port)))
+		fmt.Fprintf(d.out, "Broker %d advertises %s\n", broker.NodeID, events.Text(address))
+		advice := func(error) string { return advertisedAdvice(broker, bootstrap, first.isLoopback()) }
+		if second, seen := d.reach(ctx, address, advice); second != nil {
+			d.confirmIdentity(second, broker.NodeID, clusterID(cluster), clusterID(seen), advice)
+			_ = second.Close()
+		}
+	}
+}
+
+// reach takes the three steps to one address. It returns nil if one fails.
+func (d *doctor) reach(ctx context.Context, address string, advice func(error) string) (*connection, *kmsg.MetadataResponse) {
+	candidates, err := resolve(ctx, address, d.timeout)
+	if err != nil {
+		d.fail("resolve", err, advice(err))
+		return nil, nil
+	}
+	d.pass("resolve", strings.Join(candidates, ", "))
+
+	conn, err := connect(ctx, candidates, d.timeout)
+	if err != nil {
+		d.fail("connect", err, advice(err))
+		return nil, nil
+	}
+	d.pass("connect", conn.RemoteAddr().String())
+
+	cluster, err := conn.metadata()
+	if err != nil {
+		_ = conn.Close()
+		d.fail("metadata", err, advice(err))
+		return nil, nil
+	}
+	d.pass("metadata", fmt.Sprintf("cluster %s, brokers: %d", clusterID(cluster), len(cluster.Brokers)))
+	return conn, cluster
+}
+
+// confirmIdentity catches an address that answers, but for somebody else: three
+// containers that all advertise localhost:9092 look healthy up to here.
+func (d *doctor) confirmIdentity(conn *connection, nodeID int32, wanted, found string, advice func(error) string) {
+	err := conn.askAboutItself(nodeID)
+	switch {
+	case wanted != found:
+		d.fail("identity", fmt.Errorf("this address leads to cluster %s, not %s", found, wanted), advice(nil))
+	case errors.Is(err, kerr.InvalidRequest):
+		d.fail("identity", fmt.Errorf("this address leads to another broker than %d", nodeID), advice(nil))
+	case err != nil:
+		fmt.Fprintf(d.out, "  ?     %-9s the broker would not say: %s\n", "identity", events.Text(err))
+	default:
+		d.pass("identity", fmt.Sprintf("broker %d", nodeID))
+	}
+}
+
+func (d *doctor) pass(step, finding string) {
+	fmt.Fprintf(d.out, "  ok    %-9s %s\n", step, events.Text(finding))
+}
+
+func (d *doctor) fail(step string, err error, advice string) {
+	d.failures++
+	fmt.Fprintf(d.out, "  FAIL  %-9s %s\n", step, events.Text(err))
+	for line := range strings.SplitSeq(advice, "\n") {
+		fmt.Fprintf(d.out, "        %s\n", line)
+	}
+}
+
+func clusterID(response *kmsg.MetadataResponse) string {
+	if response.ClusterID == nil {
+		return "(no id)"
+	}
+	return *response.ClusterID
+}
