@@ -1,0 +1,177 @@
+package zookeeper
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"glassbroker/broker/metadata"
+)
+
+// topicZnode is /brokers/topics/T: who keeps each partition.
+type topicZnode struct {
+	Partitions map[int][]int32 `json:"partitions"`
+	ID         metadata.UUID   `json:"topic_id"`
+	Adding     map[int][]int32 `json:"adding_replicas"`
+	Removing   map[int][]int32 `json:"removing_replicas"`
+	Version    int             `json:"version"`
+}
+
+// stateZnode is /brokers/topics/T/partitions/P/state: who leads it, and who may.
+// The partition epoch, which Kafka takes from this znode's version, is the data
+// of its parent, so that writing a state twice does not change it.
+type stateZnode struct {
+	ControllerEpoch int32   `json:"controller_epoch"`
+	Leader          int32   `json:"leader"`
+	Version         int     `json:"version"`
+	LeaderEpoch     int32   `json:"leader_epoch"`
+	ISR             []int32 `json:"isr"`
+}
+
+// configZnode is /config/topics/T, /config/brokers/N or /config/clients/C.
+type configZnode struct {
+	Version int               `json:"version"`
+	Config  map[string]string `json:"config"`
+}
+
+type clusterIDZnode struct {
+	Version string `json:"version"`
+	ID      string `json:"id"`
+}
+
+// producerIDsZnode is the block of 1,000 producer ids that was handed out last.
+type producerIDsZnode struct {
+	Version int   `json:"version"`
+	Broker  int32 `json:"broker"`
+	Start   int64 `json:"block_start,string"`
+	End     int64 `json:"block_end,string"`
+}
+
+// znodes spells out an image, but for the topics that it shares with another.
+func (t *term) znodes(image, other *metadata.Image) tree {
+	all := tree{}
+	if image.ClusterID != "" {
+		all[clusterIDPath] = encode(clusterIDZnode{"1", image.ClusterID})
+	}
+	if next := image.NextProducerID; next != 0 {
+		all[producerIDsPath] = encode(producerIDsZnode{1, t.store.cfg.NodeID, max(next-1000, 0), next - 1})
+	}
+	for id, broker := range image.Brokers {
+		all[fmt.Sprint(registrationsPath, "/", id)] = encode(broker)
+	}
+	noSettings := encode(configZnode{1, map[string]string{}})
+	for name, topic := range image.Topics {
+		all[resourcePath(metadata.Resource{Kind: metadata.TopicResource, Name: name})] = noSettings
+		if topic != other.Topics[name] {
+			all.addTopic(topic, t.epoch)
+		}
+	}
+	for resource, settings := range image.Configs {
+		all[resourcePath(resource)] = encode(configZnode{1, settings})
+	}
+	return all
+}
+
+func (t tree) addTopic(topic *metadata.Topic, controllerEpoch int32) {
+	path := topicsPath + "/" + topic.Name
+	assignment := topicZnode{map[int][]int32{}, topic.ID, map[int][]int32{}, map[int][]int32{}, 3}
+	for index, p := range topic.Partitions {
+		assignment.Partitions[index] = p.Replicas
+		if len(p.Adding) > 0 {
+			assignment.Adding[index] = p.Adding
+		}
+		if len(p.Removing) > 0 {
+			assignment.Removing[index] = p.Removing
+		}
+		partition := fmt.Sprint(path, "/partitions/", index)
+		t[partition] = encode(p.PartitionEpoch)
+		t[partition+"/state"] = encode(stateZnode{controllerEpoch, p.Leader, 1, p.LeaderEpoch, append([]int32{}, p.ISR...)})
+	}
+	t[path], t[path+"/partitions"] = encode(assignment), ""
+}
+
+// records is the way back: the znodes are the only copy of the metadata.
+func (t tree) records() (records []metadata.Record, err error) {
+	read := func(path string, value any) { err = cmp.Or(err, decode(path, t[path], value)) }
+	if t[clusterIDPath] != "" {
+		var cluster clusterIDZnode
+		read(clusterIDPath, &cluster)
+		records = append(records, metadata.Record{ClusterID: cluster.ID})
+	}
+	if t[producerIDsPath] != "" {
+		var block producerIDsZnode
+		read(producerIDsPath, &block)
+		records = append(records, metadata.Record{NextProducerID: block.End + 1})
+	}
+	for _, id := range t.children(registrationsPath) {
+		var broker metadata.Broker
+		read(registrationsPath+"/"+id, &broker)
+		records = append(records, metadata.Record{Broker: &broker})
+	}
+	for _, name := range t.children(topicsPath) {
+		var topic topicZnode
+		read(topicsPath+"/"+name, &topic)
+		records = append(records, metadata.Record{Topic: &metadata.TopicRecord{Name: name, ID: topic.ID}})
+		for index := range len(topic.Partitions) {
+			var state stateZnode
+			var epoch int32
+			partition := fmt.Sprint(topicsPath, "/", name, "/partitions/", index)
+			read(partition+"/state", &state)
+			read(partition, &epoch)
+			records = append(records, metadata.Record{Partition: &metadata.PartitionRecord{Topic: name, Index: int32(index), State: metadata.Partition{
+				Replicas: topic.Partitions[index], Adding: topic.Adding[index], Removing: topic.Removing[index],
+				ISR: state.ISR, Leader: state.Leader, LeaderEpoch: state.LeaderEpoch, PartitionEpoch: epoch,
+			}}})
+		}
+	}
+	for _, kind := range []metadata.ResourceKind{metadata.TopicResource, metadata.BrokerResource, metadata.ClientResource} {
+		for _, name := range t.children(kindPath(kind)) {
+			var settings configZnode
+			read(kindPath(kind)+"/"+name, &settings)
+			resource, unreadable := resourceNamed(kind, name)
+			err = errors.Join(err, unreadable)
+			records = append(records, metadata.Record{Config: &metadata.ConfigRecord{Resource: resource, Settings: settings.Config}})
+		}
+	}
+	return records, err
+}
+
+func kindPath(kind metadata.ResourceKind) string { return configPath + "/" + string(kind) + "s" }
+
+// resourcePath escapes the name as in a URL, since a client id can be any text.
+func resourcePath(resource metadata.Resource) string {
+	name := strings.ReplaceAll(url.QueryEscape(resource.Name), "+", "%20")
+	switch {
+	case resource.Default:
+		name = "<default>"
+	case name == "":
+		name = "<empty>"
+	case name == "." || name == "..":
+		name = strings.Repeat("%2E", len(name))
+	}
+	return kindPath(resource.Kind) + "/" + name
+}
+
+func resourceNamed(kind metadata.ResourceKind, name string) (metadata.Resource, error) {
+	if name == "<default>" || name == "<empty>" {
+		return metadata.Resource{Kind: kind, Default: name == "<default>"}, nil
+	}
+	name, err := url.PathUnescape(name)
+	return metadata.Resource{Kind: kind, Name: name}, err
+}
+
+func encode(value any) string {
+	data, _ := json.Marshal(value) // none of the types above can fail
+	return string(data)
+}
+
+func decode(path, data string, value any) error {
+	if err := json.Unmarshal([]byte(data), value); err != nil {
+		return fmt.Errorf("the znode %s is missing or damaged, perhaps by an edit in ZooKeeper's shell: %w", strconv.Quote(path), err)
+	}
+	return nil
+}
