@@ -1,0 +1,5 @@
+package main
+
+import "glassbroker/internal/tools/configs"
+
+func init() { addScript(configs.Command()) }

@@ -1,0 +1,5 @@
+package main
+
+import "glassbroker/internal/tools/topics"
+
+func init() { addScript(topics.Command()) }
