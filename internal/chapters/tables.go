@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"glassbroker/broker/config"
+)
+
+// tables writes generated tables for one page, in its language.
+type tables struct {
+	root   fs.FS
+	page   string
+	korean bool
+	text   strings.Builder
+}
+
+func table(root fs.FS, page, name string) (string, error) {
+	t := &tables{root: root, page: page}
+	_, t.korean = twinOf(page)
+	switch name {
+	case "settings":
+		t.settings()
+	case "topic-settings":
+		t.topicSettings()
+	default:
+		return "", fmt.Errorf("there is no table %q", name)
+	}
+	return strings.TrimLeft(t.text.String(), "\n"), nil
+}
+
+func (t *tables) pick(english, korean string) string {
+	if t.korean {
+		return korean
+	}
+	return english
+}
+
+func (t *tables) row(cells ...string) {
+	for _, cell := range cells {
+		t.text.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
+	}
+	t.text.WriteString("|\n")
+}
+
+func (t *tables) header(english, korean string) {
+	titles := strings.Split(t.pick(english, korean), ", ")
+	t.row(titles...)
+	t.text.WriteString(strings.Repeat("|---", len(titles)) + "|\n")
+}
+
+func (t *tables) settings() {
+	for _, section := range config.Sections {
+		t.text.WriteString("\n### " + t.pick(section.English, section.Korean) + "\n\n")
+		t.header("Setting, Values, Default, Meaning, Lab", "설정, 값, 기본값, 뜻, 실습")
+		for _, setting := range section.Settings {
+			t.setting(code(setting.Name), setting)
+		}
+	}
+}
+
+func (t *tables) topicSettings() {
+	t.header("On a topic<br>On a broker, Values, Default, Meaning, Lab", "토픽 설정<br>브로커 설정, 값, 기본값, 뜻, 실습")
+	for _, setting := range config.TopicSettings {
+		t.setting(code(setting.OnTopic)+"<br>"+code(setting.Name), setting.Setting)
+	}
+}
+
+func (t *tables) setting(name string, s config.Setting) {
+	values := strings.ToLower(s.Type.String())
+	switch allowed := s.Allowed; {
+	case allowed.OneOf != nil:
+		values = code(strings.Join(allowed.OneOf, "`, `"))
+	case allowed.Max != nil:
+		values += fmt.Sprintf(", %d…%d", *allowed.Min, *allowed.Max)
+	case allowed.Min != nil:
+		values += fmt.Sprintf(", ≥ %d", *allowed.Min)
+	}
+	t.row(name, values, code(s.Default), t.pick(s.English, s.Korean), t.lab(s.Lab))
+}
+
+// lab links to the chapter of that number.
+func (t *tables) lab(number int) string {
+	folders, _ := fs.Glob(t.root, fmt.Sprintf("chapters/%02d-*", number)) // the pattern is well formed
+	if number == 0 || len(folders) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("[%d](%s)", number, linkFrom(t.page, path.Join(folders[0], t.pick("en.md", "ko.md"))))
+}
+
+func code(text string) string {
+	if text == "" {
+		return ""
+	}
+	return "`" + text + "`"
+}
