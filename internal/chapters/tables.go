@@ -25,6 +25,8 @@ func table(root fs.FS, page, name string) (string, error) {
 		t.settings()
 	case "topic-settings":
 		t.topicSettings()
+	case "quotas":
+		t.settingsTable(config.Quotas)
 	default:
 		return "", fmt.Errorf("there is no table %q", name)
 	}
@@ -54,10 +56,14 @@ func (t *tables) header(english, korean string) {
 func (t *tables) settings() {
 	for _, section := range config.Sections {
 		t.text.WriteString("\n### " + t.pick(section.English, section.Korean) + "\n\n")
-		t.header("Setting, Values, Default, Meaning, Lab", "설정, 값, 기본값, 뜻, 실습")
-		for _, setting := range section.Settings {
-			t.setting(code(setting.Name), setting)
-		}
+		t.settingsTable(section.Settings)
+	}
+}
+
+func (t *tables) settingsTable(settings []config.Setting) {
+	t.header("Setting, Values, Default, Meaning, Lab", "설정, 값, 기본값, 뜻, 실습")
+	for _, setting := range settings {
+		t.setting(code(setting.Name), setting)
 	}
 }
 
