@@ -95,12 +95,17 @@ func (t *networkThread) close(c *connection, cause error) {
 	c.outgoing.frame.Release()
 
 	if errors.Is(cause, errRaft) && t.listener.divert != nil {
-		cause = t.listener.handToRaft(c.socket)
-	} else {
-		defer unix.Close(c.socket) //nolint:errcheck // the socket is gone either way
+		t.explainClose(c, t.listener.handToRaft(c.socket))
+		return
 	}
+	t.explainClose(c, cause)
+	_ = unix.Close(c.socket)
+}
+
+// explainClose says each cause once for each machine, because a client that is
+// turned away tries again and again.
+func (t *networkThread) explainClose(c *connection, cause error) {
 	if cause != nil && !hungUp(cause) {
-		// A client that is turned away tries again and again, each time from a new port.
 		t.listener.said.Log(fmt.Sprint(c.client.Addr(), cause), events.Network.Warn("connection-closed",
 			"Closed the connection from {client} on listener {listener}: {cause}.",
 			"client", c.client, "listener", t.listener.Listener, "cause", cause))

@@ -96,7 +96,9 @@ func checkProduceSize(request *kmsg.ProduceRequest, body []byte) error {
 		text, records, count = reader.UnsafeCompactNullableString, reader.CompactNullableBytes, reader.CompactArrayLen
 		tags = func() { elements += skipTags(reader) }
 	}
-	text()         // the transactional id
+	if request.Version >= 3 {
+		text() // the transactional id
+	}
 	reader.Span(6) // acks and the timeout
 	for topics := count(); topics > 0 && reader.Ok() && elements <= maxProduceElements; topics-- {
 		if request.Version >= 13 {

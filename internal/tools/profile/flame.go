@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"context"
 	"os"
 	"time"
 
@@ -10,20 +9,13 @@ import (
 )
 
 // serveFlameGraph runs pprof's own pages, with one tower for each kind of thread.
-func serveFlameGraph(ctx context.Context, samples *profile.Profile) error {
+func serveFlameGraph(samples *profile.Profile) error {
 	for _, sample := range samples.Sample {
 		sample.Label = map[string][]string{"kind": {kindOf(sample)}}
 	}
-	// pprof takes its options from the command line and nowhere else.
-	os.Args = []string{"pprof", "-http=127.0.0.1:0", "-tagroot=kind", "-symbolize=none", "broker"}
-	ended := make(chan error, 1)
-	go func() { ended <- driver.PProf(&driver.Options{Fetch: inMemory{samples}}) }()
-	select {
-	case err := <-ended:
-		return err
-	case <-ctx.Done():
-		return nil
-	}
+	// pprof takes its options from the command line and nowhere else. No port means a free one.
+	os.Args = []string{"pprof", "-http=127.0.0.1:", "-tagroot=kind", "-symbolize=none", "broker"}
+	return driver.PProf(&driver.Options{Fetch: inMemory{samples}})
 }
 
 type inMemory struct{ samples *profile.Profile }

@@ -58,7 +58,7 @@ func (o *options) run(command *cobra.Command, arguments []string) error {
 		err = os.WriteFile(o.output, data, 0o600)
 	}
 	if o.flame && len(samples.Sample) > 0 {
-		err = errors.Join(err, serveFlameGraph(command.Context(), samples))
+		err = errors.Join(err, serveFlameGraph(samples))
 	}
 	return err
 }
