@@ -1,0 +1,132 @@
+package logs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"glassbroker/broker/metadata"
+)
+
+// A checkpoint is a small text file: a version, a count, and that many lines.
+// The data folder has four, each with one offset for every partition:
+//
+//	0
+//	2
+//	orders 0 1500
+//	orders 1 1498
+const (
+	checkpointVersion = "0"
+	recoveryPointFile = "recovery-point-offset-checkpoint"
+)
+
+type checkpoint struct {
+	name    string
+	offset  func(*Log) *atomic.Int64
+	written map[metadata.TopicPartition]int64 // what the file holds
+}
+
+// newCheckpoints lists them. Each may lag behind its offset without harm; the
+// code that moves an offset back, or needs it kept, calls Manager.checkpoint.
+func newCheckpoints() []*checkpoint {
+	return []*checkpoint{
+		{name: recoveryPointFile, offset: func(l *Log) *atomic.Int64 { return &l.synced }},
+		{name: "log-start-offset-checkpoint", offset: func(l *Log) *atomic.Int64 { return &l.start }},
+		{name: "replication-offset-checkpoint", offset: func(l *Log) *atomic.Int64 { return &l.highWatermark }},
+		{name: "cleaner-offset-checkpoint", offset: func(l *Log) *atomic.Int64 { return &l.compacted }},
+	}
+}
+
+// checkpoint durably rewrites the files that are out of date. It takes no log's
+// lock, so a log may call it while it holds its own.
+func (m *Manager) checkpoint() error {
+	m.checkpointing.Lock()
+	defer m.checkpointing.Unlock()
+	if m.closed {
+		return nil // the folder may be another process's by now
+	}
+	return m.writeCheckpoints()
+}
+
+// lastCheckpoint always writes the recovery points: that file's age is what tells
+// the next start that no segment has been changed since.
+func (m *Manager) lastCheckpoint() error {
+	m.checkpointing.Lock()
+	defer m.checkpointing.Unlock()
+	m.closed, m.checkpoints[0].written = true, nil
+	return m.writeCheckpoints()
+}
+
+func (m *Manager) writeCheckpoints() error {
+	logs := m.Logs()
+	for _, c := range m.checkpoints {
+		offsets := make(map[metadata.TopicPartition]int64, len(logs))
+		for _, l := range logs {
+			offsets[l.TopicPartition] = c.offset(l).Load()
+		}
+		if c.written != nil && maps.Equal(offsets, c.written) {
+			continue
+		}
+		var lines []string
+		for _, tp := range slices.SortedFunc(maps.Keys(offsets), metadata.TopicPartition.Compare) {
+			lines = append(lines, fmt.Sprintf("%s %d %d", tp.Topic, tp.Partition, offsets[tp]))
+		}
+		c.written = nil // unknown, if this fails half way
+		if err := replaceDurably(filepath.Join(m.path, c.name), formatCheckpoint(lines)); err != nil {
+			return err
+		}
+		c.written = offsets
+	}
+	return nil
+}
+
+// mayRemember reports whether a checkpoint could hold an offset for tp.
+func (m *Manager) mayRemember(tp metadata.TopicPartition) bool {
+	m.checkpointing.Lock()
+	defer m.checkpointing.Unlock()
+	return slices.ContainsFunc(m.checkpoints, func(c *checkpoint) bool { return c.written == nil || c.written[tp] != 0 })
+}
+
+func (c *checkpoint) load(folder string) error {
+	offsets := map[metadata.TopicPartition]int64{}
+	err := readCheckpoint(filepath.Join(folder, c.name), func(line string) error {
+		var tp metadata.TopicPartition
+		var offset int64
+		_, err := fmt.Sscan(line, &tp.Topic, &tp.Partition, &offset)
+		offsets[tp] = offset
+		return err
+	})
+	if c.written = offsets; errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+func formatCheckpoint(lines []string) []byte {
+	header := []string{checkpointVersion, strconv.Itoa(len(lines))}
+	return []byte(strings.Join(append(header, lines...), "\n") + "\n")
+}
+
+func readCheckpoint(path string, parse func(line string) error) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	lines := strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' || r == '\r' })
+	if len(lines) < 2 || lines[0] != checkpointVersion || lines[1] != strconv.Itoa(len(lines)-2) || data[len(data)-1] != '\n' {
+		return fmt.Errorf("%s is not a whole checkpoint of version %s", path, checkpointVersion)
+	}
+	for i, line := range lines[2:] {
+		if err := parse(line); err != nil {
+			return fmt.Errorf("line %d of %s: %w", i+3, path, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package logs
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"glassbroker/broker/events"
+)
+
+// compact runs a pass of compaction if one is due.
+func (l *Log) compact(now time.Time, stop <-chan struct{}) (ran bool, err error) {
+	c := l.planCompaction(now, stop)
+	if c == nil {
+		return false, nil
+	}
+	defer func() {
+		for _, source := range c.sources {
+			source.segment.release()
+		}
+	}()
+	// A record may go only when the one that replaces it cannot be lost.
+	if err := cmp.Or(l.Sync(), c.mapKeys()); err != nil {
+		return false, err
+	}
+	// Oldest first, so that no crash can keep a value but lose its tombstone.
+	for rest := c.sources; len(rest) > 0 && rest[0].segment.base < c.mappedTo; {
+		group := firstGroup(rest, l.settings.Load().SegmentBytes)
+		if err := c.rewrite(group); err != nil {
+			return false, err
+		}
+		rest = rest[len(group):]
+	}
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.truncations != c.truncations {
+		return false, errAbandoned
+	}
+	l.compacted.Store(max(l.compacted.Load(), c.mappedTo))
+	l.tombstonesDue = c.tombstonesDue
+	events.Storage.Info("log-compacted", "Compacted {partition} up to offset {offset}: {removed} records were replaced by later ones or were expired tombstones",
+		"partition", l.TopicPartition, "offset", c.mappedTo, "removed", c.removed).Log()
+	return true, nil
+}
+
+// planCompaction returns nil unless enough is dirty to be worth rewriting all of
+// it (min.cleanable.dirty.ratio), or some tombstones have served their time.
+func (l *Log) planCompaction(now time.Time, stop <-chan struct{}) *compaction {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	settings := l.settings.Load()
+	if l.Failed() != nil || !settings.Compact {
+		return nil
+	}
+	c := &compaction{log: l, now: now.UnixMilli(), stop: stop, truncations: l.truncations, lastBatches: map[int64]bool{}}
+	var total, dirty int64
+	for _, s := range l.segments[:len(l.segments)-1] {
+		isDirty := s.end > max(l.compacted.Load(), l.StartOffset())
+		tooYoung := isDirty && settings.MinCompactionLag > 0 && now.Sub(s.newest()) < settings.MinCompactionLag
+		if s.end > l.HighWatermark() || tooYoung {
+			break
+		}
+		c.sources = append(c.sources, source{s, s.size, s.end})
+		if total += s.size; isDirty {
+			dirty += s.size
+		}
+	}
+	worthIt := float64(dirty) > settings.MinCleanableDirtyRatio*float64(total)
+	tombstonesDue := total > 0 && l.tombstonesDue != 0 && c.now >= l.tombstonesDue
+	if !worthIt && !tombstonesDue {
+		return nil
+	}
+	for _, source := range c.sources {
+		source.segment.retain()
+	}
+	for id := range l.producers {
+		last, _ := l.producers.last(id)
+		c.lastBatches[last.LastOffset] = true
+	}
+	return c
+}
+
+// firstGroup returns as many segments as fit into one, so that a compacted log
+// does not end up as thousands of tiny files.
+func firstGroup(sources []source, segmentBytes int64) []source {
+	size := sources[0].size
+	for i := 1; i < len(sources); i++ {
+		if size += sources[i].size; size > segmentBytes || sources[i].end-sources[0].segment.base > math.MaxInt32 {
+			return sources[:i]
+		}
+	}
+	return sources
+}

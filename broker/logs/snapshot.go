@@ -1,0 +1,112 @@
+package logs
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"os"
+	"slices"
+)
+
+// A snapshot is what was known about producers at the offset that names it:
+//
+//	version (2)  CRC-32C of the rest (4)  count (4)  ProducerBatch (46) ...
+//
+// Kafka writes only each producer's last batch, and so forgets the other four at
+// a restart. We write all five, oldest first, which Kafka reads as just the last.
+const (
+	snapshotVersion    = 1
+	snapshotCheckedAt  = 6
+	snapshotHeaderSize = 10
+)
+
+func (l *Log) saveProducers() error {
+	end := l.EndOffset()
+	if end == 0 {
+		return nil
+	}
+	var batches []ProducerBatch
+	for _, id := range slices.Sorted(maps.Keys(l.producers)) {
+		batches = append(batches, l.producers[id]...)
+	}
+	data, err := binary.Append(make([]byte, snapshotHeaderSize), binary.BigEndian, batches)
+	if err != nil {
+		return err
+	}
+	binary.BigEndian.PutUint16(data, snapshotVersion)
+	binary.BigEndian.PutUint32(data[snapshotCheckedAt:], uint32(len(batches)))
+	binary.BigEndian.PutUint32(data[2:], crc32.Checksum(data[snapshotCheckedAt:], castagnoli))
+	if err := replaceFile(fileName(l.folder, end, SnapshotSuffix), data); err != nil {
+		return err
+	}
+	// One at the start of each segment is kept, for a truncation to go back to.
+	return l.removeSnapshots(func(offset int64) bool {
+		return offset != end && l.segments[l.segmentFor(offset)].base != offset
+	})
+}
+
+// ReadSnapshot reads a snapshot file.
+func ReadSnapshot(path string) ([]ProducerBatch, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(data) < snapshotHeaderSize || binary.BigEndian.Uint16(data) != snapshotVersion ||
+		binary.BigEndian.Uint32(data[2:]) != crc32.Checksum(data[snapshotCheckedAt:], castagnoli) {
+		return nil, fmt.Errorf("%s is not an intact producer snapshot of version %d", path, snapshotVersion)
+	}
+	batches := make([]ProducerBatch, (len(data)-snapshotHeaderSize)/binary.Size(ProducerBatch{}))
+	_, err = binary.Decode(data[snapshotHeaderSize:], binary.BigEndian, batches)
+	return batches, err
+}
+
+// restoreProducers starts from the latest good snapshot and replays the headers
+// after it. Snapshots are not synced, since a lost one only makes this slower.
+func (l *Log) restoreProducers() error {
+	if err := l.removeSnapshots(func(offset int64) bool { return offset > l.EndOffset() }); err != nil {
+		return err
+	}
+	offsets, err := listFiles(l.folder, SnapshotSuffix)
+	if err != nil {
+		return err
+	}
+	l.producers = producers{}
+	for _, offset := range slices.Backward(offsets) {
+		if batches, err := ReadSnapshot(fileName(l.folder, offset, SnapshotSuffix)); err == nil {
+			for _, batch := range batches {
+				l.producers.add(batch)
+			}
+			return l.replay(offset, l.producers.remember)
+		}
+	}
+	return l.replay(0, l.producers.remember)
+}
+
+func (l *Log) removeSnapshots(unwanted func(offset int64) bool) error {
+	offsets, err := listFiles(l.folder, SnapshotSuffix)
+	for _, offset := range offsets {
+		if err == nil && unwanted(offset) {
+			err = removeIfThere(fileName(l.folder, offset, SnapshotSuffix))
+			l.pending.folder = true
+		}
+	}
+	return err
+}
+
+// replay visits the header of each batch from an offset on. The caller holds mu.
+func (l *Log) replay(from int64, visit func(Batch)) error {
+	for _, s := range l.segments[l.segmentFor(from):] {
+		first, end, err := l.span(s, from, s.end)
+		if err != nil {
+			return err
+		}
+		for batch, err := range Headers(s.file, first.Position, end) {
+			if err != nil {
+				return err
+			}
+			visit(batch.Batch)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+package logs
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"slices"
+)
+
+// rewrite replaces a group of segments by one that holds what is left of them.
+//
+//	N.log.cleaned   being written; after a crash it is thrown away
+//	N.log.swap      whole and synced; after a crash the swap is finished
+//	N.log           in place of all the segments whose offsets it covers
+func (c *compaction) rewrite(group []source) error {
+	l := c.log
+	cleaned, err := openSegment(l.folder, group[0].segment.base, cleanedSuffix, os.O_CREATE|os.O_TRUNC)
+	if err != nil {
+		return c.explain(err)
+	}
+	defer cleaned.release()
+	defer func() { _ = removeIfThere(cleaned.path(cleanedSuffix)) }() // if not now, then at the next start
+	if err := c.copyKept(group, cleaned); err != nil {
+		return c.explain(err)
+	}
+	return c.swap(group, cleaned)
+}
+
+func (c *compaction) copyKept(group []source, cleaned *segment) error {
+	end := group[len(group)-1].end
+	for _, source := range group {
+		for batch, err := range Batches(source.segment.file, 0, source.size) {
+			if err == nil && !batch.Intact() {
+				// Rewriting it would put a good checksum on bad bytes.
+				err = &Damage{source.segment.file.Name(), batch.Position, errChecksum}
+			}
+			if err = cmp.Or(err, c.interrupted()); err != nil {
+				return err
+			}
+			kept, err := c.filter(batch.Batch, batch.LastOffset()+1 == end)
+			if kept != nil {
+				err = cleaned.append(kept, c.log.indexInterval())
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	cleaned.indexMaxTimestamp()
+	return disk.sync(cleaned.file)
+}
+
+// explain reports an error, unless the log was only cut or closed under the pass.
+func (c *compaction) explain(err error) error {
+	c.log.mu.Lock()
+	defer c.log.mu.Unlock()
+	if errors.Is(err, errAbandoned) || c.log.truncations != c.truncations || c.log.Failed() != nil {
+		return errAbandoned
+	}
+	return c.log.diskError(err)
+}
+
+func (c *compaction) swap(group []source, cleaned *segment) error {
+	l := c.log
+	l.diskWork.Lock()
+	defer l.diskWork.Unlock()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	first := slices.Index(l.segments, group[0].segment)
+	if l.truncations != c.truncations || first < 0 {
+		return errAbandoned
+	}
+	if err := disk.rename(cleaned.path(cleanedSuffix), cleaned.path(swapSuffix)); err != nil {
+		return l.diskError(err)
+	}
+	if err := finishSwap(l.folder, cleaned.base, cleaned.end); err != nil {
+		return l.fail(err)
+	}
+	// Opened again so that an error names the file as it is now called.
+	replacement, err := openSegment(l.folder, cleaned.base, LogSuffix, 0)
+	if err != nil {
+		return l.fail(err)
+	}
+	replacement.contents = cleaned.contents
+	l.segments = slices.Replace(l.segments, first, first+len(group), replacement)
+	for _, source := range group {
+		source.segment.release()
+	}
+	_ = l.diskError(replacement.saveIndexes())
+	return nil
+}
+
+// finishSwap can be run again from any point at which it was cut off.
+func finishSwap(folder string, base, end int64) error {
+	bases, err := listFiles(folder, LogSuffix)
+	if err = cmp.Or(err, syncPath(folder)); err != nil {
+		return err
+	}
+	for _, old := range bases {
+		if base <= old && old < end {
+			if err := removeSegment(folder, old); err != nil {
+				return err
+			}
+		}
+	}
+	if err := syncPath(folder); err != nil {
+		return err
+	}
+	return renameDurably(fileName(folder, base, swapSuffix), fileName(folder, base, LogSuffix))
+}
+
+// finishCompaction tidies up after a pass that a crash cut off.
+func (l *Log) finishCompaction() error {
+	unfinished, err := listFiles(l.folder, cleanedSuffix)
+	for _, base := range unfinished {
+		err = cmp.Or(err, removeIfThere(fileName(l.folder, base, cleanedSuffix)))
+	}
+	swaps, listErr := listFiles(l.folder, swapSuffix)
+	if err = cmp.Or(err, listErr); err != nil {
+		return err
+	}
+	for _, base := range swaps {
+		s, err := openSegment(l.folder, base, swapSuffix, 0)
+		if err != nil {
+			return err
+		}
+		defer s.release()
+		info, err := s.file.Stat()
+		if err != nil {
+			return err
+		}
+		if err := s.walk(info.Size(), true, l.indexInterval()); err != nil {
+			return err
+		}
+		if err := finishSwap(l.folder, base, s.end); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+package logs
+
+import "path/filepath"
+
+// pendingSync is what has changed since the last sync, besides the segments.
+// Making a partition syncs nothing, so that making a thousand is quick: its
+// files matter only from the first record that has to be kept.
+type pendingSync struct {
+	created bool // the folder itself, and partition.metadata
+	folder  bool // the names in the folder
+	epochs  bool // leader-epoch-checkpoint
+	// epochsUnwritten says that even the write of that file is still owed.
+	epochsUnwritten bool
+}
+
+// Sync returns once everything appended before the call would survive a power
+// cut. Appends go on meanwhile, and callers that had to queue behind a sync find
+// that one more covers them all.
+//
+// In Kafka: UnifiedLog.flush, which by default no write waits for. Kafka counts
+// on the other replicas instead.
+func (l *Log) Sync() error {
+	wanted := l.EndOffset()
+	l.diskWork.Lock()
+	defer l.diskWork.Unlock()
+	if l.SyncedOffset() >= wanted {
+		return l.Failed()
+	}
+	return l.syncNow()
+}
+
+// syncIfDue applies flush.messages.
+func (l *Log) syncIfDue() error {
+	if every := l.settings.Load().FlushMessages; every > 0 && l.EndOffset()-l.SyncedOffset() >= every {
+		return l.Sync()
+	}
+	return nil
+}
+
+// syncNow needs diskWork, which keeps the segments from being cut or removed.
+func (l *Log) syncNow() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.syncWith(func(slowPart func() error) error {
+		l.mu.Unlock()
+		defer l.mu.Lock()
+		return slowPart()
+	})
+}
+
+// syncStopped is for a caller that holds both locks, and wants no append to
+// slip in before its change is on the disk.
+func (l *Log) syncStopped() error {
+	return l.syncWith(func(slowPart func() error) error { return slowPart() })
+}
+
+func (l *Log) syncWith(run func(slowPart func() error) error) error {
+	if err := l.Failed(); err != nil {
+		return err
+	}
+	if err := l.saveEpochs(); err != nil {
+		return l.diskError(err)
+	}
+	end, pending := l.EndOffset(), l.pending
+	l.pending = pendingSync{}
+	var written []*segment
+	for _, s := range l.segments[l.segmentFor(l.SyncedOffset()-1):] {
+		if s.written {
+			written, s.written = append(written, s), false
+		}
+	}
+	if err := run(func() error { return syncAll(written, pending.paths(l.folder)) }); err != nil {
+		// If it was only that a file could not be opened, all of it is still owed.
+		l.pending.created, l.pending.folder, l.pending.epochs = pending.created, true, true
+		for _, s := range written {
+			s.written = true
+		}
+		return l.diskError(err)
+	}
+	l.synced.Store(end)
+	return nil
+}
+
+func (p pendingSync) paths(folder string) (paths []string) {
+	if p.epochs {
+		paths = append(paths, filepath.Join(folder, epochsFile))
+	}
+	if p.created {
+		return append(paths, filepath.Join(folder, topicIDFile), folder, filepath.Dir(folder))
+	}
+	if p.folder || p.epochs {
+		paths = append(paths, folder)
+	}
+	return paths
+}
+
+func syncAll(segments []*segment, paths []string) error {
+	for _, s := range segments {
+		if err := syncFile(s.file); err != nil {
+			return err
+		}
+	}
+	for _, path := range paths {
+		if err := syncPath(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}

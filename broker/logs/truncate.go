@@ -1,0 +1,131 @@
+package logs
+
+import (
+	"errors"
+)
+
+// TruncateTo removes the records from offset on, which a follower does with
+// those that its new leader never had. A batch goes whole or not at all.
+//
+// In Kafka: UnifiedLog.truncateTo. Lab 13.
+func (l *Log) TruncateTo(offset int64) error {
+	return l.rewind(func() error {
+		if offset >= l.EndOffset() {
+			// No record goes, but an epoch that never got one does.
+			l.setEpochs(l.epochs.before(l.EndOffset()))
+			return errNothingCut
+		}
+		if offset < l.segments[0].base {
+			return l.replaceSegments(max(offset, 0))
+		}
+		keep := l.segmentFor(offset)
+		for l.segments[keep].base > offset {
+			keep--
+		}
+		if err := l.removeNewest(len(l.segments) - 1 - keep); err != nil {
+			return err
+		}
+		return l.cutActive(offset)
+	})
+}
+
+// RestartAt empties the log, and makes offset the next one. A follower does this
+// when the leader no longer has the records that it would need to catch up.
+func (l *Log) RestartAt(offset int64) error {
+	return l.rewind(func() error { return l.replaceSegments(offset) })
+}
+
+// rewind cuts the log, and then brings all that describes it back in line. That
+// must reach the disk before the next append: the same offsets are about to mean
+// other records, and an old checkpoint would vouch for those after a crash.
+func (l *Log) rewind(cut func() error) error {
+	l.diskWork.Lock()
+	defer l.diskWork.Unlock()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := l.Failed(); err != nil {
+		return err
+	}
+	err := cut()
+	if errors.Is(err, errNothingCut) {
+		return nil
+	}
+	if err == nil {
+		l.truncations++
+		l.settleOffsets()
+		l.setEpochs(l.epochs.before(l.EndOffset()))
+		err = l.restoreProducers()
+	}
+	if err == nil {
+		err = l.syncStopped()
+	}
+	if err == nil {
+		err = l.manager.checkpoint()
+	}
+	if err != nil {
+		return l.fail(err)
+	}
+	return nil
+}
+
+var errNothingCut = errors.New("the log already ends there")
+
+// settleOffsets makes every offset that the log keeps lie within its segments.
+func (l *Log) settleOffsets() {
+	end := l.active().end
+	l.end.Store(end)
+	l.start.Store(min(max(l.StartOffset(), l.segments[0].base), end))
+	l.keptStart.Store(l.StartOffset())
+	l.synced.Store(min(l.SyncedOffset(), end))
+	l.compacted.Store(min(l.compacted.Load(), l.active().base))
+	l.clampHighWatermark(l.HighWatermark())
+}
+
+func (l *Log) cutActive(offset int64) error {
+	active := l.active()
+	first, _, err := l.span(active, offset, active.end)
+	if err != nil {
+		return err
+	}
+	active.truncations.Add(1)
+	active.written = true
+	if err := disk.truncate(active.file, first.Position); err != nil {
+		return err
+	}
+	active.offsets.keep(active.offsets.floor(offset-active.base-1) + 1)
+	for _, at := active.times.last(); active.times.Len() > 0 && active.base+at >= offset; _, at = active.times.last() {
+		active.times.keep(active.times.Len() - 1)
+	}
+	if err := l.mendingIndexes(active, func() error { return active.resume(first.Position, l.indexInterval()) }); err != nil {
+		return err
+	}
+	return active.saveIndexes()
+}
+
+// removeNewest goes backwards, so that a crash leaves a log with no hole in it.
+func (l *Log) removeNewest(count int) error {
+	for range count {
+		last := l.active()
+		last.truncations.Add(1)
+		if err := removeSegment(l.folder, last.base); err != nil {
+			return err
+		}
+		last.release()
+		l.segments = l.segments[:len(l.segments)-1]
+		l.pending.folder = true
+	}
+	return nil
+}
+
+func (l *Log) replaceSegments(offset int64) error {
+	if err := l.removeNewest(len(l.segments)); err != nil {
+		return err
+	}
+	l.setEpochs(nil)
+	l.start.Store(offset)
+	l.compacted.Store(0)
+	if err := l.removeSnapshots(func(int64) bool { return true }); err != nil {
+		return err
+	}
+	return l.addSegment(offset)
+}

@@ -1,0 +1,136 @@
+package logs
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"glassbroker/broker/config"
+	"glassbroker/broker/wire"
+)
+
+// Validate checks what a producer sent, and returns the batch to append.
+//
+// This is the last chance to refuse it: a broken batch in the log would stop
+// every consumer that reaches it. It is also the costly half of a write, so it
+// takes no lock. Normally the result is the request's own bytes, changed in
+// place; only a topic that forces another codec pays for a copy.
+//
+// In Kafka: UnifiedLog.analyzeAndValidateRecords and LogValidator. Lab 6.
+func (l *Log) Validate(records []byte) (Batch, error) {
+	settings := l.settings.Load()
+	batch, err := checkEnvelope(records, settings)
+	if err != nil {
+		return nil, err
+	}
+	maxTimestamp, numbered, err := checkRecords(batch, settings, time.Now().UnixMilli())
+	if err != nil {
+		return nil, err
+	}
+
+	codec, flags := batch.Codec(), Attributes(0)
+	if forced := slices.Index(codecNames, settings.Compression); forced >= 0 {
+		codec = Codec(forced)
+	}
+	if settings.LogAppendTime {
+		flags = LogAppendTime
+	}
+	if codec != batch.Codec() || !numbered {
+		batch = reencode(batch, codec, flags)
+		return batch, checkSize(batch, settings)
+	}
+	// Some clients leave the max timestamp out, and retention depends on it.
+	if attributes := flags | Attributes(codec); batch.attributes() != attributes || batch.MaxTimestamp() != maxTimestamp {
+		batch.setInt16(attributesAt, int16(attributes))
+		batch.setInt64(maxTimestampAt, maxTimestamp)
+		batch.seal()
+	}
+	return batch, nil
+}
+
+// checkEnvelope checks all that can be seen without opening the records.
+func checkEnvelope(records []byte, settings *config.Topic) (Batch, error) {
+	batch := Batch(records)
+	switch {
+	case len(batch) <= magicAt || batch.Size() > int64(len(batch)):
+		return nil, invalid("the request holds no whole record batch")
+	case batch[magicAt] < magic:
+		return nil, invalid("message format %d is too old: only record batches of format 2 are accepted", batch[magicAt])
+	case batch[magicAt] > magic || batch.Size() < headerSize:
+		return nil, wire.Errorf(kerr.CorruptMessage, "the records do not begin with a batch header")
+	}
+	batch, after := batch[:batch.Size()], batch[batch.Size():]
+	if err := checkSize(batch, settings); err != nil {
+		return nil, err
+	}
+	switch {
+	case after.checkHeader(int64(len(after))) == nil:
+		return nil, invalid("a request may hold only one record batch for each partition")
+	case batch.BaseOffset() != 0:
+		return nil, invalid("the batch's base offset is %d and should be 0: the broker gives out the offsets", batch.BaseOffset())
+	case !batch.Intact():
+		return nil, wire.Errorf(kerr.CorruptMessage, "%v", errChecksum)
+	case batch.Count() <= 0 || batch.Count()-1 != batch.lastDelta():
+		return nil, invalid("the batch counts %d records, and its last offset delta is %d", batch.Count(), batch.lastDelta())
+	case batch.Is(Control):
+		return nil, invalid("clients may not write control records")
+	case batch.Is(Transactional):
+		return nil, invalid("this broker has no transactions: remove transactional.id from the producer")
+	case batch.ProducerID() > none && batch.int32At(baseSequenceAt) < 0:
+		return nil, invalid("producer %d sent a negative sequence number", batch.ProducerID())
+	case batch.Is(LogAppendTime):
+		return nil, wire.Errorf(kerr.InvalidTimestamp, "only the broker may set the timestamp type to LogAppendTime")
+	}
+	return batch, nil
+}
+
+func checkSize(batch Batch, settings *config.Topic) error {
+	switch {
+	case len(batch) > settings.MaxMessageBytes:
+		return wire.Errorf(kerr.MessageTooLarge, "the batch has %d bytes, and max.message.bytes is %d", len(batch), settings.MaxMessageBytes)
+	case batch.Size() > settings.SegmentBytes:
+		return wire.Errorf(kerr.RecordListTooLarge, "the batch has %d bytes, and segment.bytes is %d", len(batch), settings.SegmentBytes)
+	}
+	return nil
+}
+
+// checkRecords is the one pass over the records, and allocates nothing for them.
+// numbered says that their offset deltas run 0, 1, 2 as they should.
+func checkRecords(batch Batch, settings *config.Topic, now int64) (maxTimestamp int64, numbered bool, _ error) {
+	earliest, latest := now-settings.TimestampBeforeMax.Milliseconds(), now+settings.TimestampAfterMax.Milliseconds()
+	maxTimestamp, numbered = none, true
+	index := int64(0)
+	for record, err := range batch.Records() {
+		switch {
+		case errors.Is(err, errExpandsTooFar):
+			return 0, false, wire.Errorf(kerr.MessageTooLarge, "%v", err)
+		case err != nil:
+			return 0, false, invalid("the records cannot be read: %v", err)
+		case settings.Compact && record.Key == nil:
+			return 0, false, invalid("Compacted topic cannot accept message without key (record %d of the batch)", index)
+		case !settings.LogAppendTime && record.Timestamp != none && (record.Timestamp < earliest || record.Timestamp > latest):
+			return 0, false, wire.Errorf(kerr.InvalidTimestamp, "record %d has timestamp %d, outside [%d, %d]: see "+
+				"message.timestamp.before.max.ms and message.timestamp.after.max.ms", index, record.Timestamp, earliest, latest)
+		}
+		maxTimestamp = max(maxTimestamp, record.Timestamp)
+		numbered = numbered && record.Offset == index
+		index++
+	}
+	return maxTimestamp, numbered, nil
+}
+
+// reencode rebuilds a batch that checkRecords has passed.
+func reencode(batch Batch, codec Codec, flags Attributes) Batch {
+	rebuilt := newBuilder(batch, batch.BaseTimestamp())
+	for record := range batch.Records() {
+		record.Offset = int64(rebuilt.header.Count())
+		rebuilt.add(record)
+	}
+	return rebuilt.build(codec, flags)
+}
+
+func invalid(format string, arguments ...any) error {
+	return wire.Errorf(kerr.InvalidRecord, format, arguments...)
+}
