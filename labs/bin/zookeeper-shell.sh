@@ -1,0 +1,3 @@
+#!/usr/bin/env bash
+# Both brokers are tried on the same ZooKeeper.
+exec glass zookeeper-shell "$@"
