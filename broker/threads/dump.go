@@ -65,9 +65,12 @@ func (d Dump) String() string {
 	return text.String()
 }
 
-// State is the thread's status in Java's words. As in Java, a thread inside a
-// system call is RUNNABLE even when the kernel has put it to sleep.
+// State is the thread's status in Java's words. As in Java, a thread that waits
+// for a socket or a disk is RUNNABLE, though the kernel has put it to sleep.
 func (s Snapshot) State() string {
+	if slices.ContainsFunc(s.Stack, func(call string) bool { return strings.Contains(call, "(*bell).sleep(") }) {
+		return "WAITING (parking)"
+	}
 	switch s.Status {
 	case "running", "runnable", "syscall":
 		return "RUNNABLE"

@@ -15,6 +15,7 @@ import (
 //
 // In Kafka: KafkaRequestHandlerPool. Lab 4.
 type Handlers struct {
+	queue   *RequestQueue
 	threads []*Thread
 }
 
@@ -23,7 +24,7 @@ type Handlers struct {
 // cannot delay an election. They have the same names as a broker's.
 func StartHandlers(queue *RequestQueue, count int, handle func(*Request)) *Handlers {
 	ReserveProcs(count)
-	handlers := &Handlers{}
+	handlers := &Handlers{queue: queue}
 	for i := range count {
 		name := fmt.Sprintf("data-plane-kafka-request-handler-%d", i)
 		handlers.threads = append(handlers.threads, Start(name, func(stop <-chan struct{}) {
@@ -51,6 +52,10 @@ func handleOne(request *Request, handle func(*Request)) {
 
 // Stop waits for the requests that are being handled, and ends the threads.
 func (h *Handlers) Stop() {
+	for _, thread := range h.threads {
+		thread.askToStop()
+	}
+	h.queue.arrival.ring(len(h.threads))
 	for _, thread := range h.threads {
 		thread.Stop()
 	}

@@ -5,6 +5,7 @@ package threads
 // In Kafka: RequestChannel. Lab 4.
 type RequestQueue struct {
 	requests chan *Request
+	arrival  bell
 	timings  timings
 }
 
@@ -19,18 +20,24 @@ func (q *RequestQueue) Put(request *Request, stop <-chan struct{}) {
 	request.clock.queued = now()
 	select {
 	case q.requests <- request:
+		q.arrival.ring(1)
 	case <-stop:
 	}
 }
 
 // take waits for the next request. It returns nil when it is time to stop.
 func (q *RequestQueue) take(stop <-chan struct{}) *Request {
-	select {
-	case request := <-q.requests:
-		request.clock.dequeued = now()
-		return request
-	case <-stop:
-		return nil
+	for {
+		seen := q.arrival.rings.Load() // before looking, so that no ring is missed
+		select {
+		case request := <-q.requests:
+			request.clock.dequeued = now()
+			return request
+		case <-stop:
+			return nil
+		default:
+			q.arrival.sleep(seen)
+		}
 	}
 }
 
