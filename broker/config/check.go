@@ -2,6 +2,7 @@ package config
 
 import (
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -78,6 +79,12 @@ func checkQuota(name, written string) error {
 	i := slices.IndexFunc(Quotas, func(s Setting) bool { return s.Name == name })
 	if i < 0 {
 		return wire.Errorf(kerr.InvalidRequest, "Invalid configuration key %s: this broker has %s and %s", name, ProducerByteRate, ConsumerByteRate)
+	}
+	switch rate := value(written).float(); {
+	case rate <= 0:
+		return wire.Errorf(kerr.InvalidRequest, "Quota %s must be greater than 0", name)
+	case rate != math.Trunc(rate):
+		return wire.Errorf(kerr.InvalidRequest, "%s cannot be a fractional value.", name)
 	}
 	return invalidValue(kerr.InvalidRequest, name, written, Quotas[i])
 }

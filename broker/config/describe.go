@@ -61,7 +61,7 @@ func (l levels) describeTopic() []Entry {
 		}
 		entry := newEntry(name, setting.Setting, synonyms)
 		if actedOn {
-			entry.Value = new(string(l.inForce(setting)))
+			entry.Value = new(setting.tidy(string(l.inForce(setting))))
 		}
 		entries = append(entries, entry)
 	}
@@ -70,6 +70,9 @@ func (l levels) describeTopic() []Entry {
 
 func newEntry(name string, setting Setting, synonyms []Synonym) Entry {
 	entry := Entry{Name: name, Source: kmsg.ConfigSourceDefaultConfig, Type: setting.Type, Meaning: setting.English, Synonyms: synonyms}
+	for i := range synonyms {
+		synonyms[i].Value = setting.tidy(synonyms[i].Value)
+	}
 	if len(synonyms) > 0 {
 		entry.Value, entry.Source = &synonyms[0].Value, synonyms[0].Source
 	}

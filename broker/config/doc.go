@@ -16,6 +16,7 @@
 //	setting.go                 what makes a value right
 //	sources.go                 the file, the variables and the overrides
 //	load.go, broker.go         from those to a Broker, or to all that is wrong
+//	identity.go                the node's id and its data folder
 //	roles.go                   broker, controller or both, and the quorum
 //	listeners.go, endpoints.go where to bind, and what clients are told
 //	unused.go, nearest.go      names that do nothing here, and why

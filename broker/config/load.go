@@ -27,6 +27,10 @@ func Load(file string, environment, overrides []string) (*Broker, []events.Event
 			return nil, nil, fileErr
 		}
 	}
+	return load(fromFile, fileErr, environment, overrides)
+}
+
+func load(fromFile []Property, fileErr error, environment, overrides []string) (*Broker, []events.Event, error) {
 	l := &loader{written: map[string]Property{}, defaults: map[string]string{}, refused: map[string]bool{}}
 	fromFlags, flagErr := fromOverrides(overrides)
 	l.problems = []error{fileErr, flagErr}

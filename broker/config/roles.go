@@ -5,7 +5,6 @@ import (
 	"maps"
 	"net"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,56 +65,6 @@ func (l *loader) zooKeeper(b *Broker) {
 		b.ZooKeeperConnect += "/" + chroot
 	}
 }
-
-// nodeID is node.id, or broker.id, whose -1 means that it is not set.
-func (l *loader) nodeID() value {
-	if older := l.get("broker.id"); !l.isSet("node.id") && older != "" && older.int() >= 0 {
-		return older
-	}
-	return l.get("node.id")
-}
-
-// identity is who this node is and where its data lives.
-func (l *loader) identity(b *Broker, environment []string) {
-	id, older := l.nodeID(), l.get("broker.id")
-	switch {
-	case !l.sound("node.id", "broker.id"):
-	case id == "" && b.ZooKeeperConnect != "":
-		l.problem("broker.id", "give each broker a number of its own")
-	case id == "":
-		l.problem("node.id", "give each node a number of its own")
-	case older != "" && older.int() >= 0 && older.int() != id.int():
-		l.problem("broker.id", "it is the older name of node.id, which is %s. Remove one", id)
-	}
-	b.NodeID = id.int32()
-	l.defaults["node.id"], l.defaults["broker.id"] = string(id), string(id)
-
-	name := "log.dirs"
-	if !l.isSet(name) {
-		name = "log.dir"
-	}
-	switch folders := l.get(name).list(); {
-	case !l.sound(name):
-	case len(folders) != 1:
-		l.problem(name, "this broker keeps its data in exactly one folder, and here are %d", len(folders))
-	case strings.HasPrefix(folders[0], "~"):
-		l.problem(name, "only a shell knows what ~ means. Write the whole path")
-	default:
-		b.LogDir = folders[0]
-	}
-
-	for _, entry := range environment {
-		if id, found := strings.CutPrefix(entry, "CLUSTER_ID="); found {
-			b.ClusterID = strings.TrimSpace(id)
-		}
-	}
-	if !clusterID.MatchString(b.ClusterID) {
-		l.written["CLUSTER_ID"] = Property{Value: b.ClusterID, Where: "the environment"}
-		l.problem("CLUSTER_ID", "an id is up to 64 letters, digits, dashes and underscores, with no quotes")
-	}
-}
-
-var clusterID = regexp.MustCompile(`^[\w-]{0,64}$`)
 
 // voters finds the quorum. It is fixed: every node is told every voter.
 func (l *loader) voters(b *Broker) {

@@ -103,6 +103,26 @@ func (s Setting) check(written string) error {
 	return nil
 }
 
+// tidy spells a checked value in the one way that Kafka describes it, since
+// applications compare it as text with what they asked for.
+func (s Setting) tidy(written string) string {
+	switch v := value(strings.TrimSpace(written)); s.Type {
+	case boolean:
+		return strconv.FormatBool(v.bool())
+	case list:
+		return strings.Join(v.list(), ",")
+	case short, integer, long:
+		return strconv.FormatInt(v.int64(), 10)
+	case double:
+		if v.float() == math.Trunc(v.float()) {
+			return strconv.FormatFloat(v.float(), 'f', 1, 64)
+		}
+		return strconv.FormatFloat(v.float(), 'f', -1, 64)
+	default:
+		return string(v)
+	}
+}
+
 // value is text that has passed its setting's check, so reading it cannot fail.
 type value string
 
