@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -37,7 +38,11 @@ func linkScripts(binary, folder string) error {
 		if command.GroupID != scriptGroup {
 			continue
 		}
-		link := filepath.Join(folder, "kafka-"+command.Name()+".sh")
+		script := command.Name() + ".sh"
+		if !strings.HasPrefix(script, "zookeeper-") {
+			script = "kafka-" + script
+		}
+		link := filepath.Join(folder, script)
 		if existing, err := os.Lstat(link); err == nil {
 			if existing.Mode()&os.ModeSymlink == 0 {
 				return fmt.Errorf("%s exists and is not a link, so it is left as it is", link)

@@ -29,6 +29,9 @@ var exceptionNames = map[string]string{
 // ExceptionName is the Java class that stands for an error, such as
 // org.apache.kafka.common.errors.TopicExistsException. People search for it.
 func ExceptionName(err error) string {
+	if java, ok := errors.AsType[JavaError](err); ok {
+		return java.Class
+	}
 	code, fromBroker := errors.AsType[*kerr.Error](err)
 	if errors.Is(err, context.DeadlineExceeded) {
 		code = kerr.RequestTimedOut
@@ -61,10 +64,10 @@ func Message(err error, brokerMessage string) string {
 
 // Exception prints an error as Java would, without the stack trace.
 func Exception(err error, brokerMessage string) string {
-	return ExceptionName(err) + ": " + Message(err, brokerMessage)
+	return strings.TrimSuffix(ExceptionName(err)+": "+Message(err, brokerMessage), ": ")
 }
 
-// Log writes a line as the logger of Kafka's tools does. Level is WARN or ERROR.
+// Log writes a line as the logger of Kafka's tools does. Level is INFO, WARN or ERROR.
 func Log(out io.Writer, level, format string, args ...any) {
 	fmt.Fprintf(out, "[%s] %s %s\n", time.Now().Format("2006-01-02 15:04:05,000"), level, fmt.Sprintf(format, args...))
 }

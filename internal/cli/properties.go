@@ -12,9 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/magiconair/properties"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"glassbroker/broker/config"
 )
 
 // Properties are settings under Java's names, still as text.
@@ -26,16 +27,13 @@ func LoadProperties(defaults Properties, file string, pairs []string) (Propertie
 	all := Properties{}
 	maps.Copy(all, defaults)
 	if file != "" {
-		text, err := ReadText(file)
+		lines, err := config.ReadProperties(file)
 		if err != nil {
 			return nil, err
 		}
-		loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
-		loaded, err := loader.LoadBytes(text)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
+		for _, line := range lines {
+			all[line.Name] = line.Value
 		}
-		maps.Copy(all, loaded.Map())
 	}
 	for _, pair := range pairs {
 		key, value, found := strings.Cut(pair, "=")

@@ -1,0 +1,161 @@
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.util.*;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.*;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.*;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.core.config.Configurator;
+
+/** The twin of `glass worker` on the official Java client: the same flags and the same lines. */
+public class Worker {
+    static final Map<String, String> flags = new HashMap<>(Map.of(
+        "--name", "worker", "--commit", "", "--work-ms", "0", "--crash-after", "0", "--max-records", "0"));
+    static final Set<TopicPartition> unannounced = new TreeSet<>(Comparator.comparing(TopicPartition::partition));
+    static KafkaConsumer<String, String> consumer;
+    static long processed, polls, fetches;
+    static double recordsInFinishedFetches;
+
+    /** The loop that every consumer application has. */
+    static void run(String topic, String commit, long maxRecords) throws Exception {
+        consumer.subscribe(List.of(topic), new Rebalances());
+        while (maxRecords == 0 || processed < maxRecords) {
+            ConsumerRecords<String, String> records = consumer.poll(Duration.ofMillis(100));
+            observe(records);
+            if (records.isEmpty()) continue;
+            polls++;
+            say("poll records=" + records.count());
+
+            if (commit.equals("before")) commitSync();
+            for (ConsumerRecord<String, String> record : records) process(record);
+            if (commit.equals("sync")) commitSync();
+            if (commit.equals("async")) consumer.commitAsync((offsets, failure) -> commitFailed(failure));
+        }
+    }
+
+    static void process(ConsumerRecord<String, String> record) throws InterruptedException {
+        Thread.sleep(number("--work-ms"));
+        say("processed %s-%d offset=%d value=%s".formatted(record.topic(), record.partition(), record.offset(), record.value()));
+        if (++processed == number("--crash-after")) {
+            say("crashed");
+            Runtime.getRuntime().halt(137); // as after kill -9
+        }
+    }
+
+    static void commitSync() {
+        try {
+            consumer.commitSync();
+        } catch (CommitFailedException | RebalanceInProgressException | TimeoutException failure) {
+            commitFailed(failure); // the next poll rejoins
+        } catch (WakeupException stopping) {
+            commitSync(); // the work is done, so commit it before closing
+            throw stopping;
+        }
+    }
+
+    static void commitFailed(Exception failure) {
+        if (failure != null) say("commit-failed " + failure.getClass().getSimpleName());
+    }
+
+    static class Rebalances implements ConsumerRebalanceListener {
+        public void onPartitionsAssigned(Collection<TopicPartition> added) {
+            say("assigned %s generation=%d owns=%s".formatted(list(added), consumer.groupMetadata().generationId(), list(consumer.assignment())));
+            unannounced.addAll(added);
+        }
+        public void onPartitionsRevoked(Collection<TopicPartition> partitions) { say("revoked " + list(partitions)); }
+        public void onPartitionsLost(Collection<TopicPartition> partitions) { say("lost " + list(partitions)); }
+    }
+
+    /** An interceptor is the only way to see the commits that poll() and close() make by themselves. */
+    public static class Commits implements ConsumerInterceptor<String, String> {
+        public void onCommit(Map<TopicPartition, OffsetAndMetadata> offsets) {
+            if (offsets.isEmpty()) return;
+            say("committed " + offsets.keySet().stream().sorted(Comparator.comparing(TopicPartition::partition))
+                .map(partition -> partition + "=" + offsets.get(partition).offset()).collect(Collectors.joining(",")));
+        }
+        public ConsumerRecords<String, String> onConsume(ConsumerRecords<String, String> records) { return records; }
+        public void configure(Map<String, ?> settings) {}
+        public void close() {}
+    }
+
+    /** Works out what the client does not tell: where each new partition started, and how many fetches had records. */
+    static void observe(ConsumerRecords<String, String> records) {
+        unannounced.retainAll(consumer.assignment());
+        unannounced.removeIf(partition -> {
+            try {
+                List<ConsumerRecord<String, String>> first = records.records(partition);
+                long offset = first.isEmpty() ? consumer.position(partition, Duration.ZERO) : first.get(0).offset();
+                say("starts " + partition + " offset=" + offset);
+                return true;
+            } catch (TimeoutException notKnownYet) {
+                return false;
+            }
+        });
+        // This metric rises only when the last record of a fetch has been handed out.
+        consumer.metrics().forEach((name, metric) -> {
+            if (name.name().equals("records-consumed-total") && !name.tags().containsKey("topic")
+                    && (double) metric.metricValue() > recordsInFinishedFetches) {
+                recordsInFinishedFetches = (double) metric.metricValue();
+                fetches++;
+            }
+        });
+    }
+
+    public static void main(String[] args) throws Exception {
+        System.setOut(new java.io.PrintStream(System.out, true, StandardCharsets.UTF_8));
+        // At this level the client says when it gives up on a request.
+        Configurator.setLevel("org.apache.kafka.clients.NetworkClient", Level.INFO);
+        consumer = new KafkaConsumer<>(settings(args), new StringDeserializer(), new StringDeserializer());
+
+        Thread main = Thread.currentThread();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            consumer.wakeup(); // the one method that another thread may call
+            try { main.join(); } catch (InterruptedException ignored) { /* the JVM is ending anyway */ }
+        }));
+        try {
+            run(flags.get("--topic"), flags.get("--commit"), number("--max-records"));
+        } catch (WakeupException stopping) {
+            // SIGTERM or Ctrl-C
+        } catch (KafkaException failure) {
+            consumer.close();
+            say("failed " + failure.getClass().getSimpleName() + ": " + failure.getMessage());
+            Runtime.getRuntime().halt(1);
+        }
+        consumer.close();
+        say("totals records=%d polls=%d fetches=%d".formatted(processed, polls, fetches + (processed > recordsInFinishedFetches ? 1 : 0)));
+        say("closed");
+    }
+
+    static Map<String, Object> settings(String[] args) {
+        Map<String, Object> settings = new HashMap<>();
+        for (int i = 0; i < args.length; i += 2) {
+            boolean known = flags.containsKey(args[i]) || args[i].matches("--(bootstrap-server|topic|group|command-property)");
+            if (!known || i + 1 == args.length) throw new IllegalArgumentException(args[i] + " is not an option with a value");
+            flags.put(args[i], args[i + 1]);
+            String[] pair = args[i + 1].split("=", 2);
+            if (args[i].equals("--command-property")) settings.put(pair[0], pair[1]);
+        }
+        settings.put("bootstrap.servers", flags.get("--bootstrap-server"));
+        settings.putIfAbsent("group.id", flags.get("--group"));
+        settings.putIfAbsent("client.id", flags.get("--name"));
+        settings.putIfAbsent("enable.auto.commit", flags.get("--commit").isEmpty());
+        settings.put("interceptor.classes", List.of(Commits.class));
+        return settings;
+    }
+
+    static long number(String flag) { return Long.parseLong(flags.get(flag)); }
+
+    static String list(Collection<TopicPartition> partitions) {
+        return partitions.isEmpty() ? "-" : partitions.stream().sorted(Comparator.comparing(TopicPartition::partition))
+            .map(TopicPartition::toString).collect(Collectors.joining(","));
+    }
+
+    static void say(String event) {
+        System.out.println(LocalTime.now().format(DateTimeFormatter.ofPattern("HH:mm:ss.SSS")) + " " + flags.get("--name") + " " + event);
+    }
+}
