@@ -1,0 +1,5 @@
+package main
+
+import "glassbroker/internal/tools/consumergroups"
+
+func init() { addScript(consumergroups.Command()) }

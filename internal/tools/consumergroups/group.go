@@ -1,0 +1,168 @@
+package consumergroups
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/wire"
+	"glassbroker/internal/cli"
+)
+
+type partition = metadata.TopicPartition
+
+// group is what the coordinator says. A group that does not exist is Dead.
+type group struct {
+	kmsg.DescribeGroupsResponseGroup
+	coordinator string
+}
+
+func (t *tool) describeGroup(ctx context.Context, name string) (group, error) {
+	shard := t.client.RequestSharded(ctx, &kmsg.DescribeGroupsRequest{Groups: []string{name}})[0]
+	if shard.Err != nil {
+		return group{}, shard.Err
+	}
+	described := shard.Resp.(*kmsg.DescribeGroupsResponse).Groups
+	if len(described) != 1 {
+		return group{}, fmt.Errorf("the coordinator described %d groups for the one that was asked about", len(described))
+	}
+	g := group{described[0], fmt.Sprintf("%s:%d  (%d)", shard.Meta.Host, shard.Meta.Port, shard.Meta.NodeID)}
+	if err := kerr.ErrorForCode(g.ErrorCode); errors.Is(err, kerr.GroupIDNotFound) {
+		g.State = "Dead"
+	} else if err != nil {
+		return group{}, err
+	}
+	if !isConsumer(g.ProtocolType) {
+		return group{}, fmt.Errorf("java.lang.IllegalArgumentException: GroupId %s is not a consumer group (%q)", name, g.ProtocolType)
+	}
+	return g, nil
+}
+
+// assigned reads a member's assignment. Bytes that are not one give it nothing.
+func assigned(member kmsg.DescribeGroupsResponseGroupMember) []partition {
+	var assignment kmsg.ConsumerMemberAssignment
+	if assignment.ReadFrom(member.MemberAssignment) != nil {
+		return nil
+	}
+	var partitions []partition
+	for _, topic := range assignment.Topics {
+		for _, index := range topic.Partitions {
+			partitions = append(partitions, partition{Topic: topic.Topic, Partition: index})
+		}
+	}
+	slices.SortFunc(partitions, partition.Compare)
+	return partitions
+}
+
+func (t *tool) commits(ctx context.Context, name string) (map[partition]kadm.Offset, error) {
+	fetched, err := t.admin.FetchOffsets(ctx, name)
+	commits := map[partition]kadm.Offset{}
+	fetched.Each(func(commit kadm.OffsetResponse) {
+		if commit.Err == nil && commit.At >= 0 {
+			commits[partition{Topic: commit.Topic, Partition: commit.Partition}] = commit.Offset
+		}
+	})
+	return commits, errors.Join(err, fetched.Error())
+}
+
+// The timestamps that mean an end of the log.
+const (
+	latest   = -1
+	earliest = -2
+)
+
+// logOffsets looks a time up in each partition. One that has no leader is left out,
+// and one that has no record so late is -1.
+func (t *tool) logOffsets(ctx context.Context, partitions []partition, timestamp int64) (map[partition]int64, error) {
+	offsets := map[partition]int64{}
+	if len(partitions) == 0 {
+		return offsets, nil
+	}
+	var names []string
+	for _, p := range partitions {
+		names = append(names, p.Topic)
+	}
+	topics, err := t.admin.ListTopicsWithInternal(ctx, slices.Compact(slices.Sorted(slices.Values(names)))...)
+	if err != nil {
+		return nil, err
+	}
+	request, position := kmsg.NewPtrListOffsetsRequest(), map[string]int{}
+	for _, p := range partitions {
+		if detail, exists := topics[p.Topic].Partitions[p.Partition]; !exists || detail.Leader < 0 {
+			continue
+		}
+		if _, started := position[p.Topic]; !started {
+			position[p.Topic] = len(request.Topics)
+			request.Topics = append(request.Topics, kmsg.ListOffsetsRequestTopic{Topic: p.Topic})
+		}
+		topic := &request.Topics[position[p.Topic]]
+		topic.Partitions = append(topic.Partitions, kmsg.ListOffsetsRequestTopicPartition{Partition: p.Partition, CurrentLeaderEpoch: -1, Timestamp: timestamp})
+	}
+	if len(request.Topics) == 0 {
+		return offsets, nil
+	}
+	response, err := request.RequestWith(ctx, t.client)
+	if err != nil {
+		return nil, err
+	}
+	for _, topic := range response.Topics {
+		for _, p := range topic.Partitions {
+			if p.ErrorCode == 0 {
+				offsets[partition{Topic: topic.Topic, Partition: p.Partition}] = p.Offset
+			}
+		}
+	}
+	return offsets, nil
+}
+
+// parseTopic reads TOPIC or TOPIC:0,1. A topic alone has no numbers.
+func parseTopic(argument string) (topic string, numbers []int32, err error) {
+	topic, list, hasList := strings.Cut(argument, ":")
+	if !hasList {
+		return topic, nil, nil
+	}
+	for word := range strings.SplitSeq(list, ",") {
+		number, err := strconv.ParseUint(strings.TrimSpace(word), 10, 31)
+		if err != nil {
+			return "", nil, usagef("Invalid partition '%s' specified in topic arg '%s'", word, argument)
+		}
+		numbers = append(numbers, int32(number))
+	}
+	return topic, numbers, nil
+}
+
+// namedPartitions is what the --topic flags name, and the topics among them that do not exist.
+func (t *tool) namedPartitions(ctx context.Context) (partitions []partition, unknown []string, err error) {
+	for _, argument := range t.topics {
+		topic, numbers, err := parseTopic(argument)
+		if err != nil {
+			return nil, nil, err
+		}
+		if numbers == nil {
+			topics, err := t.admin.ListTopicsWithInternal(ctx, topic)
+			if err != nil {
+				return nil, nil, err
+			}
+			if numbers = topics[topic].Partitions.Numbers(); len(numbers) == 0 {
+				unknown = append(unknown, topic)
+			}
+		}
+		for _, number := range numbers {
+			partitions = append(partitions, partition{Topic: topic, Partition: number})
+		}
+	}
+	slices.SortFunc(partitions, partition.Compare)
+	return slices.Compact(partitions), unknown, nil
+}
+
+func (t *tool) unknownTopic(ctx context.Context, topic string) error {
+	return wire.Errorf(kerr.UnknownTopicOrPartition, "%s%s", kerr.UnknownTopicOrPartition.Description, cli.TopicHint(ctx, t.client, topic))
+}
