@@ -10,14 +10,14 @@ import (
 	"glassbroker/broker/wire"
 )
 
-// place chooses the replicas of new partitions.
+// Place chooses the replicas of new partitions.
 //
 // The live brokers stand in a ring, with neighbours on different racks, and
 // leadership goes round it. The ring is entered where the previous topic left
 // it, so that many small topics are spread as evenly as one large one.
 //
 // In Kafka: StripedReplicaPlacer, which enters at random. Lab 14.
-func place(image *metadata.Image, partitions, factor int) ([][]int32, error) {
+func Place(image *metadata.Image, partitions, factor int) ([][]int32, error) {
 	ring := alternateRacks(image.AliveBrokers())
 	// A fenced broker is a last resort. It will catch up when it returns.
 	fenced := without(slices.Sorted(maps.Keys(image.Brokers)), ring...)

@@ -103,7 +103,7 @@ func (d *Decision) assign(topic string, first, count, factor int, assignments []
 		return nil, wire.Errorf(kerr.PolicyViolation, "Excessively large number of partitions per request.")
 	}
 	if len(assignments) == 0 {
-		if assignments, err = place(d.Image, count, factor); err != nil {
+		if assignments, err = Place(d.Image, count, factor); err != nil {
 			return nil, err
 		}
 	}

@@ -1,0 +1,218 @@
+package replication
+
+import (
+	"hash/crc32"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"glassbroker/broker/config"
+	"glassbroker/broker/events"
+	"glassbroker/broker/logs"
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/peers"
+	"glassbroker/broker/threads"
+)
+
+// Manager is all the replicas on this broker.
+//
+// In Kafka: ReplicaManager.
+type Manager struct {
+	config *config.Broker
+	logs   *logs.Manager
+	hosted atomic.Pointer[hosted]
+
+	writes, fetches, deletions *threads.Purgatory[*Partition]
+	syncer                     *syncer
+	proposer                   *proposer
+
+	mu       sync.Mutex // held while an image is applied; guards fetchers
+	fetchers map[fetcherID]*fetcher
+	advice   events.Once
+}
+
+// hosted is replaced and never modified, so a request finds its partition with no lock.
+type hosted struct {
+	image      *metadata.Image
+	partitions map[metadata.TopicPartition]*Partition
+	incomplete bool // some log could not be opened
+}
+
+// NewManager returns a manager that hosts nothing until it is given an image.
+func NewManager(cfg *config.Broker, logManager *logs.Manager, controller *peers.Controller, scheduler *threads.Scheduler) *Manager {
+	m := &Manager{
+		config: cfg, logs: logManager, syncer: startSyncer(), fetchers: map[fetcherID]*fetcher{},
+		writes:    threads.NewPurgatory[*Partition](cfg.NodeID, "Produce"),
+		fetches:   threads.NewPurgatory[*Partition](cfg.NodeID, "Fetch"),
+		deletions: threads.NewPurgatory[*Partition](cfg.NodeID, "DeleteRecords"),
+	}
+	m.hosted.Store(&hosted{image: &metadata.Image{}})
+	m.proposer = startProposer(m, controller)
+	scheduler.Every("isr-expiration", cfg.ReplicaLagTimeMax/2, cfg.ReplicaLagTimeMax/2, m.checkFollowers)
+	return m
+}
+
+// Apply makes this broker's replicas what the image says they should be. The
+// controller gives no orders: each broker works out its own part.
+//
+// In Kafka: ReplicaManager.applyDelta. Lab 12.
+func (m *Manager) Apply(image *metadata.Image) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.apply(image)
+}
+
+func (m *Manager) apply(image *metadata.Image) {
+	before := m.hosted.Load()
+	m.dropUnassigned(before, image)
+	after := &hosted{image: image, partitions: map[metadata.TopicPartition]*Partition{}}
+	followed := map[fetcherID][]*Partition{}
+	for _, name := range image.TopicNames() {
+		topic, settings := image.Topics[name], m.config.Topic(image, name)
+		for index, state := range topic.Partitions {
+			if !slices.Contains(state.Replicas, m.config.NodeID) {
+				continue
+			}
+			tp := metadata.TopicPartition{Topic: name, Partition: int32(index)}
+			p := before.partitions[tp]
+			if p == nil || p.disk.TopicID != topic.ID {
+				p = m.open(tp, topic.ID, settings)
+			}
+			if p == nil {
+				after.incomplete = true
+				continue
+			}
+			p.disk.Configure(settings)
+			p.update(func(now time.Time) bool { return p.apply(image, settings, now) })
+			after.partitions[tp] = p
+			if state.Leader != m.config.NodeID && state.Leader != metadata.NoLeader {
+				id := fetcherID{(int(crc32.ChecksumIEEE([]byte(name))) + index) % m.config.ReplicaFetchers, state.Leader}
+				followed[id] = append(followed[id], p)
+			}
+		}
+	}
+	m.hosted.Store(after)
+	m.assignFetchers(followed)
+}
+
+// dropUnassigned deletes the replicas that this broker saw being taken from it.
+// A folder that it merely finds unaccounted for at the start is only renamed: the
+// metadata, and not the folder, may be what is wrong.
+func (m *Manager) dropUnassigned(before *hosted, image *metadata.Image) {
+	for _, log := range m.logs.Logs() {
+		state, exists := image.Partition(log.TopicPartition)
+		p := before.partitions[log.TopicPartition]
+		recreated := exists && p != nil && image.Topics[log.TopicPartition.Topic].ID != log.TopicID
+		if slices.Contains(state.Replicas, m.config.NodeID) && !recreated {
+			continue
+		}
+		drop := m.logs.SetAside
+		if p != nil {
+			p.retire()
+			drop = m.logs.Delete
+		}
+		if err := drop(log); err != nil {
+			events.StateChange.Error("replica-not-removed", "the folder of {partition} is no longer wanted but cannot be removed: {cause}",
+				"partition", log.TopicPartition, "cause", err).Log()
+		}
+	}
+}
+
+func (m *Manager) open(tp metadata.TopicPartition, topicID metadata.UUID, settings config.Topic) *Partition {
+	log, err := m.logs.Open(tp, topicID, settings)
+	if err != nil {
+		m.advice.Log(tp.String(), events.StateChange.Error("replica-not-opened",
+			"{partition} is offline on this broker until its log can be opened: {cause}", "partition", tp, "cause", err))
+		return nil
+	}
+	rules := replica{name: tp, broker: m.config.NodeID, log: log, maxLag: m.config.ReplicaLagTimeMax, say: events.Event.Log}
+	return &Partition{manager: m, disk: log, replica: rules}
+}
+
+func (m *Manager) assignFetchers(followed map[fetcherID][]*Partition) {
+	for id, running := range m.fetchers {
+		if followed[id] == nil {
+			running.close()
+			delete(m.fetchers, id)
+		}
+	}
+	for id, partitions := range followed {
+		if running := m.fetchers[id]; running != nil {
+			running.partitions.Store(&partitions)
+		} else {
+			m.fetchers[id] = startFetcher(m, id, partitions)
+		}
+	}
+}
+
+// checkFollowers runs on a timer, since a follower that has stopped sends nothing
+// that could set it off. It also tries again the logs that would not open.
+func (m *Manager) checkFollowers() {
+	for _, p := range m.hosted.Load().partitions {
+		p.update(func(now time.Time) bool {
+			p.shrinkISR(now)
+			p.advanceHighWatermark(now)
+			return p.leading != nil
+		})
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if current := m.hosted.Load(); current.incomplete {
+		m.apply(current.image)
+	}
+}
+
+// Partition returns this broker's replica of a partition, whatever its role.
+func (m *Manager) Partition(tp metadata.TopicPartition) (*Partition, error) {
+	current := m.hosted.Load()
+	if p := current.partitions[tp]; p != nil {
+		return p, nil
+	}
+	switch state, exists := current.image.Partition(tp); {
+	case !exists:
+		return nil, kerr.UnknownTopicOrPartition
+	case slices.Contains(state.Replicas, m.config.NodeID):
+		return nil, kerr.KafkaStorageError
+	}
+	return nil, kerr.NotLeaderForPartition
+}
+
+// Leader returns a partition that this broker leads. A broker never passes a
+// request on: the error sends the client to ask for metadata again.
+func (m *Manager) Leader(tp metadata.TopicPartition) (*Partition, error) {
+	p, err := m.Partition(tp)
+	if err != nil {
+		return nil, err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err := p.checkLeader(anyEpoch); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Statuses describes every replica on this broker, in order.
+func (m *Manager) Statuses() (statuses []Status) {
+	partitions := m.hosted.Load().partitions
+	for _, tp := range slices.SortedFunc(maps.Keys(partitions), metadata.TopicPartition.Compare) {
+		statuses = append(statuses, partitions[tp].status())
+	}
+	return statuses
+}
+
+// Close stops the manager's threads. The scheduler must have been stopped.
+func (m *Manager) Close() {
+	m.mu.Lock()
+	m.assignFetchers(nil)
+	m.mu.Unlock()
+	m.proposer.close()
+	m.syncer.close()
+	m.writes.Stop()
+	m.fetches.Stop()
+	m.deletions.Stop()
+}
