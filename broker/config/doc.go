@@ -21,7 +21,7 @@
 //	listeners.go, endpoints.go where to bind, and what clients are told
 //	unused.go, nearest.go      names that do nothing here, and why
 //	topic.go, describe.go      the value in force, and where it came from
-//	check.go                   what may change while the cluster runs
+//	change.go, check.go        changes while the cluster runs, and which may be made
 //
 // The package owns no state. A Broker never changes, so any goroutine may read it.
 //
