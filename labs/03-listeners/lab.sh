@@ -10,7 +10,7 @@ sockets() {
   if command -v lsof >/dev/null; then
     echo "lsof -w -nP -a -p $(pid_of 1) -i${1:+ :$1}"
   else
-    echo "glass sockets $(pid_of 1)${1:+ | grep -E ':$1[ -]'}"
+    echo "glass sockets $(pid_of 1) | grep -E ':${1:-[0-9]+}[ -]'"
   fi
 }
 count() { echo "$OUT" | grep -c -e "$1"; }
@@ -49,7 +49,7 @@ say "A broker on three networks has a listener for each. Here three ports stand 
   and the settings come from variables, as they do in Docker." \
   "네트워크 세 곳에 연결된 브로커는 네트워크마다 리스너를 둡니다. 여기서는 포트 세 개로 네트워크를 대신하고,
   설정은 Docker에서처럼 환경 변수로 줍니다."
-SECOND=$(free_port) THIRD=$(free_port) CLOSED=$(free_port)
+SECOND=$(free_port 9093) THIRD=$(free_port 9093) CLOSED=$(free_port 9093)
 TWO=PLAINTEXT://127.0.0.1:$FIRST,PLAINTEXT_NET2://127.0.0.1:$SECOND
 MAP=PLAINTEXT:PLAINTEXT,PLAINTEXT_NET2:PLAINTEXT,PLAINTEXT_NET3:PLAINTEXT,CONTROLLER:PLAINTEXT
 stop 1

@@ -104,7 +104,7 @@ step "Change the numbers" "스레드 수 바꾸기"
 predict "Two listeners, num.network.threads=2 and num.io.threads=1. How many threads of each kind?" \
   "리스너 두 개에 num.network.threads=2, num.io.threads=1입니다. 종류별로 스레드가 몇 개일까요?"
 stop 1
-configure 1 num.network.threads=2 num.io.threads=1 "listeners=PLAINTEXT://$(address 1),SECOND://127.0.0.1:$(free_port)" \
+configure 1 num.network.threads=2 num.io.threads=1 "listeners=PLAINTEXT://$(address 1),SECOND://127.0.0.1:$(free_port 9093)" \
   listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SECOND:PLAINTEXT,CONTROLLER:PLAINTEXT
 start 1
 census
