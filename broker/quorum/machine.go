@@ -72,7 +72,7 @@ func newMachine(folder *logs.DataFolder, stop func(error)) *machine {
 }
 
 func (m *machine) Apply(log *raft.Log) any {
-	entry, err := decodeEntry(log.Data)
+	entry, err := DecodeEntry(log.Data)
 	if m.check(err) != nil {
 		return outcome{err: m.failure}
 	}
@@ -89,7 +89,7 @@ func (m *machine) Restore(snapshot io.ReadCloser) error {
 	if err != nil {
 		return err
 	}
-	entry, err := decodeEntry(data)
+	entry, err := DecodeEntry(data)
 	if m.check(err) != nil {
 		return m.failure
 	}
@@ -129,7 +129,8 @@ func (s state) Persist(sink raft.SnapshotSink) error {
 // Release implements raft.FSMSnapshot.
 func (state) Release() {}
 
-func decodeEntry(data []byte) (entry Entry, err error) {
+// DecodeEntry reads an entry or a snapshot, unless a newer version wrote it.
+func DecodeEntry(data []byte) (entry Entry, err error) {
 	if err := json.Unmarshal(data, &entry); err != nil {
 		return entry, fmt.Errorf("the metadata log is damaged: %w", err)
 	}
