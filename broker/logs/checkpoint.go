@@ -119,6 +119,9 @@ func readCheckpoint(path string, parse func(line string) error) error {
 	if err != nil {
 		return err
 	}
+	if len(data) == 0 {
+		return fs.ErrNotExist // Kafka makes these files empty, and a power cut can too
+	}
 	lines := strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' || r == '\r' })
 	if len(lines) < 2 || lines[0] != checkpointVersion || lines[1] != strconv.Itoa(len(lines)-2) || data[len(data)-1] != '\n' {
 		return fmt.Errorf("%s is not a whole checkpoint of version %s", path, checkpointVersion)

@@ -47,6 +47,7 @@ func (l *Log) endAtDamage(s *segment, damage *Damage, later []int64) error {
 		return l.refuse(s, damage)
 	}
 	s.written, l.pending.folder = true, true
+	_ = l.diskError(s.saveIndexes())
 	return disk.truncate(s.file, s.size)
 }
 

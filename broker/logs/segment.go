@@ -113,7 +113,7 @@ var errWrongIndex = errors.New("an index entry does not match the batch that it 
 // binary search of the index, then a walk. Past the last batch, it returns just
 // the position of the segment's end.
 func (s *segment) find(offset int64) (Stored, error) {
-	if offset >= s.end {
+	if offset >= s.end || s.size == 0 {
 		return Stored{Position: s.size}, nil
 	}
 	var indexed, position int64
