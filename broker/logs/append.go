@@ -63,7 +63,7 @@ func (l *Log) appendNext(batch Batch, leaderEpoch int32) (Appended, error) {
 func (l *Log) AppendAsFollower(records []byte) error {
 	for {
 		batch, err := firstBatch(records)
-		if errors.Is(err, errCutShort) {
+		if errors.Is(err, ErrCutShort) {
 			return l.syncIfDue()
 		}
 		if err != nil {
@@ -105,7 +105,7 @@ func (l *Log) write(batch Batch) error {
 	if err := active.append(batch, l.indexInterval()); err != nil {
 		// A full disk takes part of a batch. Without that part the log is whole.
 		if undoErr := disk.truncate(active.file, active.size); undoErr != nil {
-			return l.fail(errors.Join(err, undoErr))
+			return l.fail(fmt.Errorf("%w, and then %w", err, undoErr))
 		}
 		return l.diskError(err)
 	}

@@ -102,7 +102,7 @@ func (b Batch) seal() {
 
 // What can be wrong with the bytes where a batch should be.
 var (
-	errCutShort   = errors.New("the batch is cut short")
+	ErrCutShort   = errors.New("the batch is cut short")
 	errNotABatch  = errors.New("the bytes there are not the start of a batch")
 	errChecksum   = errors.New("the batch does not match its checksum")
 	errOutOfOrder = errors.New("the batch's offsets do not follow those before it")
@@ -112,11 +112,11 @@ var (
 func (b Batch) checkHeader(available int64) error {
 	switch {
 	case available < headerSize:
-		return errCutShort
+		return ErrCutShort
 	case b[magicAt] != magic || b.Size() < headerSize || b.lastDelta() < 0:
 		return errNotABatch
 	case b.Size() > available:
-		return errCutShort
+		return ErrCutShort
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ func (l *Log) endAtDamage(s *segment, damage *Damage, later []int64) error {
 	case len(broken) == len(rest) && len(later) == 0:
 		events.Storage.Warn("torn-tail-cut", "Cut {bytes} bytes off {file} at position {position}, where {cause}. {partition} now ends at offset {end}",
 			"bytes", len(rest), "file", damage.File, "position", s.size, "cause", damage.Cause, "partition", l.TopicPartition, "end", s.end).Log()
-	case s.end >= l.SyncedOffset() && (len(broken) == len(rest) && errors.Is(damage.Cause, errCutShort) || hasBlankSector(broken, s.size)):
+	case s.end >= l.SyncedOffset() && (len(broken) == len(rest) && errors.Is(damage.Cause, ErrCutShort) || hasBlankSector(broken, s.size)):
 		if err := l.keepAside(s, rest, later); err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func brokenPart(rest []byte, expectedOffset int64) []byte {
 	// A record's value may itself look like a batch. Inside a batch that was
 	// cut short, one counts only if the checksum shows that the length was wrong.
 	first := Batch(rest)
-	cutShort := len(rest) >= headerSize && first.BaseOffset() == expectedOffset && errors.Is(first.checkHeader(int64(len(rest))), errCutShort)
+	cutShort := len(rest) >= headerSize && first.BaseOffset() == expectedOffset && errors.Is(first.checkHeader(int64(len(rest))), ErrCutShort)
 	for at := range rest {
 		if _, err := firstBatch(rest[at:]); err == nil && (!cutShort || at >= headerSize && first[:at].Intact()) {
 			return rest[:at]

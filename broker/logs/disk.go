@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -51,7 +52,7 @@ func writeFrom(path string, position int64, data []byte) error {
 	if err = disk.truncate(file, position); err == nil {
 		_, err = disk.write(file, data, position)
 	}
-	return errors.Join(err, file.Close())
+	return cmp.Or(err, file.Close())
 }
 
 // replaceFile changes a small file all at once, by renaming a new one over it.

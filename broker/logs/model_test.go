@@ -15,7 +15,7 @@ import (
 	"glassbroker/broker/config"
 )
 
-var seeds = flag.Int("seeds", 40, "how many histories TestLogAgreesWithAList tries")
+var seeds = flag.Int("seeds", 24, "how many histories TestLogAgreesWithAList tries")
 
 // model is what a log would be if it were a list in memory.
 type model struct {

@@ -104,6 +104,12 @@ func (c *cursor) varlong() int64 {
 }
 
 func (c *cursor) varint() int32 {
+	// Nearly all take one byte, and a produce spends most of its time here.
+	if len(c.rest) > 0 && c.rest[0] < 0x80 {
+		zigzag := int32(c.rest[0])
+		c.rest = c.rest[1:]
+		return zigzag>>1 ^ -(zigzag & 1)
+	}
 	before := len(c.rest)
 	value := c.varlong()
 	if before-len(c.rest) > binary.MaxVarintLen32 || value != int64(int32(value)) {

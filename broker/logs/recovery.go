@@ -41,11 +41,12 @@ func (l *Log) recover(checkpointed time.Time) error {
 	if err := l.restoreProducers(); err != nil {
 		return err
 	}
-	if l.EndOffset() == recoveryPoint && !l.pending.folder && !l.active().written {
+	// All this may have been read from the page cache, and be no safer than before.
+	mended := l.EndOffset() != recoveryPoint || l.pending.folder || l.active().written
+	l.pending.created, l.pending.epochs = l.TopicID != noTopicID, true
+	if !mended {
 		return nil
 	}
-	// After kill -9 the records were read from the page cache, and are no safer than before.
-	l.pending.created, l.pending.epochs = l.TopicID != noTopicID, true
 	return l.syncStopped()
 }
 
@@ -73,7 +74,7 @@ func (l *Log) loadSegments(checkpointed time.Time) error {
 			return l.refuse(s, &Damage{s.file.Name(), s.size, errors.New("its offsets run into the next segment's")})
 		case gap == 0 || gap >= hugeGap:
 		case s.end >= l.SyncedOffset():
-			return l.endAtDamage(s, &Damage{s.file.Name(), s.size, errCutShort}, later)
+			return l.endAtDamage(s, &Damage{s.file.Name(), s.size, ErrCutShort}, later)
 		default:
 			events.Storage.Warn("offsets-missing", "{partition} has no segment for offsets {from} to {to}",
 				"partition", l.TopicPartition, "from", s.end, "to", later[0]-1).Log()
@@ -103,7 +104,7 @@ func (l *Log) loadSegment(s *segment, checkpointed time.Time) error {
 	if indexErr != nil && (info.Size() > 0 || !errors.Is(indexErr, fs.ErrNotExist)) {
 		reportRebuiltIndexes(s, indexErr)
 	}
-	s.written = s.end > l.SyncedOffset()
+	s.written = true
 	s.indexMaxTimestamp()
 	_ = l.diskError(s.saveIndexes())
 	return nil

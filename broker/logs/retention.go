@@ -20,8 +20,9 @@ import (
 // In Kafka: UnifiedLog.deleteOldSegments. Lab 5.
 func (l *Log) expired(now time.Time) (causes []string) {
 	settings, size := l.settings.Load(), sizeOf(l.segments)
-	for _, s := range l.segments {
-		if s.end > l.HighWatermark() || s == l.active() && s.size == 0 {
+	for i, s := range l.segments {
+		next := l.segments[min(i+1, len(l.segments)-1)]
+		if max(s.end, next.base) > l.HighWatermark() || s == l.active() && s.size == 0 {
 			break
 		}
 		size -= s.size

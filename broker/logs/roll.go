@@ -1,7 +1,7 @@
 package logs
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"os"
 	"time"
@@ -55,7 +55,7 @@ func (l *Log) roll(base int64, cause string) error {
 // segment. All of it can be worked out again, so a failure is only reported.
 func (l *Log) checkpointActive() {
 	l.active().indexMaxTimestamp()
-	_ = l.diskError(errors.Join(l.active().saveIndexes(), l.saveProducers()))
+	_ = l.diskError(cmp.Or(l.active().saveIndexes(), l.saveProducers()))
 }
 
 func (l *Log) addSegment(base int64) error {

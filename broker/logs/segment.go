@@ -2,6 +2,7 @@ package logs
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -135,7 +136,7 @@ func (s *segment) find(offset int64) (Stored, error) {
 }
 
 func (s *segment) saveIndexes() error {
-	return errors.Join(s.offsets.save(s.path(IndexSuffix)), s.times.save(s.path(TimeIndexSuffix)))
+	return cmp.Or(s.offsets.save(s.path(IndexSuffix)), s.times.save(s.path(TimeIndexSuffix)))
 }
 
 // newest is the time from which the segment's age is counted.

@@ -64,7 +64,7 @@ func (l *Log) syncWith(run func(slowPart func() error) error) error {
 	end, pending := l.EndOffset(), l.pending
 	l.pending = pendingSync{}
 	var written []*segment
-	for _, s := range l.segments[l.segmentFor(l.SyncedOffset()-1):] {
+	for _, s := range l.segments {
 		if s.written {
 			written, s.written = append(written, s), false
 		}

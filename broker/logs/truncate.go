@@ -1,7 +1,8 @@
 package logs
 
 import (
-	"errors"
+	"cmp"
+	"sort"
 )
 
 // TruncateTo removes the records from offset on, which a follower does with
@@ -9,20 +10,22 @@ import (
 //
 // In Kafka: UnifiedLog.truncateTo. Lab 13.
 func (l *Log) TruncateTo(offset int64) error {
-	return l.rewind(func() error {
-		if offset >= l.EndOffset() {
-			// No record goes, but an epoch that never got one does.
-			l.setEpochs(l.epochs.before(l.EndOffset()))
-			return errNothingCut
+	l.mu.Lock()
+	if offset >= l.EndOffset() {
+		defer l.mu.Unlock()
+		if err := l.Failed(); err != nil {
+			return err
 		}
-		if offset < l.segments[0].base {
+		l.setEpochs(l.epochs.before(l.EndOffset())) // no record goes, but an epoch that never got one does
+		return nil
+	}
+	l.mu.Unlock()
+	return l.rewind(offset, func() error {
+		later := len(l.segments) - sort.Search(len(l.segments), func(i int) bool { return l.segments[i].base > offset })
+		if later == len(l.segments) {
 			return l.replaceSegments(max(offset, 0))
 		}
-		keep := l.segmentFor(offset)
-		for l.segments[keep].base > offset {
-			keep--
-		}
-		if err := l.removeNewest(len(l.segments) - 1 - keep); err != nil {
+		if err := l.removeNewest(later); err != nil {
 			return err
 		}
 		return l.cutActive(offset)
@@ -32,13 +35,15 @@ func (l *Log) TruncateTo(offset int64) error {
 // RestartAt empties the log, and makes offset the next one. A follower does this
 // when the leader no longer has the records that it would need to catch up.
 func (l *Log) RestartAt(offset int64) error {
-	return l.rewind(func() error { return l.replaceSegments(offset) })
+	return l.rewind(0, func() error { return l.replaceSegments(offset) })
 }
 
-// rewind cuts the log, and then brings all that describes it back in line. That
-// must reach the disk before the next append: the same offsets are about to mean
-// other records, and an old checkpoint would vouch for those after a crash.
-func (l *Log) rewind(cut func() error) error {
+// rewind cuts the log at offset, and brings all that describes it back in line.
+//
+// The recovery point goes back first, so that after a crash half way nothing near
+// the cut is believed unchecked. And the cut reaches the disk before the next
+// append, since the same offsets are about to mean other records.
+func (l *Log) rewind(offset int64, cut func() error) error {
 	l.diskWork.Lock()
 	defer l.diskWork.Unlock()
 	l.mu.Lock()
@@ -46,29 +51,22 @@ func (l *Log) rewind(cut func() error) error {
 	if err := l.Failed(); err != nil {
 		return err
 	}
-	err := cut()
-	if errors.Is(err, errNothingCut) {
-		return nil
+	untouched := l.segments[l.segmentFor(offset-1)].base - 1
+	l.synced.Store(max(0, min(l.SyncedOffset(), untouched, offset)))
+	if err := l.manager.checkpoint(); err != nil {
+		return l.diskError(err)
 	}
-	if err == nil {
-		l.truncations++
-		l.settleOffsets()
-		l.setEpochs(l.epochs.before(l.EndOffset()))
-		err = l.restoreProducers()
+	l.truncations++
+	if err := cut(); err != nil {
+		return l.fail(err)
 	}
-	if err == nil {
-		err = l.syncStopped()
-	}
-	if err == nil {
-		err = l.manager.checkpoint()
-	}
-	if err != nil {
+	l.settleOffsets()
+	l.setEpochs(l.epochs.before(l.EndOffset()))
+	if err := cmp.Or(l.restoreProducers(), l.syncStopped(), l.manager.checkpoint()); err != nil {
 		return l.fail(err)
 	}
 	return nil
 }
-
-var errNothingCut = errors.New("the log already ends there")
 
 // settleOffsets makes every offset that the log keeps lie within its segments.
 func (l *Log) settleOffsets() {

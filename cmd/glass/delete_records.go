@@ -1,0 +1,5 @@
+package main
+
+import "glassbroker/internal/tools/deleterecords"
+
+func init() { addScript(deleterecords.Command()) }

@@ -1,0 +1,5 @@
+package main
+
+import "glassbroker/internal/tools/dumplog"
+
+func init() { addScript(dumplog.Command()) }

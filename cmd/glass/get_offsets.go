@@ -1,0 +1,5 @@
+package main
+
+import "glassbroker/internal/tools/getoffsets"
+
+func init() { addScript(getoffsets.Command()) }

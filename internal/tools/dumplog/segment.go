@@ -1,0 +1,131 @@
+package dumplog
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"glassbroker/broker/logs"
+	"glassbroker/internal/offsetsjson"
+)
+
+var codecNames = [8]string{"none", "gzip", "snappy", "lz4", "zstd", "unknown", "unknown", "unknown"}
+
+func (d *dump) segment(path string, base int64) error {
+	d.printf("Log starting offset: %d\n", base)
+	file, size, err := openSegment(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+
+	var gaps []string
+	previous := int64(-1)
+	for batch, err := range logs.Batches(file, 0, min(size, d.maxBytes)) {
+		if damage, ok := errors.AsType[*logs.Damage](err); ok && errors.Is(damage.Cause, logs.ErrCutShort) {
+			if d.maxBytes == math.MaxInt32 {
+				d.printf("Found %d invalid bytes at the end of %s\n", size-batch.Position, filepath.Base(path))
+			}
+			break
+		}
+		if err != nil {
+			return err
+		}
+		d.batch(batch)
+		if !d.deep && !d.printData {
+			continue
+		}
+		for record, err := range batch.Records() {
+			if err != nil {
+				return &logs.Damage{File: path, Position: batch.Position, Cause: err}
+			}
+			if previous >= 0 && record.Offset != previous+1 {
+				gaps = append(gaps, fmt.Sprintf("  %d is followed by %d", previous, record.Offset))
+			}
+			previous = record.Offset
+			d.record(batch.Batch, record)
+		}
+	}
+	d.complain("Non-consecutive offsets in ", path, gaps)
+	return nil
+}
+
+func (d *dump) batch(b logs.Stored) {
+	horizon := "OptionalLong.empty"
+	if b.Is(logs.HasDeleteHorizon) {
+		horizon = fmt.Sprintf("OptionalLong[%d]", b.BaseTimestamp())
+	}
+	d.printf("baseOffset: %d lastOffset: %d count: %d baseSequence: %d lastSequence: %d producerId: %d producerEpoch: %d ",
+		b.BaseOffset(), b.LastOffset(), b.Count(), b.Sequence(b.BaseOffset()), b.Sequence(b.LastOffset()), b.ProducerID(), b.ProducerEpoch())
+	d.printf("partitionLeaderEpoch: %d isTransactional: %t isControl: %t deleteHorizonMs: %s ",
+		b.LeaderEpoch(), b.Is(logs.Transactional), b.Is(logs.Control), horizon)
+	d.printf("position: %d %s: %d size: %d magic: 2 compresscodec: %s crc: %d isvalid: %t\n",
+		b.Position, timestampType(b.Batch), b.MaxTimestamp(), b.Size(), codecNames[b.Codec()], b.Checksum(), b.Intact())
+}
+
+func (d *dump) record(batch logs.Batch, r logs.Record) {
+	if d.skipMetadata && batch.Is(logs.Control) {
+		return
+	}
+	var parts []string
+	if !d.skipMetadata {
+		parts = append(parts, fmt.Sprintf("offset: %d %s: %d keySize: %d valueSize: %d sequence: %d headerKeys: [%s]", r.Offset,
+			timestampType(batch), r.Timestamp, sizeOf(r.Key), sizeOf(r.Value), batch.Sequence(r.Offset), strings.Join(r.HeaderKeys(), ",")))
+	}
+	switch {
+	case batch.Is(logs.Control):
+		parts = append(parts, transactionMarker(r)...)
+	case d.offsets:
+		parts = append(parts, offsetsRecord(r)...)
+	case d.printData:
+		// Going through runes replaces what is not UTF-8, as Java does.
+		if r.Key != nil {
+			parts = append(parts, "key: "+string([]rune(string(r.Key))))
+		}
+		if r.Value != nil {
+			parts = append(parts, "payload: "+string([]rune(string(r.Value))))
+		}
+	}
+	d.printf("%s\n", strings.Join(slices.Insert(parts, 0, "|"), " "))
+}
+
+// transactionMarker decodes what only a folder written by Apache Kafka can hold.
+func transactionMarker(r logs.Record) []string {
+	if len(r.Key) < 4 || len(r.Value) < 6 || r.Key[2] != 0 || r.Key[3] > 1 {
+		return nil
+	}
+	return []string{fmt.Sprintf("endTxnMarker: %s coordinatorEpoch: %d", []string{"ABORT", "COMMIT"}[r.Key[3]], int32(binary.BigEndian.Uint32(r.Value[2:])))}
+}
+
+func offsetsRecord(r logs.Record) []string {
+	decoded, err := offsetsjson.Decode(r.Key, r.Value)
+	switch {
+	case err != nil:
+		return []string{fmt.Sprintf("key: Error at offset %d, skipping. %v", r.Offset, err)}
+	case decoded.Key == "":
+		return []string{fmt.Sprintf("key: Unknown record type %d at offset %d, skipping.", decoded.Kind, r.Offset)}
+	}
+	payload := "<DELETE>"
+	if decoded.Value != "" {
+		payload = fmt.Sprintf(`{"version":"%d","data":%s}`, decoded.Version, decoded.Value)
+	}
+	return []string{fmt.Sprintf(`key: {"type":"%d","data":%s}`, decoded.Kind, decoded.Key), "payload: " + payload}
+}
+
+func timestampType(batch logs.Batch) string {
+	if batch.Is(logs.LogAppendTime) {
+		return "LogAppendTime"
+	}
+	return "CreateTime"
+}
+
+func sizeOf(field []byte) int {
+	if field == nil {
+		return -1
+	}
+	return len(field)
+}
