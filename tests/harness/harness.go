@@ -10,11 +10,11 @@ package harness
 import (
 	"cmp"
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"testing"
 	"time"
@@ -45,6 +45,10 @@ func Main(m *testing.M) {
 	if scratch, err = os.MkdirTemp("", "glass-tests-"); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
+	}
+	if !OnKafka() {
+		// These tests mostly wait for timeouts, so more of them than cores can run at once.
+		_ = flag.Set("test.parallel", "6") // go test defines it, and its -parallel still wins
 	}
 	code := m.Run()
 	for _, stop := range atExit {
@@ -77,8 +81,13 @@ func GlassOnly(t testing.TB, difference string) {
 
 // Root returns the top folder of the repository.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(file, "..", "..", "..")
+	dir, _ := os.Getwd() // go test runs in the package's folder
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
 }
 
 // Glass returns the path of the binary, which is built on first use.
