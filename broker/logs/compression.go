@@ -48,8 +48,9 @@ var (
 		_ = writer.Apply(lz4.BlockSizeOption(lz4.Block64Kb)) // as Java does; every reader allocates one block
 		return writer
 	}}
-	// These fail only on an invalid option.
-	zstdDecoder, _ = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(MaxDecompressedBytes))
+	// These fail only on an invalid option. The decoder's limit also bounds the
+	// window that a frame may ask for, and zstd's highest level asks for 128 MB.
+	zstdDecoder, _ = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(128<<20))
 	zstdEncoder, _ = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(2))
 )
 
@@ -72,7 +73,8 @@ func (c Codec) decompress(data []byte, scratch *[]byte) (plain []byte, err error
 		reader.Reset(bytes.NewReader(data))
 		*scratch, err = readLimited(reader, *scratch)
 	case Zstd:
-		if *scratch, err = zstdDecoder.DecodeAll(data, (*scratch)[:0]); errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		*scratch, err = zstdDecoder.DecodeAll(data, (*scratch)[:0])
+		if errors.Is(err, zstd.ErrDecoderSizeExceeded) || len(*scratch) > MaxDecompressedBytes {
 			err = errExpandsTooFar
 		}
 	default:

@@ -1,11 +1,12 @@
 package logs
 
 import (
-	"errors"
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/config"
 	"glassbroker/broker/wire"
@@ -25,7 +26,7 @@ func (l *Log) Validate(records []byte) (Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	maxTimestamp, numbered, err := checkRecords(batch, settings, time.Now().UnixMilli())
+	maxTimestamp, numbered, err := l.checkRecords(batch, settings, time.Now().UnixMilli())
 	if err != nil {
 		return nil, err
 	}
@@ -96,27 +97,50 @@ func checkSize(batch Batch, settings *config.Topic) error {
 	return nil
 }
 
+// BadRecords refuses a batch and names the records at fault, so that a producer
+// can tell them from the good ones that were refused with them.
+type BadRecords struct {
+	Records []kmsg.ProduceResponseTopicPartitionErrorRecord
+	first   error
+}
+
+func (b *BadRecords) Error() string { return b.first.Error() }
+func (b *BadRecords) Unwrap() error { return b.first }
+
+func (b *BadRecords) add(index int32, err error) {
+	b.first = cmp.Or(b.first, err)
+	b.Records = append(b.Records, kmsg.ProduceResponseTopicPartitionErrorRecord{RelativeOffset: index, ErrorMessage: wire.Message(err)})
+}
+
+// maxBadRecords keeps the answer to a batch of a million bad records small.
+const maxBadRecords = 2000
+
 // checkRecords is the one pass over the records, and allocates nothing for them.
 // numbered says that their offset deltas run 0, 1, 2 as they should.
-func checkRecords(batch Batch, settings *config.Topic, now int64) (maxTimestamp int64, numbered bool, _ error) {
+func (l *Log) checkRecords(batch Batch, settings *config.Topic, now int64) (maxTimestamp int64, numbered bool, _ error) {
 	earliest, latest := now-settings.TimestampBeforeMax.Milliseconds(), now+settings.TimestampAfterMax.Milliseconds()
 	maxTimestamp, numbered = none, true
-	index := int64(0)
+	var bad BadRecords
+	index := int32(0)
 	for record, err := range batch.Records() {
 		switch {
-		case errors.Is(err, errExpandsTooFar):
+		case err == errExpandsTooFar: //nolint:errorlint // never wrapped, and asked for every record
 			return 0, false, wire.Errorf(kerr.MessageTooLarge, "%v", err)
 		case err != nil:
 			return 0, false, invalid("the records cannot be read: %v", err)
+		case len(bad.Records) == maxBadRecords:
 		case settings.Compact && record.Key == nil:
-			return 0, false, invalid("Compacted topic cannot accept message without key (record %d of the batch)", index)
+			bad.add(index, invalid("Compacted topic cannot accept message without key in topic partition %v", l.TopicPartition))
 		case !settings.LogAppendTime && record.Timestamp != none && (record.Timestamp < earliest || record.Timestamp > latest):
-			return 0, false, wire.Errorf(kerr.InvalidTimestamp, "record %d has timestamp %d, outside [%d, %d]: see "+
-				"message.timestamp.before.max.ms and message.timestamp.after.max.ms", index, record.Timestamp, earliest, latest)
+			bad.add(index, wire.Errorf(kerr.InvalidTimestamp, "Timestamp %d of message with offset %d is out of range. The timestamp should be within "+
+				"[%d, %d] (message.timestamp.before.max.ms and message.timestamp.after.max.ms)", record.Timestamp, index, earliest, latest))
 		}
 		maxTimestamp = max(maxTimestamp, record.Timestamp)
-		numbered = numbered && record.Offset == index
+		numbered = numbered && record.Offset == int64(index)
 		index++
+	}
+	if bad.first != nil {
+		return 0, false, new(bad)
 	}
 	return maxTimestamp, numbered, nil
 }

@@ -5,6 +5,7 @@ package dumplog
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -21,6 +22,7 @@ import (
 type dump struct {
 	files                                                    string
 	deep, printData, offsets, skipMetadata, verifyOnly, sane bool
+	clusterMetadata                                          bool
 	maxBytes                                                 int64
 
 	out *bufio.Writer
@@ -54,10 +56,14 @@ func Command() *cobra.Command {
 	flags.BoolVar(&d.verifyOnly, "verify-index-only", false, "check an index against its log without printing it")
 	flags.BoolVar(&d.sane, "index-sanity-check", false, "only check that an index is in order, as the broker does when it starts")
 	flags.Int64Var(&d.maxBytes, "max-bytes", math.MaxInt32, "read no more than this of each .log file")
+	flags.BoolVar(&d.clusterMetadata, "cluster-metadata-decoder", false, "say which command prints this broker's metadata log")
 	return command
 }
 
 func (d *dump) run(command *cobra.Command) (err error) {
+	if d.clusterMetadata || strings.Contains(d.files, logs.MetadataFolder) {
+		return errors.New("this broker's metadata log is not in Kafka's format. Print it with: glass metadata-log DATA_FOLDER")
+	}
 	if d.files == "" {
 		return cli.Missing("files")
 	}
