@@ -19,7 +19,8 @@
 //	disk.go       the files
 //	preamble.go   the first words on a connection between voters
 //	transport.go  carries Raft's messages, and notes how far each voter is
-//	status.go     elections as events, and what DescribeQuorum reports
+//	elections.go  says what Raft did, as events
+//	status.go     what DescribeQuorum reports
 //
 // Raft's goroutines own the log. The machine's state is touched only by the one
 // that applies entries, and leaves it as an immutable value.

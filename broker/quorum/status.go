@@ -1,31 +1,34 @@
 package quorum
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"time"
-
-	"github.com/hashicorp/raft"
-
-	"glassbroker/broker/events"
 )
+
+// An observer that has been silent for this long is no longer reported.
+const observerTimeout = 5 * time.Minute
 
 // Status is the quorum as one voter sees it. Offsets count entries of the log.
 type Status struct {
 	Leader        int32 // -1 when there is none
 	Epoch         int32
 	HighWatermark int64
-	// Voters is in order of id. Only the leader knows the others' progress.
-	Voters []Voter
+	// Observers are the brokers that follow the metadata and have no vote. Both
+	// lists are in order of id, and only the leader knows the others' progress.
+	Voters, Observers []Replica
 }
 
-// Voter is one voter's progress. What is not known is -1, or the zero time.
-type Voter struct {
+// Replica is one node's progress. What is not known is -1, or the zero time.
+type Replica struct {
 	ID           int32
 	EndOffset    int64
 	LastHeard    time.Time
 	LastCaughtUp time.Time
 }
 
-// Describe reports who leads, and how far each voter is.
+// Describe reports who leads, and how far each node is.
 func (s *Store) Describe() Status {
 	node := s.raft.Load()
 	if node == nil {
@@ -33,19 +36,54 @@ func (s *Store) Describe() Status {
 	}
 	_, leader := node.LeaderWithID()
 	status := Status{Leader: nodeID(leader), Epoch: int32(node.CurrentTerm()), HighWatermark: int64(node.CommitIndex())}
-	s.transport.mu.Lock()
-	defer s.transport.mu.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if status.Leader != s.cfg.NodeID {
+		clear(s.progress)
+	}
+	now := time.Now()
+	s.progress[s.cfg.NodeID] = Replica{s.cfg.NodeID, int64(node.LastIndex()), now, now}
 	for _, id := range s.voters {
-		voter, known := s.transport.progress[id]
-		if id == s.cfg.NodeID {
-			now := time.Now()
-			voter = Voter{id, int64(node.LastIndex()), now, now}
-		} else if !known || status.Leader != s.cfg.NodeID {
-			voter = Voter{ID: id, EndOffset: -1}
+		status.Voters = append(status.Voters, s.progressOf(id))
+	}
+	for _, id := range slices.Sorted(maps.Keys(s.progress)) {
+		if !slices.Contains(s.voters, id) && now.Sub(s.progress[id].LastHeard) < observerTimeout {
+			status.Observers = append(status.Observers, s.progress[id])
 		}
-		status.Voters = append(status.Voters, voter)
 	}
 	return status
+}
+
+// Observe notes that a broker asked for news, and whether it had the latest image.
+func (s *Store) Observe(broker int32, current bool) {
+	node := s.raft.Load()
+	if node == nil || slices.Contains(s.voters, broker) {
+		return
+	}
+	endOffset := int64(-1)
+	if current {
+		endOffset = int64(node.CommitIndex())
+	}
+	s.note(broker, endOffset, current)
+}
+
+// note records a node's progress. An end offset of -1 leaves the last one known.
+func (s *Store) note(id int32, endOffset int64, caughtUp bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	replica := s.progressOf(id)
+	replica.LastHeard = time.Now()
+	if endOffset >= 0 {
+		replica.EndOffset = endOffset
+	}
+	if caughtUp {
+		replica.LastCaughtUp = replica.LastHeard
+	}
+	s.progress[id] = replica
+}
+
+func (s *Store) progressOf(id int32) Replica {
+	return cmp.Or(s.progress[id], Replica{ID: id, EndOffset: -1})
 }
 
 // successor is the follower that was most recently up to date, if this voter leads.
@@ -57,39 +95,4 @@ func (s *Store) successor() (id int32, found bool) {
 		}
 	}
 	return id, found
-}
-
-// narrate turns what Raft does into events, until the store ends.
-func (s *Store) narrate(observations <-chan raft.Observation) {
-	leader, majority := int32(-1), len(s.voters)/2+1
-	silent := map[raft.ServerID]bool{}
-	for {
-		var observation raft.Observation
-		select {
-		case observation = <-observations:
-		case <-s.ctx.Done():
-			return
-		}
-		switch seen := observation.Data.(type) {
-		case raft.LeaderObservation:
-			if seen.LeaderID == "" {
-				events.Controller.Warn("quorum-leader-lost", "Voter {leader} no longer leads the quorum; no metadata can change until {majority} of the voters {voters} elect a leader",
-					"leader", leader, "majority", majority, "voters", s.voters).Log()
-				clear(silent)
-				continue
-			}
-			leader = nodeID(seen.LeaderID)
-			events.Controller.Info("quorum-leader-elected", "Voter {leader} leads the quorum in epoch {epoch}, elected by at least {majority} of the voters {voters}",
-				"leader", leader, "epoch", observation.Raft.CurrentTerm(), "majority", majority, "voters", s.voters).Log()
-		case raft.FailedHeartbeatObservation:
-			if !silent[seen.PeerID] {
-				silent[seen.PeerID] = true
-				events.Controller.Warn("voter-silent", "Voter {voter} does not answer; {answering} voters still do, and a majority is {majority}",
-					"voter", seen.PeerID, "answering", len(s.voters)-len(silent), "majority", majority).Log()
-			}
-		case raft.ResumedHeartbeatObservation:
-			delete(silent, seen.PeerID)
-			events.Controller.Info("voter-back", "Voter {voter} answers again", "voter", seen.PeerID).Log()
-		}
-	}
 }

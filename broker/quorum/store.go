@@ -29,6 +29,9 @@ type Store struct {
 	transport *transport
 	advice    events.Once
 
+	mu       sync.Mutex
+	progress map[int32]Replica // what each node last told this voter as its leader
+
 	// raft is nil until this voter may take part, and then joined is closed.
 	raft   atomic.Pointer[raft.Raft]
 	joined chan struct{}
@@ -41,7 +44,7 @@ type Store struct {
 
 // Open starts a voter on the data folder. It does not wait for the others.
 func Open(cfg *config.Broker, folder *logs.DataFolder) (*Store, error) {
-	s := &Store{cfg: cfg, folder: folder, joined: make(chan struct{})}
+	s := &Store{cfg: cfg, folder: folder, joined: make(chan struct{}), progress: map[int32]Replica{}}
 	for _, voter := range cfg.Voters {
 		s.voters = append(s.voters, voter.ID)
 	}
@@ -91,7 +94,7 @@ func (s *Store) run() error {
 func (s *Store) raftSettings() *raft.Config {
 	settings := raft.DefaultConfig()
 	settings.LocalID = serverID(s.cfg.NodeID)
-	settings.Logger = hclog.NewNullLogger() // status.go says what matters
+	settings.Logger = hclog.NewNullLogger() // elections.go says what matters
 	settings.HeartbeatTimeout = s.patience()
 	if len(s.voters) == 1 {
 		settings.HeartbeatTimeout = time.Hour // nobody to hear from, so no reason to wake

@@ -3,7 +3,6 @@ package quorum
 import (
 	"errors"
 	"net"
-	"sync"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -15,13 +14,10 @@ type transport struct {
 	*raft.NetworkTransport
 	store    *Store
 	accepted chan net.Conn
-
-	mu       sync.Mutex
-	progress map[int32]Voter // what each follower last told this voter as its leader
 }
 
 func newTransport(s *Store) *transport {
-	t := &transport{store: s, accepted: make(chan net.Conn), progress: map[int32]Voter{}}
+	t := &transport{store: s, accepted: make(chan net.Conn)}
 	t.NetworkTransport = raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
 		Stream: stream{s, t.accepted}, Logger: hclog.NewNullLogger(), Timeout: 5 * s.patience(), MaxPool: 2,
 		MaxRPCsInFlight: 1, // no pipeline, so every append passes through AppendEntries
@@ -43,22 +39,13 @@ func (t *transport) AppendEntries(id raft.ServerID, to raft.ServerAddress, reque
 			return err
 		}
 		if err == nil && response.Success && !heartbeat {
-			t.note(nodeID(id), request.PrevLogEntry+uint64(len(request.Entries)), node.LastIndex())
+			matched := request.PrevLogEntry + uint64(len(request.Entries))
+			t.store.note(nodeID(id), int64(matched), matched >= node.LastIndex())
 		}
 		if err == nil || heartbeat || !t.store.pause() {
 			return err
 		}
 	}
-}
-
-func (t *transport) note(id int32, matched, leaderEnd uint64) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	voter := Voter{id, int64(matched), time.Now(), t.progress[id].LastCaughtUp}
-	if matched >= leaderEnd {
-		voter.LastCaughtUp = voter.LastHeard
-	}
-	t.progress[id] = voter
 }
 
 // SetHeartbeatHandler declines a shortcut in which a heartbeat changes Raft's

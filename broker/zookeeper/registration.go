@@ -143,28 +143,6 @@ func (s *Store) liveBrokers() (map[int32]metadata.UUID, <-chan zk.Event, error) 
 	return alive, changed, nil
 }
 
-// ControllerAddress is the controller's address on the inter-broker listener.
-func (s *Store) ControllerAddress() (string, error) {
-	if s.lostAt.Load() != nil {
-		return "", errors.New("there is no connection to ZooKeeper, which knows the controller")
-	}
-	var controller controllerZnode
-	var broker brokerZnode
-	if err := s.read(controllerPath, &controller); err != nil {
-		return "", err
-	}
-	if err := s.read(brokerPath(controller.BrokerID), &broker); err != nil {
-		return "", err
-	}
-	for _, endpoint := range broker.Endpoints {
-		if address, found := strings.CutPrefix(endpoint, s.cfg.InterBrokerListener+"://"); found {
-			return address, nil
-		}
-	}
-	return "", fmt.Errorf("the controller, broker %d, has no listener named %s: inter.broker.listener.name must be the same on every broker",
-		controller.BrokerID, s.cfg.InterBrokerListener)
-}
-
 func (s *Store) read(path string, value any) error {
 	data, _, err := s.conn.Get(s.root + path)
 	if err != nil {

@@ -25,6 +25,7 @@ type Store struct {
 	conn *zk.Conn
 	root string // the chroot, or ""
 
+	controller atomic.Pointer[string] // its address, or nil while there is none
 	// lostAt is when the connection was lost, and nil while there is one.
 	lostAt atomic.Pointer[time.Time]
 	// explained belongs to the client's goroutine, and is new for each outage.
@@ -62,6 +63,7 @@ func Open(ctx context.Context, cfg *config.Broker) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	s.background.Go(s.followController)
 	return s, nil
 }
 

@@ -144,9 +144,10 @@ func TestTheZnodesAreKafkas(t *testing.T) {
 	}
 	assert.Regexp(t, `^{"version":2,"brokerid":1,"timestamp":"\d+","kraftControllerEpoch":-1}$`, e.get("/controller"))
 	assert.Contains(t, e.get("/brokers/ids/1"), `"endpoints":["OUTSIDE://localhost:9092","INSIDE://[::1]:9093"],"jmx_port":-1,"port":9092,"host":"localhost","version":5`)
-	address, err := store.ControllerAddress()
-	require.NoError(t, err)
-	assert.Equal(t, "[::1]:9093", address)
+	harness.WaitFor(t, "the controller's address", "[::1]:9093", func() string {
+		address, _ := store.ControllerAddress()
+		return address
+	})
 }
 
 // The controller dies before its first request, before its second, and so on.

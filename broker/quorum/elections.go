@@ -1,0 +1,42 @@
+package quorum
+
+import (
+	"github.com/hashicorp/raft"
+
+	"glassbroker/broker/events"
+)
+
+// narrate turns what Raft does into events, until the store ends.
+func (s *Store) narrate(observations <-chan raft.Observation) {
+	leader, majority := int32(-1), len(s.voters)/2+1
+	silent := map[raft.ServerID]bool{}
+	for {
+		var observation raft.Observation
+		select {
+		case observation = <-observations:
+		case <-s.ctx.Done():
+			return
+		}
+		switch seen := observation.Data.(type) {
+		case raft.LeaderObservation:
+			if seen.LeaderID == "" {
+				events.Controller.Warn("quorum-leader-lost", "Voter {leader} no longer leads the quorum; no metadata can change until {majority} of the voters {voters} elect a leader",
+					"leader", leader, "majority", majority, "voters", s.voters).Log()
+				clear(silent)
+				continue
+			}
+			leader = nodeID(seen.LeaderID)
+			events.Controller.Info("quorum-leader-elected", "Voter {leader} leads the quorum in epoch {epoch}, elected by at least {majority} of the voters {voters}",
+				"leader", leader, "epoch", observation.Raft.CurrentTerm(), "majority", majority, "voters", s.voters).Log()
+		case raft.FailedHeartbeatObservation:
+			if !silent[seen.PeerID] {
+				silent[seen.PeerID] = true
+				events.Controller.Warn("voter-silent", "Voter {voter} does not answer; {answering} voters still do, and a majority is {majority}",
+					"voter", seen.PeerID, "answering", len(s.voters)-len(silent), "majority", majority).Log()
+			}
+		case raft.ResumedHeartbeatObservation:
+			delete(silent, seen.PeerID)
+			events.Controller.Info("voter-back", "Voter {voter} answers again", "voter", seen.PeerID).Log()
+		}
+	}
+}
