@@ -127,7 +127,6 @@ func (c *Consumer) awaitCommits(ctx context.Context) {
 		select {
 		case <-c.commits[len(c.commits)-1].done:
 		case <-ctx.Done():
-			cli.Log(c.log, "WARN", "The coordinator did not confirm the last commit, so some records may be read again.")
 		}
 	}
 	c.reportCommits()

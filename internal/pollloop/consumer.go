@@ -94,7 +94,9 @@ func (c *Consumer) Close() {
 	if c.settings.AutoCommit {
 		c.CommitAsync()
 	}
-	c.awaitCommits(ctx)
+	if c.awaitCommits(ctx); len(c.commits) > 0 {
+		cli.Log(c.log, "WARN", "The coordinator did not confirm the last commit, so some records may be read again.")
+	}
 	c.stop()
 	c.goroutines.Wait()
 	c.revoke(c.partitions())

@@ -9,8 +9,6 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.*;
 import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.logging.log4j.Level;
-import org.apache.logging.log4j.core.config.Configurator;
 
 /** The twin of `glass worker` on the official Java client: the same flags and the same lines. */
 public class Worker {
@@ -108,8 +106,6 @@ public class Worker {
 
     public static void main(String[] args) throws Exception {
         System.setOut(new java.io.PrintStream(System.out, true, StandardCharsets.UTF_8));
-        // At this level the client says when it gives up on a request.
-        Configurator.setLevel("org.apache.kafka.clients.NetworkClient", Level.INFO);
         consumer = new KafkaConsumer<>(settings(args), new StringDeserializer(), new StringDeserializer());
 
         Thread main = Thread.currentThread();
