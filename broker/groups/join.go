@@ -1,0 +1,129 @@
+package groups
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"glassbroker/broker/events"
+)
+
+// JoinRequest asks for a place in the group's next generation.
+type JoinRequest struct {
+	Identity                         // the ID is empty the first time
+	ClientID, ClientHost             string
+	SessionTimeout, RebalanceTimeout time.Duration
+	ProtocolType                     string
+	Protocols                        []Protocol
+	Reason                           string
+
+	// What the client's version of the request lets it understand.
+	KnowsMemberIDRequired, KnowsSkipAssignment bool
+
+	freshID string // the id to hand out, if one is needed
+}
+
+// JoinResult is a generation. Only the leader is told who else is in it.
+type JoinResult struct {
+	MemberID               string
+	Generation             int32
+	ProtocolType, Protocol string
+	Leader                 string
+	Members                []Member
+	SkipAssignment         bool
+}
+
+// join is the first half of a rebalance. Unless it returns an error, respond
+// is called when the generation has formed.
+//
+// In Kafka: GroupMetadataManager.classicGroupJoin. Lab 7.
+func (g *group) join(now time.Time, request JoinRequest, respond func(JoinResult, error)) error {
+	_, invited := g.invited[request.ID]
+	switch {
+	case g.isFull(request.Identity):
+		return kerr.GroupMaxSizeReached
+	case !g.supports(request):
+		return kerr.InconsistentGroupProtocol
+	case request.ID == "" && request.InstanceID != nil:
+		g.joinStatic(now, request, respond)
+	case request.ID == "" && request.KnowsMemberIDRequired:
+		// The id comes first and the waiting second. Otherwise a client that gave
+		// up waiting and tried again would leave a ghost member behind each time.
+		g.invited[request.freshID] = now.Add(request.SessionTimeout)
+		g.reply(func() { respond(JoinResult{MemberID: request.freshID}, kerr.MemberIDRequired) })
+	case request.ID == "":
+		g.add(now, request.freshID, request, respond)
+	case invited && request.InstanceID == nil:
+		delete(g.invited, request.ID)
+		g.add(now, request.ID, request, respond)
+	default:
+		return g.rejoin(now, request, respond)
+	}
+	return nil
+}
+
+func (g *group) isFull(who Identity) bool {
+	_, err := g.find(who)
+	known := err == nil || who.InstanceID != nil && g.static(*who.InstanceID) != nil
+	return !known && len(g.members) >= g.config.GroupMaxSize
+}
+
+func (g *group) add(now time.Time, id string, request JoinRequest, respond func(JoinResult, error)) {
+	m := &member{Member: Member{Identity: Identity{id, request.InstanceID}}}
+	g.members = append(g.members, m)
+	g.protocolType = request.ProtocolType
+	g.round.newcomer = true
+	g.park(now, m, request, respond)
+	g.rebalance(now, events.Groups.Info("member-joined",
+		"{member} joins group {group} from {host}; the client's reason: {reason}",
+		"member", id, "group", g.id, "host", request.ClientHost, "reason", reason(request.Reason)))
+}
+
+// rejoin is a join from a member that the group already has.
+func (g *group) rejoin(now time.Time, request JoinRequest, respond func(JoinResult, error)) error {
+	m, err := g.find(request.Identity)
+	if err != nil {
+		return err
+	}
+	unchanged := sameProtocols(m.protocols, request.Protocols)
+	g.park(now, m, request, respond)
+	switch {
+	case g.state == PreparingRebalance:
+		g.maybeCompleteJoin(now)
+	case unchanged && (g.state == CompletingRebalance || m != g.leader):
+		// It only missed the answer. The leader of a stable group is different:
+		// joining is how it says that a topic has gained partitions.
+		g.answerJoin(m, g.joinResult(m), nil)
+	default:
+		g.rebalance(now, events.Groups.Info("member-rejoined",
+			"{member} asks group {group} for a new assignment; the client's reason: {reason}",
+			"member", m.ID, "group", g.id, "reason", reason(request.Reason)))
+	}
+	return nil
+}
+
+// park keeps the request until there is an answer. One that was already waiting
+// came over a connection that the client has given up.
+func (g *group) park(now time.Time, m *member, request JoinRequest, respond func(JoinResult, error)) {
+	g.refuse(m, kerr.RebalanceInProgress)
+	m.ClientID, m.ClientHost, m.protocols = request.ClientID, request.ClientHost, request.Protocols
+	m.sessionTimeout, m.rebalanceTimeout = request.SessionTimeout, request.RebalanceTimeout
+	m.lastHeard, m.awaitingJoin = now, respond
+}
+
+func (g *group) joinResult(m *member) JoinResult {
+	result := JoinResult{
+		MemberID: m.ID, Generation: g.generation,
+		ProtocolType: g.protocolType, Protocol: g.protocol, Leader: g.leader.ID,
+	}
+	if m == g.leader {
+		result.Members = g.describeMembers()
+	}
+	return result
+}
+
+func reason(given string) string {
+	// Kafka's clients cut it at the same length.
+	return cmp.Or(given[:min(len(given), 255)], "none given")
+}

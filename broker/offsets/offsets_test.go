@@ -1,0 +1,50 @@
+package offsets
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"glassbroker/broker/metadata"
+)
+
+func TestAGroupLivesWhereJavaHashesIt(t *testing.T) {
+	for group, partition := range map[string]int32{
+		"my-group": 12, "test": 48, "그룹": 19, "": 0,
+		"polygenelubricants": 0,  // its hash is the lowest int
+		"😀":                  49, // two UTF-16 units: 31 * 0xD83D + 0xDE00 = 1772899
+	} {
+		require.Equal(t, partition, PartitionFor(group, 50), group)
+	}
+}
+
+func TestARecordThatIsCutShortIsAnError(t *testing.T) {
+	whole := Record{
+		Kind: CommitKind, Group: "g", Partition: metadata.TopicPartition{Topic: "t", Partition: 3},
+		Commit: &Commit{Version: 4, Offset: 7, LeaderEpoch: 2, Metadata: "note", CommitTimestamp: 1, TopicID: metadata.NewUUID()},
+	}
+	key, value := whole.Encode()
+	decoded, err := Decode(key, value)
+	require.NoError(t, err)
+	require.Equal(t, whole, decoded)
+
+	for length := range len(key) {
+		_, err := Decode(key[:length], value)
+		require.Error(t, err, "a key of %d bytes", length)
+	}
+	for length := range len(value) {
+		_, err := Decode(key, value[:length])
+		require.Error(t, err, "a value of %d bytes", length)
+	}
+}
+
+func TestRecordsOfNewerProtocolsArePassedOver(t *testing.T) {
+	record, err := Decode([]byte{0, 3, 0, 1, 'g'}, []byte{0, 0, 0})
+	require.NoError(t, err)
+	require.Equal(t, Record{Kind: 3}, record)
+
+	var table Table
+	table.Appended([]Record{record}, 1)
+	table.Advance(1)
+	require.Empty(t, table.visible)
+}
