@@ -25,7 +25,12 @@ func width(text string) int {
 }
 
 // wrap breaks prose at spaces. How the script broke its own lines does not matter.
-func wrap(text string, columns int) []string { return fill(strings.Fields(text), columns) }
+func wrap(text string, columns int) []string {
+	return fill(word.FindAllString(strings.Join(strings.Fields(text), " "), -1), columns)
+}
+
+// A number stays on one line with its unit.
+var word = regexp.MustCompile(`\S*\d m?s\b\S*|\S+`)
 
 func fill(pieces []string, columns int) []string {
 	lines := []string{""}
