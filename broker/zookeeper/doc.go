@@ -16,6 +16,7 @@
 //	session.go        connects, and says what happens to the connection
 //	registration.go   a broker's own znode, and the list of those alive
 //	election.go       the race for /controller
+//	finding.go        how the other brokers find the winner
 //	tree.go           the paths, and reading them all
 //	znodes.go         the image as znodes, and back
 //	commit.go         fenced writes, and changes too large for one request

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/go-zookeeper/zk"
@@ -31,27 +30,25 @@ type controllerZnode struct {
 func (s *Store) Lead(ctx context.Context) (metadata.Term, error) {
 	for {
 		var won *term
-		var vacated <-chan zk.Event
-		err := s.retry(ctx, func() error {
-			taken, holder, changed, err := s.conn.ExistsW(s.root + controllerPath)
-			if err != nil || taken && holder.EphemeralOwner != s.conn.SessionID() {
-				vacated = changed
+		var obstacle <-chan zk.Event
+		err := s.retry(ctx, func() (err error) {
+			if obstacle, err = s.watchObstacle(); obstacle != nil || err != nil {
 				return err
 			}
-			if won, err = s.elect(taken); err == nil {
-				err = won.open()
+			if won, err = s.elect(); err != nil {
+				return err
 			}
-			return err
+			return won.open()
 		})
 		switch {
 		case errors.Is(err, errFenced): // another broker was quicker
 		case err != nil:
 			return nil, err
-		case vacated == nil:
+		case obstacle == nil:
 			return won, nil
 		default:
 			select {
-			case <-vacated:
+			case <-obstacle:
 			case <-ctx.Done():
 			case <-s.ctx.Done():
 			}
@@ -59,12 +56,29 @@ func (s *Store) Lead(ctx context.Context) (metadata.Term, error) {
 	}
 }
 
+// watchObstacle returns a watch on whatever keeps this broker out of the race, or
+// nil. After an expiry it must register first, or as the controller it would
+// find itself dead and give up its own place in every ISR.
+func (s *Store) watchObstacle() (<-chan zk.Event, error) {
+	if s.registers.Load() {
+		_, own, changed, err := s.conn.ExistsW(s.root + brokerPath(s.cfg.NodeID))
+		if err != nil || own.EphemeralOwner != s.conn.SessionID() {
+			return changed, err
+		}
+	}
+	taken, holder, changed, err := s.conn.ExistsW(s.root + controllerPath)
+	if err != nil || taken && holder.EphemeralOwner != s.conn.SessionID() {
+		return changed, err
+	}
+	return nil, nil
+}
+
 // elect creates /controller and raises /controller_epoch, both or neither. The
 // version that the epoch's znode gets is the winner's key to every later write.
 //
 // The znode may be this session's already: its last term ended, or the answer to
 // its last try was lost. Then it starts over, in a new epoch.
-func (s *Store) elect(ownAlready bool) (*term, error) {
+func (s *Store) elect() (*term, error) {
 	data, stat, err := s.conn.Get(s.root + epochPath)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s in ZooKeeper: %w", epochPath, err)
@@ -75,11 +89,11 @@ func (s *Store) elect(ownAlready bool) (*term, error) {
 	}
 	epoch++
 	requests := []any{&zk.SetDataRequest{Path: s.root + epochPath, Data: []byte(strconv.Itoa(int(epoch))), Version: stat.Version}}
-	if ownAlready {
-		// The epoch was read after the owner, so make sure that it still is the owner.
-		if _, holder, err := s.conn.Exists(s.root + controllerPath); err != nil || holder.EphemeralOwner != s.conn.SessionID() {
-			return nil, errFenced
-		}
+	taken, holder, err := s.conn.Exists(s.root + controllerPath)
+	if err != nil {
+		return nil, err
+	}
+	if taken && holder.EphemeralOwner == s.conn.SessionID() {
 		requests = append(requests, &zk.DeleteRequest{Path: s.root + controllerPath, Version: anyVersion})
 	}
 	claim := encode(controllerZnode{2, s.cfg.NodeID, time.Now().UnixMilli(), -1})
@@ -93,54 +107,4 @@ func (s *Store) elect(ownAlready bool) (*term, error) {
 	events.Controller.Info("controller-znode-created", "Broker {broker} was the first to create /controller, and raised /controller_epoch to {epoch}",
 		"broker", s.cfg.NodeID, "epoch", epoch).Log()
 	return &term{store: s, epoch: epoch, epochVersion: stat.Version + 1}, nil
-}
-
-// ControllerAddress is the controller's address on the inter-broker listener, as
-// last heard. It asks nobody, so brokers keep their controller while ZooKeeper is down.
-func (s *Store) ControllerAddress() (string, error) {
-	if address := s.controller.Load(); address != nil {
-		return *address, nil
-	}
-	return "", fmt.Errorf("/controller names no registered broker with a listener called %s (inter.broker.listener.name)", s.cfg.InterBrokerListener)
-}
-
-// followController keeps that address up to date.
-func (s *Store) followController() {
-	for s.ctx.Err() == nil {
-		var elected, registered <-chan zk.Event
-		var address *string
-		err := s.retry(s.ctx, func() (err error) {
-			var controller controllerZnode
-			var broker brokerZnode
-			if elected, err = s.readAndWatch(controllerPath, &controller); err == nil {
-				registered, err = s.readAndWatch(brokerPath(controller.BrokerID), &broker)
-			}
-			for _, endpoint := range broker.Endpoints {
-				if rest, found := strings.CutPrefix(endpoint, s.cfg.InterBrokerListener+"://"); found {
-					address = &rest
-				}
-			}
-			return err
-		})
-		s.controller.Store(address)
-		var again <-chan time.Time
-		if err != nil && elected == nil {
-			again = time.After(time.Second)
-		}
-		select {
-		case <-elected:
-		case <-registered:
-		case <-again:
-		case <-s.ctx.Done():
-		}
-	}
-}
-
-// readAndWatch returns a watch even for a znode that does not exist yet.
-func (s *Store) readAndWatch(path string, value any) (<-chan zk.Event, error) {
-	_, _, changed, err := s.conn.ExistsW(s.root + path)
-	if err != nil {
-		return nil, err
-	}
-	return changed, s.read(path, value)
 }

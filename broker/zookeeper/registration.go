@@ -47,6 +47,7 @@ func (s *Store) Register(ctx context.Context, broker metadata.Broker) error {
 	}
 	own.Host, own.Port = broker.Endpoints[0].Host, broker.Endpoints[0].Port
 
+	s.registers.Store(true)
 	changed, err := s.claimID(ctx, own)
 	if err != nil {
 		return err

@@ -26,6 +26,7 @@ type Store struct {
 	root string // the chroot, or ""
 
 	controller atomic.Pointer[string] // its address, or nil while there is none
+	registers  atomic.Bool            // Register has been called
 	// lostAt is when the connection was lost, and nil while there is one.
 	lostAt atomic.Pointer[time.Time]
 	// explained belongs to the client's goroutine, and is new for each outage.
