@@ -1,6 +1,68 @@
+# Keeps to make 3.81, which is what a Mac has.
 GO ?= go
 export CGO_ENABLED := 0
 
-.PHONY: build
-build: ## Build bin/glass and the bin/kafka-*.sh names
+LABS := $(patsubst labs/%/lab.sh,%,$(wildcard labs/*/lab.sh))
+JAVA_LABS := 16-zookeeper
+SCRIPTS := .ci/run $(wildcard scripts/*.sh labs/*.sh labs/bin/* labs/*/lab.sh)
+GOLANGCI_LINT ?= golangci-lint
+ON_KAFKA := $(filter kafka,$(BROKER) $(TOOLS))
+
+.PHONY: help build labs test test-go test-labs test-java parity kafka kafka3 zookeeper chapters lint clean
+
+help: ## Show this list
+	@awk -F ':.*## ' '/^[a-z0-9%-]+:.*## / { sub(/%/, "N", $$1); printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/glass, and bin/kafka-*.sh beside it
 	@$(GO) build -trimpath -o bin/glass ./cmd/glass
+	@bin/glass link bin
+
+labs: build ## List the labs
+	@bin/glass lab
+
+lab-%: build $(if $(ON_KAFKA),kafka) ## Run lab N (BROKER=kafka, TOOLS=kafka, STEP=1, KEEP=1, GLASS_LANG=ko)
+	@bin/glass lab $*
+
+lab-16: $(if $(filter kafka,$(BROKER)),kafka3)
+
+test: test-go test-labs ## Run every test and lab that needs only Go, make and bash
+	@echo "Left out, because they need Java, Maven or kcat (make test-java runs them):"
+	@grep -rl '^//go:build external' --include='*_test.go' . | xargs grep -ho '^func Test[A-Za-z0-9]*' | sed 's/^func /  /'
+	@for lab in $(JAVA_LABS); do echo "  lab $$lab"; done
+
+test-go:
+	$(GO) test -trimpath ./...
+
+test-labs: build
+	@for lab in $(filter-out $(JAVA_LABS),$(LABS)); do bin/glass lab $$lab || exit 1; done
+
+test-java: build kafka zookeeper ## Run the rest: Kafka's own tools, kcat and ZooKeeper against this broker
+	@scripts/test-external.sh
+	@for lab in $(JAVA_LABS); do bin/glass lab $$lab || exit 1; done
+
+parity: build kafka kafka3 ## Run the labs with Kafka's tools, then they and the protocol tests on Apache Kafka (LABS="1 2")
+	@for lab in $(LABS); do \
+		TOOLS=kafka bin/glass lab $$lab && BROKER=kafka TOOLS=kafka bin/glass lab $$lab || exit 1; \
+	done
+	BROKER=kafka $(GO) test -trimpath -count=1 -tags external ./tests/protocol
+
+kafka: ## Fetch Apache Kafka into .kafka with Maven, unless KAFKA_HOME is set
+	@[ -n "$(KAFKA_HOME)" ] || scripts/install-kafka.sh
+
+kafka3: # Kafka 3.9, the last with ZooKeeper, for lab 16 with BROKER=kafka
+	@[ -n "$(KAFKA3_HOME)" ] || scripts/install-kafka.sh 3.9.1 .kafka3
+
+zookeeper: build ## Fetch Apache ZooKeeper with Maven, unless ZOOKEEPER_HOME is set
+	@bin/glass zookeeper-install
+
+chapters: ## Fill in the snippets and tables of the chapters and docs
+	@$(GO) run -trimpath ./internal/chapters
+
+lint: ## Run golangci-lint, go vet (for macOS too) and shellcheck
+	$(GOLANGCI_LINT) run --build-tags external ./...
+	$(GO) vet -trimpath -tags external ./...
+	GOOS=darwin GOARCH=arm64 $(GO) vet -trimpath -tags external ./...
+	shellcheck -x $(SCRIPTS)
+
+clean: ## Remove what was built; data/ stays
+	rm -rf bin dist

@@ -113,7 +113,7 @@ func (m *Member) registration() *kmsg.BrokerRegistrationRequest {
 // explainWrongCluster finds out the controller's cluster id, which the refusal
 // does not carry, so that the folder can name both.
 func (m *Member) explainWrongCluster(ctx context.Context, channel *peers.Channel) error {
-	image, err := pull(ctx, channel, &metadata.Image{})
+	image, err := m.pull(ctx, channel, &metadata.Image{})
 	if err == nil {
 		err = m.Folder.JoinCluster(image.ClusterID, "the active controller")
 	}

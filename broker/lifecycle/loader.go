@@ -27,7 +27,7 @@ func (m *Member) load(ctx context.Context) {
 	defer channel.Close()
 	image := m.Image()
 	for {
-		next, err := pull(ctx, channel, image)
+		next, err := m.pull(ctx, channel, image)
 		// An image from before our registration describes our previous life, which
 		// may have been a leader. Only a deposed controller would send one.
 		if err == nil && next != image && next.Version >= m.Self.Epoch {
@@ -60,10 +60,11 @@ func (m *Member) publish(image *metadata.Image) error {
 }
 
 // pull is a long poll for whatever follows the given image.
-func pull(ctx context.Context, channel *peers.Channel, image *metadata.Image) (*metadata.Image, error) {
+func (m *Member) pull(ctx context.Context, channel *peers.Channel, image *metadata.Image) (*metadata.Image, error) {
 	wanted := kmsg.FetchSnapshotRequestTopicPartition{Position: image.Version}
 	reply, err := channel.Request(ctx, &kmsg.FetchSnapshotRequest{
-		Topics: []kmsg.FetchSnapshotRequestTopic{{Partitions: []kmsg.FetchSnapshotRequestTopicPartition{wanted}}},
+		ReplicaID: m.Self.ID,
+		Topics:    []kmsg.FetchSnapshotRequestTopic{{Partitions: []kmsg.FetchSnapshotRequestTopicPartition{wanted}}},
 	})
 	if err != nil {
 		return nil, err

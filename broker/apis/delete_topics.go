@@ -1,0 +1,62 @@
+package apis
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/controller"
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/wire"
+)
+
+// deleteTopics runs on the active controller. Version 6 can name a topic by id,
+// which cannot hit a later topic of the same name.
+func (s *Server) deleteTopics(c *call, request *kmsg.DeleteTopicsRequest) {
+	topics := slices.Clone(request.Topics)
+	for _, name := range request.TopicNames {
+		topics = append(topics, kmsg.DeleteTopicsRequestTopic{Topic: &name})
+	}
+	errs := make([]error, len(topics))
+	identity := func(topic kmsg.DeleteTopicsRequestTopic) [2]any { return [2]any{valueOf(topic.Topic), topic.TopicID} }
+	repeated := repeats(topics, identity)
+	s.decide(func(d *controller.Decision) {
+		for i, asked := range topics {
+			topic, err := s.topicToDelete(d.Image, asked, request.Version)
+			if repeated[identity(asked)] {
+				err = wire.Errorf(kerr.InvalidRequest, "Duplicate topic name.")
+			}
+			if errs[i] = err; err == nil {
+				topics[i].Topic, topics[i].TopicID = &topic.Name, topic.ID
+				d.DeleteTopic(topic)
+			}
+		}
+	}, func(uncommitted error) {
+		response := request.ResponseKind().(*kmsg.DeleteTopicsResponse)
+		for i, topic := range topics {
+			err := cmp.Or(uncommitted, errs[i])
+			response.Topics = append(response.Topics, kmsg.DeleteTopicsResponseTopic{
+				Topic: topic.Topic, TopicID: topic.TopicID, ErrorCode: wire.Code(err), ErrorMessage: wire.Message(err),
+			})
+		}
+		c.reply(response)
+	})
+}
+
+func (s *Server) topicToDelete(image *metadata.Image, asked kmsg.DeleteTopicsRequestTopic, version int16) (*metadata.Topic, error) {
+	byID := asked.TopicID != [16]byte{}
+	name, err := topicName(image, valueOf(asked.Topic), asked.TopicID, byID)
+	switch {
+	case !s.Config.DeleteTopicEnable && version < 3:
+		return nil, kerr.InvalidRequest
+	case !s.Config.DeleteTopicEnable:
+		return nil, kerr.TopicDeletionDisabled
+	case byID == (asked.Topic != nil):
+		return nil, wire.Errorf(kerr.InvalidRequest, "Give either a topic's name or its id.")
+	case err == nil && image.Topics[name] == nil:
+		return nil, kerr.UnknownTopicOrPartition
+	}
+	return image.Topics[name], err
+}

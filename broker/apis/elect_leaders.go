@@ -1,0 +1,66 @@
+package apis
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/controller"
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/wire"
+)
+
+var electionTypes = map[int8]controller.Election{0: controller.Preferred, 1: controller.Unclean}
+
+// electLeaders runs on the active controller, for kafka-leader-election.sh. With
+// no topics named it means every partition that needs the election.
+//
+// Version 1 adds unclean elections.
+func (s *Server) electLeaders(c *call, request *kmsg.ElectLeadersRequest) {
+	response := request.ResponseKind().(*kmsg.ElectLeadersResponse)
+	election, known := electionTypes[request.ElectionType]
+	errs := map[metadata.TopicPartition]error{}
+	topics := request.Topics
+	s.decide(func(d *controller.Decision) {
+		if request.Topics == nil {
+			topics = everyPartition(d.Image)
+		}
+		for _, topic := range topics {
+			for _, index := range topic.Partitions {
+				tp := metadata.TopicPartition{Topic: topic.Topic, Partition: index}
+				if errs[tp] = kerr.InvalidRequest; known {
+					errs[tp] = d.Elect(tp, election)
+				}
+			}
+		}
+	}, func(uncommitted error) {
+		if response.ErrorCode = wire.Code(uncommitted); !known {
+			response.ErrorCode = kerr.InvalidRequest.Code
+		}
+		for _, topic := range topics {
+			answers := kmsg.ElectLeadersResponseTopic{Topic: topic.Topic}
+			for _, index := range topic.Partitions {
+				err := cmp.Or(uncommitted, errs[metadata.TopicPartition{Topic: topic.Topic, Partition: index}])
+				if request.Topics != nil || !errors.Is(err, kerr.ElectionNotNeeded) {
+					answers.Partitions = append(answers.Partitions,
+						kmsg.ElectLeadersResponseTopicPartition{Partition: index, ErrorCode: wire.Code(err), ErrorMessage: wire.Message(err)})
+				}
+			}
+			response.Topics = append(response.Topics, answers)
+		}
+		c.reply(response)
+	})
+}
+
+func everyPartition(image *metadata.Image) (topics []kmsg.ElectLeadersRequestTopic) {
+	for tp := range image.Partitions() {
+		if tp.Partition == 0 {
+			topics = append(topics, kmsg.ElectLeadersRequestTopic{Topic: tp.Topic})
+		}
+		last := &topics[len(topics)-1]
+		last.Partitions = append(last.Partitions, tp.Partition)
+	}
+	return topics
+}

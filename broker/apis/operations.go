@@ -1,0 +1,12 @@
+package apis
+
+import "github.com/twmb/franz-go/pkg/kmsg"
+
+// What a client may do, one bit for each operation. With no ACLs that is all there
+// is to do, and admin consoles hide their buttons unless they are told so.
+const (
+	commonOperations = 1<<kmsg.ACLOperationCreate | 1<<kmsg.ACLOperationAlter | 1<<kmsg.ACLOperationDescribe |
+		1<<kmsg.ACLOperationDescribeConfigs | 1<<kmsg.ACLOperationAlterConfigs
+	topicOperations   = commonOperations | 1<<kmsg.ACLOperationRead | 1<<kmsg.ACLOperationWrite | 1<<kmsg.ACLOperationDelete
+	clusterOperations = commonOperations | 1<<kmsg.ACLOperationClusterAction | 1<<kmsg.ACLOperationIdempotentWrite
+)

@@ -1,0 +1,5 @@
+package apis
+
+import "time"
+
+func (s *Server) throttle(*call, string, int) time.Duration { return 0 }
