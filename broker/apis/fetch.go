@@ -25,6 +25,7 @@ func (s *Server) fetch(c *call, request *kmsg.FetchRequest) {
 		return
 	}
 	fetch := s.fetchFor(request)
+	s.fitToQuota(c, fetch)
 	s.Replicas.Fetch(fetch, func(results []replication.Fetched) {
 		regions, size := make([]*wire.Region, len(results)), 0
 		for i, result := range results {
@@ -40,7 +41,7 @@ func (s *Server) fetch(c *call, request *kmsg.FetchRequest) {
 			response.Topics, results = append(response.Topics, answers), results[len(topic.Partitions):]
 		}
 		if fetch.Follower < 0 {
-			response.ThrottleMillis = int32(s.throttle(c, "consumer_byte_rate", size).Milliseconds())
+			regions = s.throttleFetch(c, response, regions, size)
 		}
 		c.Respond(wire.EncodeFetch(c.Header, response, regions))
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/config"
 	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/replication"
@@ -46,7 +47,8 @@ func (s *Server) produce(c *call, request *kmsg.ProduceRequest) {
 		for i, err := range errs {
 			awaited[i].ErrorCode = wire.Code(err)
 		}
-		response.ThrottleMillis = int32(s.throttle(c, "producer_byte_rate", len(c.Body)).Milliseconds())
+		pause, _ := s.throttle(c, config.ProducerByteRate, len(c.Body))
+		response.ThrottleMillis = int32(pause.Milliseconds())
 		if request.Acks != 0 {
 			c.reply(response)
 		} else if err := firstRefusal(response); err != nil {

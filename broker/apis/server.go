@@ -44,6 +44,7 @@ type Server struct {
 
 	table       []API
 	producerIDs producerIDs
+	quotas      quotas
 	creating    sync.Map // the topics that are being created automatically
 	advice      events.Once
 }
