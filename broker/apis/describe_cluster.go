@@ -2,9 +2,7 @@ package apis
 
 import (
 	"maps"
-	"net"
 	"slices"
-	"strconv"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -57,8 +55,7 @@ func (s *Server) describeBrokers(c *call, response *kmsg.DescribeClusterResponse
 func (s *Server) describeVoters(response *kmsg.DescribeClusterResponse) {
 	response.EndpointType, response.ClusterID, response.ControllerID = controllerEndpoints, s.Folder.ClusterID(), s.Quorum.Describe().Leader
 	for _, voter := range s.Config.Voters {
-		host, port, _ := net.SplitHostPort(voter.Address) // checked at the start
-		number, _ := strconv.Atoi(port)
-		response.Brokers = append(response.Brokers, kmsg.DescribeClusterResponseBroker{NodeID: voter.ID, Host: host, Port: int32(number)})
+		host, port := hostAndPort(voter)
+		response.Brokers = append(response.Brokers, kmsg.DescribeClusterResponseBroker{NodeID: voter.ID, Host: host, Port: port})
 	}
 }

@@ -54,7 +54,11 @@ func (s *Server) fetchSnapshot(c *call, request *kmsg.FetchSnapshotRequest) {
 		c.Disconnect(errors.New("a request for metadata must name one partition"))
 		return
 	}
-	s.Controller.AwaitUpdate(request.Topics[0].Partitions[0].Position, func(update metadata.Update, err error) {
+	version := request.Topics[0].Partitions[0].Position
+	if image := s.Controller.Image(); image != nil && s.Quorum != nil && image.Brokers[request.ReplicaID].Epoch != 0 {
+		s.Quorum.Observe(request.ReplicaID, version == image.Version)
+	}
+	s.Controller.AwaitUpdate(version, func(update metadata.Update, err error) {
 		answer := kmsg.FetchSnapshotResponseTopicPartition{}
 		if err == nil {
 			answer.Bytes, err = json.Marshal(update)

@@ -102,6 +102,8 @@ func (s *Server) offers(listener string, api API) bool {
 	switch {
 	case s.isControllerListener(listener):
 		return api.Route != Served || api.Key == kmsg.ApiVersions || api.Key == kmsg.DescribeCluster
+	case api.Key == kmsg.DescribeQuorum:
+		return s.Config.ZooKeeperConnect == ""
 	case api.Route == Internal:
 		return s.Config.ZooKeeperConnect != "" && listener == s.Config.InterBrokerListener
 	}
