@@ -88,7 +88,7 @@ var errNoQuorum = errors.New("this cluster has no metadata quorum. If it uses Zo
 
 // awaitQuorum asks each bootstrap server in turn, for as long as an election may be all that is wrong.
 func awaitQuorum(ctx context.Context, client *kgo.Client, endpoint int8) (quorum, error) {
-	patience := client.OptValue(kgo.RetryTimeout).(func(int16) time.Duration)(kmsg.DescribeQuorum.Int16())
+	patience := client.OptValue(kgo.RetryTimeout).(time.Duration)
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	seeds := client.SeedBrokers()
