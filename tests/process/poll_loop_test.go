@@ -1,0 +1,229 @@
+package process
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"glassbroker/internal/cli"
+	"glassbroker/internal/pollloop"
+	"glassbroker/tests/harness"
+)
+
+// pollRig is a group and a topic on the shared broker.
+type pollRig struct {
+	*testing.T
+	conn         *harness.Conn
+	admin        *kadm.Client
+	address      string
+	topic, group string
+}
+
+func newPollRig(t *testing.T, partitions int32, values ...string) *pollRig {
+	t.Parallel()
+	address := harness.Broker(t).Address
+	r := &pollRig{T: t, conn: harness.Dial(t, address), address: address, group: harness.Name(t)}
+	r.admin = kadm.NewClient(harness.Client(t, []string{address}))
+	r.topic = r.conn.Topic(partitions)
+	if len(values) > 0 {
+		r.conn.Append(r.topic, values...)
+	}
+	return r
+}
+
+// poller is a consumer that remembers what happened to its partitions.
+type poller struct {
+	*pollloop.Consumer
+	close func()
+
+	mu      sync.Mutex
+	owned   int
+	history []string
+}
+
+func (r *pollRig) consumer(properties ...string) *poller {
+	all, err := cli.LoadProperties(cli.Properties{
+		"bootstrap.servers": r.address, "group.id": r.group, "auto.offset.reset": "earliest", "heartbeat.interval.ms": "50",
+	}, "", properties)
+	require.NoError(r, err)
+	read := all.Read()
+	settings := pollloop.ReadSettings(read)
+	require.NoError(r, read.Finish(io.Discard))
+	p := &poller{}
+	p.Consumer, err = pollloop.New(harness.Context(r), settings, p, io.Discard, false)
+	require.NoError(r, err)
+	p.close = sync.OnceFunc(p.Close)
+	r.Cleanup(p.close)
+	return p
+}
+
+func (r *pollRig) member(properties ...string) *poller {
+	p := r.consumer(properties...)
+	p.Subscribe(r.topic)
+	return p
+}
+
+func (r *pollRig) poll(p *poller) []string {
+	records, err := p.Poll(harness.Context(r))
+	require.NoError(r, err)
+	return harness.Values(records)
+}
+
+// idle polls in the background until the test ends or Poll fails.
+func (r *pollRig) idle(p *poller) <-chan error {
+	ctx, cancel := context.WithCancel(context.Background())
+	ended := make(chan error, 1)
+	var polling sync.WaitGroup
+	polling.Go(func() {
+		for {
+			if _, err := p.Poll(ctx); err != nil {
+				ended <- err
+				return
+			}
+		}
+	})
+	r.Cleanup(func() { cancel(); polling.Wait() })
+	return ended
+}
+
+func (r *pollRig) committed() int64 {
+	commits, err := r.admin.FetchOffsets(harness.Context(r), r.group)
+	require.NoError(r, err)
+	if commit, found := commits.Lookup(r.topic, 0); found {
+		return commit.At
+	}
+	return -1
+}
+
+func (r *pollRig) members() int {
+	groups, err := r.admin.DescribeGroups(harness.Context(r), r.group)
+	require.NoError(r, err)
+	return len(groups[r.group].Members)
+}
+
+func (p *poller) note(what string, count, change int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.owned += change
+	if count > 0 {
+		p.history = append(p.history, fmt.Sprint(what, " ", count))
+	}
+}
+
+func (p *poller) Assigned(added, _ []pollloop.Partition, _ int32) {
+	p.note("assigned", len(added), len(added))
+}
+func (p *poller) Revoked(gone []pollloop.Partition)             { p.note("revoked", len(gone), -len(gone)) }
+func (p *poller) Lost(gone []pollloop.Partition)                { p.note("lost", len(gone), -len(gone)) }
+func (p *poller) Started(pollloop.Partition, int64)             {}
+func (p *poller) Fetched(int)                                   {}
+func (p *poller) Committed(map[pollloop.Partition]int64, error) {}
+
+func (p *poller) owns() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.owned
+}
+
+func (p *poller) story() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.history)
+}
+
+func TestAutoCommitCoversOnlyWhatAnEarlierPollReturned(t *testing.T) {
+	r := newPollRig(t, 1, "a", "b", "c", "d", "e")
+	p := r.member("max.poll.records=2", "auto.commit.interval.ms=0")
+	assert.Equal(t, []string{"a", "b"}, r.poll(p))
+	assert.LessOrEqual(t, r.committed(), int64(0), "a and b are still being worked on")
+	assert.Equal(t, []string{"c", "d"}, r.poll(p))
+	assert.LessOrEqual(t, r.committed(), int64(2))
+	p.close()
+	assert.EqualValues(t, 4, r.committed(), "Close commits the position, not the fetched e")
+	assert.Zero(t, r.members())
+}
+
+func TestWithoutAutoCommitNothingIsCommittedUnasked(t *testing.T) {
+	r := newPollRig(t, 1, "a", "b", "c")
+	p := r.member("max.poll.records=1", "enable.auto.commit=false", "auto.commit.interval.ms=0")
+	r.poll(p)
+	p.CommitAsync()
+	r.poll(p)
+	require.NoError(t, p.CommitSync())
+	r.poll(p)
+	p.close()
+	assert.EqualValues(t, 2, r.committed())
+}
+
+func TestAConsumerThatStopsPollingLeavesAndComesBack(t *testing.T) {
+	r := newPollRig(t, 1, "a", "b")
+	p := r.member("max.poll.interval.ms=2000", "max.poll.records=1")
+	assert.Equal(t, []string{"a"}, r.poll(p))
+	harness.WaitFor(t, "members", 0, r.members)
+	assert.Equal(t, pollloop.ErrCommitFailed, p.CommitSync())
+	assert.Equal(t, []string{"a"}, r.poll(p), "what was fetched before is dropped, and the work repeated")
+	assert.Equal(t, []string{"assigned 1", "lost 1", "assigned 1"}, p.story())
+}
+
+func TestWhatAMemberGivesUpWhenAnotherJoins(t *testing.T) {
+	for assignor, want := range map[string][]string{
+		"RangeAssignor":             {"assigned 4", "revoked 4", "assigned 2"},
+		"RoundRobinAssignor":        {"assigned 4", "revoked 4", "assigned 2"},
+		"StickyAssignor":            {"assigned 4", "revoked 4", "assigned 2"},
+		"CooperativeStickyAssignor": {"assigned 4", "revoked 2"},
+	} {
+		t.Run(assignor, func(t *testing.T) {
+			r := newPollRig(t, 4, "a")
+			settings := []string{"partition.assignment.strategy=org.apache.kafka.clients.consumer." + assignor, "auto.commit.interval.ms=600000"}
+			first, second := r.member(settings...), r.member(settings...)
+			r.poll(first)
+			r.idle(first)
+			r.idle(second)
+			harness.WaitFor(t, "the newcomer's partitions", 2, second.owns)
+			harness.WaitFor(t, "the first member's partitions", 2, first.owns)
+			assert.Equal(t, want, first.story())
+			assert.EqualValues(t, 1, r.committed(), "auto commit comes before the partitions go")
+		})
+	}
+}
+
+func TestAStaticMemberKeepsItsPlaceAndFencesItsDouble(t *testing.T) {
+	r := newPollRig(t, 1, "a")
+	first := r.member("group.instance.id=one")
+	r.poll(first)
+	first.close()
+	assert.Equal(t, 1, r.members())
+
+	r.conn.Append(r.topic, "b")
+	second := r.member("group.instance.id=one")
+	assert.Equal(t, []string{"b"}, r.poll(second))
+	fenced := r.idle(second)
+	r.idle(r.member("group.instance.id=one"))
+	harness.WaitFor(t, "errors from the replaced member", 1, func() int { return len(fenced) })
+	assert.ErrorIs(t, <-fenced, kerr.FencedInstanceID)
+}
+
+func TestTheLeaderNoticesNewPartitionsAndTopics(t *testing.T) {
+	r := newPollRig(t, 1)
+	p := r.consumer("metadata.max.age.ms=100")
+	p.SubscribeMatching(regexp.MustCompile("^" + regexp.QuoteMeta(r.topic) + "(-more)?$"))
+	r.idle(p)
+	harness.WaitFor(t, "partitions", 1, p.owns)
+
+	_, err := r.admin.CreatePartitions(harness.Context(t), 2, r.topic)
+	require.NoError(t, err)
+	harness.WaitFor(t, "partitions", 3, p.owns)
+
+	_, err = r.admin.CreateTopic(harness.Context(t), 2, 1, nil, r.topic+"-more")
+	require.NoError(t, err)
+	harness.WaitFor(t, "partitions", 5, p.owns)
+}
