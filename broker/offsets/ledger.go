@@ -81,7 +81,7 @@ func (l *Ledger) Append(now time.Time, records []Record) (replication.Write, err
 		batch[i].Timestamp = now.UnixMilli()
 		batch[i].Key, batch[i].Value = record.Encode()
 	}
-	write, err := l.partition.Append(logs.NewBatch(batch, now), -1, l.epoch)
+	write, err := l.partition.Append(logs.NewBatch(batch, now), replication.AcksAll, l.epoch)
 	if err != nil {
 		return write, translate(err)
 	}

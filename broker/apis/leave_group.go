@@ -1,0 +1,40 @@
+package apis
+
+import (
+	"cmp"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/groups"
+	"glassbroker/broker/wire"
+)
+
+// leaveGroup is sent by a consumer that closes, or that has gone too long
+// without a poll.
+//
+// Version 3 names many members, for operators, and 5 adds the client's reason.
+func (s *Server) leaveGroup(c *call, request *kmsg.LeaveGroupRequest) {
+	if request.Version < 3 {
+		request.Members = []kmsg.LeaveGroupRequestMember{{MemberID: request.MemberID}}
+	}
+	var leavers []groups.Leaver
+	for _, member := range request.Members {
+		leavers = append(leavers, groups.Leaver{
+			Identity: groups.Identity{ID: member.MemberID, InstanceID: member.InstanceID}, Reason: valueOf(member.Reason),
+		})
+	}
+	response := request.ResponseKind().(*kmsg.LeaveGroupResponse)
+	errs, err := s.Groups.Leave(request.Group, leavers)
+	if request.Version < 3 {
+		err = cmp.Or(err, errs[0])
+	}
+	response.ErrorCode = wire.Code(err)
+	if err == nil {
+		for i, leaver := range leavers {
+			response.Members = append(response.Members, kmsg.LeaveGroupResponseMember{
+				MemberID: leaver.ID, InstanceID: leaver.InstanceID, ErrorCode: wire.Code(errs[i]),
+			})
+		}
+	}
+	c.reply(response)
+}

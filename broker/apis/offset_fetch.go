@@ -1,0 +1,95 @@
+package apis
+
+import (
+	"cmp"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/offsets"
+	"glassbroker/broker/wire"
+)
+
+// offsetFetch tells a consumer where to start. Offset -1 says that there is no
+// commit, and only then does the client look at auto.offset.reset.
+//
+// Version 2 lets null topics mean all, and adds an error for the whole group.
+// Version 5 adds the leader epoch, 8 asks about many groups, and 10 names topics by id.
+func (s *Server) offsetFetch(c *call, request *kmsg.OffsetFetchRequest) {
+	response := request.ResponseKind().(*kmsg.OffsetFetchResponse)
+	if request.Version >= 8 {
+		for _, group := range request.Groups {
+			response.Groups = append(response.Groups, s.fetchCommits(request.Version, group))
+		}
+		c.reply(response)
+		return
+	}
+
+	group := kmsg.OffsetFetchRequestGroup{Group: request.Group}
+	if request.Topics != nil {
+		group.Topics = []kmsg.OffsetFetchRequestGroupTopic{}
+	}
+	for _, topic := range request.Topics {
+		group.Topics = append(group.Topics, kmsg.OffsetFetchRequestGroupTopic{Topic: topic.Topic, Partitions: topic.Partitions})
+	}
+	answer := s.fetchCommits(request.Version, group)
+	response.ErrorCode = answer.ErrorCode
+	for _, topic := range answer.Topics {
+		older := kmsg.OffsetFetchResponseTopic{Topic: topic.Topic}
+		for _, partition := range topic.Partitions {
+			older.Partitions = append(older.Partitions, kmsg.OffsetFetchResponseTopicPartition(partition))
+		}
+		response.Topics = append(response.Topics, older)
+	}
+	c.reply(response)
+}
+
+func (s *Server) fetchCommits(version int16, request kmsg.OffsetFetchRequestGroup) kmsg.OffsetFetchResponseGroup {
+	image := s.Image()
+	var asked []metadata.TopicPartition
+	for i := range request.Topics {
+		topic := &request.Topics[i]
+		topic.Topic, _ = topicName(image, topic.Topic, topic.TopicID, version >= 10) // reported below
+		for _, index := range topic.Partitions {
+			asked = append(asked, metadata.TopicPartition{Topic: topic.Topic, Partition: index})
+		}
+	}
+	commits, err := s.Groups.Committed(request.Group, asked)
+	answer := kmsg.OffsetFetchResponseGroup{Group: request.Group, ErrorCode: wire.Code(err)}
+	if err != nil && version >= 2 {
+		return answer
+	}
+	if request.Topics == nil {
+		request.Topics = committedTopics(image, commits)
+	}
+	for _, topic := range request.Topics {
+		found := kmsg.OffsetFetchResponseGroupTopic{Topic: topic.Topic, TopicID: topic.TopicID}
+		_, unknown := topicName(image, topic.Topic, topic.TopicID, version >= 10)
+		for _, index := range topic.Partitions {
+			commit := cmp.Or(commits[metadata.TopicPartition{Topic: topic.Topic, Partition: index}], &offsets.Commit{Offset: -1, LeaderEpoch: -1})
+			found.Partitions = append(found.Partitions, kmsg.OffsetFetchResponseGroupTopicPartition{
+				Partition: index, Offset: commit.Offset, LeaderEpoch: commit.LeaderEpoch, Metadata: &commit.Metadata,
+				ErrorCode: wire.Code(cmp.Or(err, unknown)),
+			})
+		}
+		answer.Topics = append(answer.Topics, found)
+	}
+	return answer
+}
+
+// committedTopics is the request that "all topics" stands for.
+func committedTopics(image *metadata.Image, commits offsets.Commits) []kmsg.OffsetFetchRequestGroupTopic {
+	var topics []kmsg.OffsetFetchRequestGroupTopic
+	for _, partition := range commits.Partitions() {
+		topic := image.Topics[partition.Topic]
+		if topic == nil {
+			continue
+		}
+		if len(topics) == 0 || topics[len(topics)-1].Topic != topic.Name {
+			topics = append(topics, kmsg.OffsetFetchRequestGroupTopic{Topic: topic.Name, TopicID: topic.ID})
+		}
+		last := &topics[len(topics)-1]
+		last.Partitions = append(last.Partitions, partition.Partition)
+	}
+	return topics
+}

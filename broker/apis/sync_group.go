@@ -1,0 +1,32 @@
+package apis
+
+import (
+	"bytes"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/groups"
+	"glassbroker/broker/wire"
+)
+
+// syncGroup waits for the leader's assignment, and gives the member its share.
+//
+// Version 3 adds static members, and 5 repeats the protocol as a check.
+func (s *Server) syncGroup(c *call, request *kmsg.SyncGroupRequest) {
+	sync := groups.SyncRequest{
+		Identity:   groups.Identity{ID: request.MemberID, InstanceID: request.InstanceID},
+		Generation: request.Generation, ProtocolType: request.ProtocolType, Protocol: request.Protocol,
+		Assignments: map[string][]byte{},
+	}
+	for _, share := range request.GroupAssignment {
+		sync.Assignments[share.MemberID] = bytes.Clone(share.MemberAssignment)
+	}
+	s.Groups.Sync(request.Group, sync, func(result groups.SyncResult, err error) {
+		response := request.ResponseKind().(*kmsg.SyncGroupResponse)
+		response.ErrorCode, response.MemberAssignment = wire.Code(err), result.Assignment
+		if err == nil {
+			response.ProtocolType, response.Protocol = &result.ProtocolType, &result.Protocol
+		}
+		c.reply(response)
+	})
+}
