@@ -49,12 +49,14 @@ predict "Twelve clients connect. How many threads are there now, and which of th
 spawn clients hold-connections "$BOOTSTRAP" 12
 await "they are connected" "접속 완료" logged clients 'connections are open'
 if [ -d "/proc/$(pid_of 1)/fdinfo" ]; then
-  say "Linux shows what each network thread's epoll is watching: its connections, and one descriptor that wakes it." \
-    "리눅스에서는 네트워크 스레드의 epoll이 무엇을 지켜보는지 볼 수 있습니다. 맡은 연결들과, 스레드를 깨우는 디스크립터 하나입니다."
-  WATCHED="grep -s -c '^tfd:' /proc/$(pid_of 1)/fdinfo/* | sort -t : -k 2 -n | tail -n 3"
-  await "all twelve are watched" "열두 개 모두 등록됨" prints 15 "$WATCHED | awk -F : '{ sum += \$2 } END { print sum }'"
+  say "Linux shows how much each epoll in the process is watching. A network thread's has its connections and one
+    descriptor that wakes it. The others are for the acceptor, and for talking to the controller." \
+    "리눅스에서는 프로세스의 epoll마다 몇 개를 지켜보는지 볼 수 있습니다. 네트워크 스레드의 것은 맡은 연결에
+    스레드를 깨우는 디스크립터 하나를 더한 수입니다. 나머지는 억셉터용과 컨트롤러 통신용입니다."
+  WATCHED="grep -s -c '^tfd:' /proc/$(pid_of 1)/fdinfo/* | grep -v ':0$'"
+  await "all twelve are watched" "열두 개 모두 등록됨" "$WATCHED | awk -F : '{ print } \$2 == 5 { full++ } END { exit full < 3 }'"
   run "$WATCHED"
-  expect "each of three threads has four connections" "스레드 셋이 연결을 네 개씩 맡았습니다" "$(echo "$OUT" | cut -d : -f 2 | xargs)" is "5 5 5"
+  expect "each of three threads has four connections" "스레드 셋이 연결을 네 개씩 맡았습니다" "$(echo "$OUT" | grep -c ':5$')" at-least 3
 elif glass_only "Which thread has which connection" "연결마다 담당 스레드 확인하기"; then
   DEALT="glass sockets $(pid_of 1) | grep -o 'data-plane-kafka-network-thread[^ ]*'"
   await "all twelve are accepted" "열두 개 모두 받아들임" prints 12 "$DEALT | grep -c ."

@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,10 +16,8 @@ import (
 	"glassbroker/broker/threads"
 )
 
-var threadKinds = []string{
-	"data-plane-kafka-socket-acceptor", "data-plane-kafka-network-thread", "data-plane-kafka-request-handler",
-	"ExpirationReaper", "ReplicaFetcherThread", "kafka-scheduler", "kafka-log-cleaner-thread",
-}
+// A thread's name is its kind, and then numbers or a listener's name in capitals.
+var afterKind = regexp.MustCompile(`-[0-9A-Z].*`)
 
 // kindOf is the name of the sample's thread, without what tells it from its siblings.
 func kindOf(sample *profile.Sample) string {
@@ -26,12 +25,7 @@ func kindOf(sample *profile.Sample) string {
 	if len(names) == 0 {
 		return "Go runtime and libraries"
 	}
-	for _, kind := range threadKinds {
-		if strings.HasPrefix(names[0], kind) {
-			return kind
-		}
-	}
-	return names[0]
+	return afterKind.ReplaceAllString(names[0], "")
 }
 
 // functionOf is the innermost function that a reader can find in broker/.
