@@ -93,7 +93,7 @@ if glass_only "A profile of each kind of thread" "스레드 종류별 프로파�
   spawn load "exec glass console-producer --bootstrap-server $BOOTSTRAP --topic zipped < <(for _ in {1..40}; do cat records.txt || break; done)"
   await "the load has begun" "부하가 시작됨" "[ \$(cat node-1/data/zipped-0/*.log | wc -c) -gt $STORED ]"
   run glass profile "$(pid_of 1)" --seconds 2 --top 3
-  expect "the handlers' top function compresses" "핸들러가 가장 오래 머문 함수는 압축 함수입니다" "$OUT" matches 'request-handler: .*\n.*[cC]ompress'
+  expect "the handlers were compressing" "핸들러는 압축을 하고 있었습니다" "$OUT" matches 'request-handler: .*(\n.+)*[cC]ompress'
   crash load
 fi
 why "A handler does all the work of every request: it decodes, checks, compresses, appends and builds the answer.

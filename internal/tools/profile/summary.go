@@ -16,8 +16,12 @@ import (
 	"glassbroker/broker/threads"
 )
 
-// A thread's name is its kind, and then numbers or a listener's name in capitals.
-var afterKind = regexp.MustCompile(`-[0-9A-Z].*`)
+var (
+	// A thread's name is its kind, then numbers, then perhaps a listener's name in capitals.
+	afterKind = regexp.MustCompile(`(-[0-9]+)*(-[A-Z].*)?$`)
+	// These may nest, and have slashes of their own.
+	typeArguments = regexp.MustCompile(`\[[^][]*\]`)
+)
 
 // kindOf is the name of the sample's thread, without what tells it from its siblings.
 func kindOf(sample *profile.Sample) string {
@@ -35,12 +39,18 @@ func functionOf(sample *profile.Sample) string {
 	for _, location := range sample.Location {
 		for _, line := range location.Line {
 			if outermost = line.Function.Name; strings.HasPrefix(outermost, "glassbroker/") {
-				name, _, _ := strings.Cut(outermost, "[") // type arguments have slashes of their own
-				return path.Base(name) + outermost[max(strings.LastIndex(outermost, "]")+1, len(name)):]
+				return shortName(outermost)
 			}
 		}
 	}
 	return outermost
+}
+
+func shortName(function string) string {
+	for typeArguments.MatchString(function) {
+		function = typeArguments.ReplaceAllString(function, "")
+	}
+	return path.Base(function)
 }
 
 type tally map[string]time.Duration
