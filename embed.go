@@ -4,7 +4,7 @@ package glassbroker
 
 import "embed"
 
-// Files holds the labs, the docs, and the broker's source that they point at.
+// Files holds the labs, the chapters, the docs, and the broker's source that they point at.
 //
-//go:embed labs docs broker
+//go:embed labs chapters docs broker
 var Files embed.FS

@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"glassbroker/broker/apis"
 	"glassbroker/broker/config"
 )
 
@@ -25,6 +26,8 @@ func table(root fs.FS, page, name string) (string, error) {
 		t.settings()
 	case "topic-settings":
 		t.topicSettings()
+	case "apis":
+		t.apis()
 	case "quotas":
 		t.settingsTable(config.Quotas)
 	default:
@@ -85,6 +88,22 @@ func (t *tables) setting(name string, s config.Setting) {
 		values += fmt.Sprintf(", ≥ %d", *allowed.Min)
 	}
 	t.row(name, values, code(s.Default), t.pick(s.English, s.Korean), t.lab(s.Lab))
+}
+
+func (t *tables) apis() {
+	routes := map[apis.Route]string{
+		apis.Served:    t.pick("The broker that gets it", "요청을 받은 브로커"),
+		apis.Forwarded: t.pick("The controller, through any broker", "컨트롤러(어느 브로커로 보내도 전달)"),
+		apis.Internal:  t.pick("The controller, for brokers only", "컨트롤러(브로커 전용)"),
+	}
+	t.header("Key, API, Versions, Answered by", "키, API, 버전, 응답하는 곳")
+	for _, api := range apis.Table() {
+		versions := fmt.Sprint(api.Min)
+		if api.Max > api.Min {
+			versions += fmt.Sprint("–", api.Max)
+		}
+		t.row(fmt.Sprint(api.Key.Int16()), api.Key.Name(), versions, routes[api.Route])
+	}
 }
 
 // lab links to the chapter of that number.

@@ -38,7 +38,7 @@ why "The console consumer joined a group. Groups keep their reading positions in
   which the broker creates when the first of them looks for its coordinator." \
   "콘솔 컨슈머가 컨슈머 그룹에 참여했기 때문입니다. 그룹은 어디까지 읽었는지를 토픽에 기록하는데,
   브로커는 첫 그룹이 코디네이터를 찾을 때 이 토픽을 만듭니다." \
-  apis.Server.findCoordinator
+  apis.Server.findCoordinator apis.Server.autoCreate
 
 step "A name that draws a warning" "경고가 나오는 이름"
 run kafka-topics.sh --bootstrap-server "$BOOTSTRAP" --create --topic test_topic
@@ -49,7 +49,7 @@ why "Kafka's metric names turn periods into underscores, so these two topics wou
   Choose one of the two characters and keep to it." \
   "Kafka는 메트릭 이름에서 마침표를 밑줄로 바꾸기 때문에 두 토픽의 메트릭을 구분할 수 없게 됩니다.
   둘 중 한 가지만 정해서 쓰면 됩니다." \
-  controller.Decision.CreateTopic
+  controller.Decision.checkNewName
 
 step "See the bytes on the wire" "네트워크를 오가는 바이트 보기"
 predict "A producer sends the five letters of hello. Who chooses the record's offset, the producer or the broker?" \
@@ -79,6 +79,6 @@ why "A topic is a log, not a queue: reading removes nothing. Each record was wri
   was acknowledged, and a broker that starts again reads its files back." \
   "토픽은 큐가 아니라 로그여서 읽어도 지워지지 않습니다. 레코드는 응답을 보내기 전에 이미 파일에 쓰였고,
   다시 시작한 브로커는 그 파일을 읽어 상태를 되살립니다." \
-  logs.OpenManager
+  logs.Log.recover
 
 finish

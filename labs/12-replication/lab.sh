@@ -47,7 +47,7 @@ why "A follower sends the same Fetch as a consumer, on num.replica.fetchers thre
   stores the batches unchanged. The offset that it asks for tells the leader how much it already has." \
   "팔로워는 리더마다 num.replica.fetchers개의 스레드로 컨슈머와 똑같은 Fetch를 보내고, 받은 배치를 그대로
   저장합니다. 리더는 팔로워가 요청한 오프셋을 보고 어디까지 복제되었는지 압니다." \
-  logs.Log.AppendAsFollower
+  replication.fetcher.fetchOnce logs.Log.AppendAsFollower
 
 step "Freeze a follower" "팔로워 멈춰 세우기"
 predict "Broker 2 stops, as in a long GC pause. The leader and broker 1 both get the next record. May the consumer read it?" \
@@ -67,7 +67,7 @@ why "Consumers read only below the high watermark, the offset that every member 
   One slow member holds it back until replica.lag.time.max.ms is over and the leader has it removed." \
   "컨슈머는 ISR의 모든 멤버가 도달한 오프셋, 곧 하이 워터마크 아래만 읽습니다. 느린 멤버가 하나라도 있으면
   replica.lag.time.max.ms가 지나 리더가 그 멤버를 빼낼 때까지 하이 워터마크도 멈춰 있습니다." \
-  controller.Decision.AlterISR
+  replication.replica.advanceHighWatermark replication.replica.shrinkISR
 
 step "Thaw it" "다시 움직이게 하기"
 thaw 2

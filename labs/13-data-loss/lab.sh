@@ -86,7 +86,7 @@ why "All means all of the ISR, and that may be the leader alone. min.insync.repl
   the producer gets an error that it can act on, in place of a promise that rests on one disk." \
   "all은 ISR 전체라는 뜻이고, ISR에는 리더 하나만 남을 수도 있습니다. min.insync.replicas가 그 하한을 정합니다.
   프로듀서는 디스크 하나에 달린 약속 대신, 대처할 수 있는 오류를 받습니다." \
-  replication.Partition.Append
+  replication.replica.admitWrite
 
 step "The whole ISR is gone" "ISR이 모두 사라지면"
 predict "Broker 1 dies, and brokers 2 and 3 come back. Does one of them take over?" \
@@ -124,12 +124,12 @@ expect "it has cut them off, and copied the new leader's" "자기 레코드를 �
   "$OUT" is "$(xargs <first.txt) new-1 new-2 new-3 new-4"
 run tail -n +3 node-2/data/loose-0/leader-epoch-checkpoint
 expect "the new leader's epoch began at offset 5" "새 리더의 에포크는 오프셋 5에서 시작했습니다" "$(echo "$OUT" | tail -n 1)" matches ' 5$'
-event 1 log-diverged loose-0
+event 1 log-truncated loose-0
 why "Lengths cannot show where two logs part, but epochs can. Each line above is a leader epoch and its first
   offset. The leader tells a follower where the follower's last epoch ended, and the follower truncates there." \
   "길이로는 두 로그가 갈라진 곳을 알 수 없지만 에포크로는 알 수 있습니다. 위의 각 줄은 리더 에포크와 그 시작
   오프셋입니다. 리더는 팔로워의 마지막 에포크가 어디서 끝났는지 알려 주고, 팔로워는 거기까지 잘라냅니다." \
-  logs.Epochs.EndOf logs.Log.TruncateTo
+  logs.Epochs.EndOf replication.replica.truncate
 
 step "And the topic that waited?" "기다린 토픽은 어떻게 되었을까요?"
 await "safe has its leader back" "safe에 리더가 돌아옴" prints 1 leader_of safe
