@@ -36,7 +36,7 @@ func (r *replica) position() Position {
 //
 // In Kafka: AbstractFetcherThread.processFetchRequest. Lab 12.
 func (r *replica) leaderAnswered(asked Position, got answer) error {
-	if asked.LeaderEpoch != r.state.LeaderEpoch || asked.Offset != r.log.EndOffset() {
+	if asked != r.position() {
 		return nil // things have changed while the answer was on its way
 	}
 	switch {

@@ -76,6 +76,7 @@ func (r *replica) lag(id int32, now time.Time) time.Duration {
 }
 
 func (r *replica) propose(isr []int32) {
+	slices.Sort(isr) // as Kafka's comes out; the order of an ISR means nothing
 	r.leading.proposal = &proposal{isr: isr, brokerEpochs: map[int32]int64{}}
 	for _, id := range isr {
 		r.leading.proposal.brokerEpochs[id] = r.image.Brokers[id].Epoch

@@ -1,0 +1,203 @@
+package controller
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"glassbroker/broker/config"
+	"glassbroker/broker/metadata"
+)
+
+var orders = metadata.TopicPartition{Topic: "orders"}
+
+// bench is a controller with no store: every decision is committed at once.
+type bench struct {
+	*testing.T
+	config   *config.Broker
+	image    *metadata.Image
+	sessions *Sessions
+}
+
+// newBench starts a live broker on each of the racks, numbered from 1.
+func newBench(t *testing.T, racks ...string) *bench {
+	cfg, _, err := config.Load("", nil, nil)
+	require.NoError(t, err)
+	b := &bench{t, cfg, &metadata.Image{}, NewSessions(9*time.Second, time.Unix(0, 0))}
+	for i, rack := range racks {
+		require.NoError(t, b.register(metadata.Broker{ID: int32(i + 1), Rack: rack, Incarnation: metadata.NewUUID()}))
+		require.NoError(t, b.heartbeat(int32(i+1), false))
+	}
+	return b
+}
+
+func (b *bench) decide(rule func(*Decision) error) error {
+	d := NewDecision(b.config, b.image, b.sessions)
+	err := rule(d)
+	b.image = b.image.Apply(d.Records)
+	return err
+}
+
+func (b *bench) register(broker metadata.Broker) error {
+	return b.decide(func(d *Decision) error { _, err := d.Register(broker, ""); return err })
+}
+
+func (b *bench) heartbeat(id int32, leaving bool) error {
+	return b.decide(func(d *Decision) error { return d.Heartbeat(id, b.image.Brokers[id].Epoch, b.image.Version, leaving) })
+}
+
+func (b *bench) create(replicas ...int32) {
+	require.NoError(b, b.decide(func(d *Decision) error {
+		return d.CreateTopic(NewTopic{Name: "orders", ID: metadata.UUID{1}, Partitions: -1, ReplicationFactor: -1, Assignments: [][]int32{replicas}})
+	}))
+}
+
+func (b *bench) proposal(isr ...int32) func(*Decision) error {
+	state := b.state()
+	proposal := Proposal{metadata.UUID{1}, 0, state.LeaderEpoch, state.PartitionEpoch, isr, map[int32]int64{}}
+	for id, broker := range b.image.Brokers {
+		proposal.BrokerEpochs[id] = broker.Epoch
+	}
+	return func(d *Decision) error {
+		return d.AlterISR(state.Leader, proposal.BrokerEpochs[state.Leader], proposal)
+	}
+}
+
+func (b *bench) silence(span time.Duration, except ...int32) {
+	b.sessions.Advance(b.sessions.now.Add(span))
+	for _, id := range except {
+		require.NoError(b, b.heartbeat(id, false))
+	}
+	_ = b.decide(func(d *Decision) error { d.ExpireSessions(); return nil })
+}
+
+func (b *bench) state() metadata.Partition {
+	state, _ := b.image.Partition(orders)
+	return state
+}
+
+func TestPlacementIsEvenAndUsesEveryRack(t *testing.T) {
+	for _, racks := range [][]string{{"", "", "", ""}, {"a", "a", "b", "b", "c", "c"}, {"a", "b", "c"}} {
+		t.Run(fmt.Sprint(racks), func(t *testing.T) {
+			b := newBench(t, racks...)
+			assignments, err := Place(b.image, 12, 3)
+			require.NoError(t, err)
+			leads, holds := map[int32]int{}, map[int32]int{}
+			for _, replicas := range assignments {
+				leads[replicas[0]]++
+				places := map[any]bool{}
+				for _, id := range replicas {
+					holds[id]++
+					if rack := racks[id-1]; rack != "" {
+						places[rack] = true
+					} else {
+						places[id] = true
+					}
+				}
+				require.Len(t, places, 3)
+			}
+			for id := range b.image.Brokers {
+				require.Equal(t, 12/len(racks), leads[id])
+				require.Equal(t, 36/len(racks), holds[id])
+			}
+		})
+	}
+}
+
+func TestSmallTopicsTakeTurnsAtLeading(t *testing.T) {
+	b := newBench(t, "", "", "")
+	var leaders []int32
+	for _, name := range []string{"a", "b", "c"} {
+		require.NoError(t, b.decide(func(d *Decision) error {
+			return d.CreateTopic(NewTopic{Name: name, ID: metadata.NewUUID(), Partitions: 1, ReplicationFactor: 1})
+		}))
+		leaders = append(leaders, b.image.Topics[name].Partitions[0].Leader)
+	}
+	require.Equal(t, []int32{1, 2, 3}, leaders)
+}
+
+func TestAnIDIsFreeOnlyWhenItsSessionHasEnded(t *testing.T) {
+	b := newBench(t, "")
+	again := metadata.Broker{ID: 1, Incarnation: metadata.NewUUID()}
+	require.ErrorIs(t, b.register(again), kerr.DuplicateBrokerRegistration)
+	oldEpoch := b.image.Brokers[1].Epoch
+	b.silence(10 * time.Second)
+	require.NoError(t, b.register(again))
+	require.ErrorIs(t, b.decide(func(d *Decision) error { return d.Heartbeat(1, oldEpoch, 99, false) }), kerr.StaleBrokerEpoch)
+}
+
+func TestANewControllerLetsARestartedNodeInAtOnceButNoStranger(t *testing.T) {
+	b := newBench(t, "")
+	b.sessions = NewSessions(9*time.Second, b.sessions.now)
+	stranger := metadata.Broker{ID: 1, Incarnation: metadata.NewUUID(), Directory: metadata.NewUUID()}
+	require.ErrorIs(t, b.register(stranger), kerr.DuplicateBrokerRegistration)
+	require.NoError(t, b.register(metadata.Broker{ID: 1, Incarnation: metadata.NewUUID()}))
+}
+
+func TestALateHeartbeatDoesNotBringBackABrokerThatLeft(t *testing.T) {
+	b := newBench(t, "", "")
+	b.create(1, 2)
+	require.NoError(t, b.heartbeat(1, true))
+	require.NoError(t, b.heartbeat(1, false))
+	require.False(t, b.image.Alive(1))
+	require.Equal(t, metadata.Partition{Replicas: []int32{1, 2}, ISR: []int32{2}, Leader: 2, LeaderEpoch: 1, PartitionEpoch: 1}, b.state())
+}
+
+func TestACopyOfARefusedProposalCannotSucceedLater(t *testing.T) {
+	b := newBench(t, "", "")
+	b.create(1, 2)
+	b.silence(10*time.Second, 1)
+	proposal := b.proposal(1, 2)
+	require.ErrorIs(t, b.decide(proposal), kerr.IneligibleReplica)
+	require.NoError(t, b.heartbeat(2, false))
+	require.ErrorIs(t, b.decide(proposal), kerr.InvalidUpdateVersion)
+	require.Equal(t, []int32{1}, b.state().ISR)
+}
+
+func TestAReassignmentEndsWhenTheTargetIsInSync(t *testing.T) {
+	b := newBench(t, "", "", "")
+	b.create(1, 2)
+	require.NoError(t, b.decide(func(d *Decision) error { return d.Reassign(orders, []int32{3, 2}, true) }))
+	require.Equal(t, []int32{3, 2, 1}, b.state().Replicas)
+	require.NoError(t, b.decide(b.proposal(1, 2, 3)))
+	require.Equal(t, metadata.Partition{Replicas: []int32{3, 2}, ISR: []int32{2, 3}, Leader: 3, LeaderEpoch: 1, PartitionEpoch: 2}, b.state())
+}
+
+func TestAllowingUncleanElectionActsAtOnce(t *testing.T) {
+	b := newBench(t, "", "")
+	b.create(1, 2)
+	b.silence(10*time.Second, 1)
+	b.silence(10*time.Second, 2)
+	require.Equal(t, metadata.NoLeader, b.state().Leader)
+	require.NoError(t, b.decide(func(d *Decision) error {
+		return d.Configure(metadata.Resource{Kind: metadata.TopicResource, Name: "orders"}, map[string]string{"unclean.leader.election.enable": "true"})
+	}))
+	require.EqualValues(t, 2, b.state().Leader)
+	require.Equal(t, []int32{2}, b.state().ISR)
+}
+
+func TestABrokerReachesTheSameImageFromAnyVersion(t *testing.T) {
+	current := &feed{image: &metadata.Image{}}
+	images := []*metadata.Image{current.image}
+	for i := range 2 * changesKept {
+		topic := &metadata.TopicRecord{Name: fmt.Sprint("t", i/3%5), ID: metadata.UUID{byte(i / 3), 1}}
+		var records []metadata.Record
+		if old := current.image.Topics[topic.Name]; i%3 == 0 && old != nil {
+			records = append(records, metadata.Record{RemoveTopic: &metadata.TopicRecord{Name: old.Name, ID: old.ID}})
+		}
+		if i%3 == 0 {
+			records = append(records, metadata.Record{Topic: topic})
+		}
+		records = append(records, partitionRecord(metadata.TopicPartition{Topic: topic.Name, Partition: int32(i % 3)}, metadata.Partition{Leader: int32(i)}))
+		current = current.with(records, current.image.Apply(records))
+		images = append(images, current.image)
+	}
+	for _, image := range images {
+		require.Equal(t, current.image, image.Follow(current.after(image.Version)), "from version %d", image.Version)
+	}
+	deposed := &feed{image: images[5]}
+	require.Same(t, current.image, current.image.Follow(deposed.after(0)))
+}

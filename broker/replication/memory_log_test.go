@@ -1,0 +1,92 @@
+package replication
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"glassbroker/broker/logs"
+)
+
+type record struct {
+	Epoch int32
+	Value string
+}
+
+// memoryLog is a log with no disk. records is indexed by offset, and keeps what
+// lies below start only so that the indexes stay simple.
+type memoryLog struct {
+	records             []record
+	start, synced, mark int64
+	epochs              logs.Epochs
+	failure             error
+}
+
+func (l *memoryLog) StartOffset() int64            { return l.start }
+func (l *memoryLog) EndOffset() int64              { return int64(len(l.records)) }
+func (l *memoryLog) SyncedOffset() int64           { return l.synced }
+func (l *memoryLog) HighWatermark() int64          { return l.mark }
+func (l *memoryLog) SetHighWatermark(offset int64) { l.mark = max(l.start, min(offset, l.EndOffset())) }
+func (l *memoryLog) Epochs() logs.Epochs           { return l.epochs }
+func (l *memoryLog) Failed() error                 { return l.failure }
+
+func (l *memoryLog) BeginEpoch(epoch int32) error {
+	if epoch != l.epochs.Latest() {
+		l.dropEpochsFrom(l.EndOffset())
+	}
+	if epoch != l.epochs.Latest() {
+		l.epochs = append(l.epochs, logs.EpochStart{Epoch: epoch, Offset: l.EndOffset()})
+	}
+	return nil
+}
+
+func (l *memoryLog) dropEpochsFrom(offset int64) {
+	l.epochs = slices.DeleteFunc(l.epochs, func(start logs.EpochStart) bool { return start.Offset >= offset })
+}
+
+func (l *memoryLog) add(records ...record) {
+	for _, next := range records {
+		_ = l.BeginEpoch(next.Epoch)
+		l.records = append(l.records, next)
+	}
+}
+
+func (l *memoryLog) AppendAsFollower(encoded []byte) error {
+	var records []record
+	err := json.Unmarshal(encoded, &records)
+	l.add(records...)
+	return err
+}
+
+func (l *memoryLog) AdvanceStartOffset(offset int64) error {
+	if offset > l.mark {
+		return fmt.Errorf("a start of %d would pass the high watermark %d", offset, l.mark)
+	}
+	l.start = max(l.start, offset)
+	return nil
+}
+
+func (l *memoryLog) TruncateTo(offset int64) error {
+	if offset < 0 || offset > l.EndOffset() {
+		return fmt.Errorf("cannot cut a log of %d records to %d", l.EndOffset(), offset)
+	}
+	l.records = l.records[:offset]
+	l.start, l.synced, l.mark = min(l.start, offset), min(l.synced, offset), min(l.mark, offset)
+	l.dropEpochsFrom(offset)
+	return nil
+}
+
+func (l *memoryLog) RestartAt(offset int64) error {
+	*l = memoryLog{records: make([]record, offset), start: offset, synced: offset, mark: offset}
+	return nil
+}
+
+// String shows each record as value/epoch, with a bar at the high watermark.
+func (l *memoryLog) String() string {
+	var words []string
+	for _, r := range l.records[l.start:] {
+		words = append(words, fmt.Sprintf("%s/%d", r.Value, r.Epoch))
+	}
+	return strings.Join(slices.Insert(words, int(l.mark-l.start), "|"), " ")
+}
