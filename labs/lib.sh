@@ -82,6 +82,9 @@ run() {
   [ "$STATUS" -eq 0 ] || _ask failed "$STATUS"
 }
 
+# hurry keeps STEP=1 from pausing until the next step, for commands that race a timeout.
+hurry() { _ask hurry; }
+
 # expect EN KO ACTUAL RELATION EXPECTED... is one check.
 expect() { _ask expect "$@"; }
 

@@ -131,12 +131,14 @@ func (s *screen) detail(label, text string) {
 }
 
 // prompt shows text while wait runs, and takes it away afterwards.
-func (s *screen) prompt(text string, wait func()) {
+func (s *screen) prompt(text string, wait func() (entered bool)) {
 	s.rest()
 	fmt.Fprint(s.out, "  "+s.paint(dim, text)+" ")
-	wait()
-	if s.terminal {
+	switch entered := wait(); {
+	case entered && s.terminal:
 		fmt.Fprint(s.out, "\x1b[A"+eraseLine)
+	case !entered:
+		fmt.Fprintln(s.out)
 	}
 }
 

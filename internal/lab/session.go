@@ -25,7 +25,7 @@ type session struct {
 	voters   string
 
 	steps, passed, failed, skipped int
-	finished                       bool
+	finished, hurried              bool
 	waitingFor                     string
 	waitingSince                   time.Time
 }
@@ -88,6 +88,8 @@ func (s *session) answer(ctx context.Context, verb string, a []string) (string, 
 		s.tell(ctx, verb, s.pick(a[0], a[1]), a[2:])
 	case "command":
 		s.command(ctx, a[0], "")
+	case "hurry":
+		s.hurry(ctx)
 	case "output":
 		s.screen.output("", a[0])
 	case "news":

@@ -22,7 +22,7 @@ func (s *session) tell(ctx context.Context, verb, text string, functions []strin
 		screen.paragraph("", dim, s.Language.sprintf("broker: %s · tools: %s · folder: %s", "브로커: %s · 도구: %s · 폴더: %s",
 			names[s.Broker], names[s.Tools], s.folder))
 	case "step":
-		s.steps++
+		s.steps, s.hurried = s.steps+1, false
 		screen.heading(fmt.Sprintf("%d. %s", s.steps, text))
 	case "say":
 		screen.paragraph("  ", plain, text)
@@ -52,25 +52,35 @@ func (s *session) chapter() string {
 
 func (s *session) command(ctx context.Context, line, remark string) {
 	s.screen.command(line, remark)
-	if s.Step {
+	if s.Step && !s.hurried {
 		s.pause(ctx, s.pick("Press Enter to run it.", "Enter를 누르면 실행합니다."))
 	}
 	s.screen.busy("")
+}
+
+// hurry gives STEP=1 one pause for the rest of a step whose commands race a timeout.
+func (s *session) hurry(ctx context.Context) {
+	if s.Step && !s.hurried {
+		s.pause(ctx, s.pick("Timing matters here. Press Enter to run the rest of this step.", "타이밍이 중요합니다. Enter를 누르면 이 단계를 끝까지 실행합니다."))
+	}
+	s.hurried = true
 }
 
 func (s *session) pause(ctx context.Context, prompt string) {
 	if !s.interactive() {
 		return
 	}
-	s.screen.prompt(prompt, func() {
-		entered := make(chan struct{})
+	s.screen.prompt(prompt, func() bool {
+		read := make(chan error, 1)
 		go func() {
-			_, _ = s.keyboard.ReadString('\n') // Ctrl-D goes on too
-			close(entered)
+			_, err := s.keyboard.ReadString('\n')
+			read <- err
 		}()
 		select {
-		case <-entered:
+		case err := <-read:
+			return err == nil // Ctrl-D goes on too
 		case <-ctx.Done():
+			return false
 		}
 	})
 }

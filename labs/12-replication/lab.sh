@@ -52,6 +52,7 @@ why "A follower sends the same Fetch as a consumer, on num.replica.fetchers thre
 step "Freeze a follower" "팔로워 멈춰 세우기"
 predict "Broker 2 stops, as in a long GC pause. The leader and broker 1 both get the next record. May the consumer read it?" \
   "긴 GC에 걸린 것처럼 브로커 2가 멈춥니다. 다음 레코드는 리더와 브로커 1에 저장됩니다. 컨슈머는 이 레코드를 읽을 수 있을까요?"
+hurry
 freeze 2
 run "echo order-4 >> input.txt"
 await "brokers 1 and 3 have order-4" "브로커 1과 3에 order-4 저장됨" prints 1,3 copies_of order-4

@@ -7,9 +7,9 @@ title "The broker said yes. Can the record still be lost?" \
 
 step "Three brokers, three topics" "브로커 셋, 토픽 셋"
 say "The controller is a process of its own, so it outlives the brokers that we kill. It gives up on a
-  broker after 6 s, not 9 s, and looks for unclean elections every second, not every five minutes." \
-  "브로커를 여러 대 종료해도 살아 있도록 컨트롤러는 별도 프로세스로 띄웁니다. 브로커 세션은 9초에서 6초로,
-  언클린 리더 선출이 필요한지 살피는 주기는 5분에서 1초로 줄였습니다."
+  broker after 6 s, not 9 s. The second setting keeps Apache Kafka from taking five minutes over step 5." \
+  "브로커를 여러 대 종료해도 살아 있도록 컨트롤러는 별도 프로세스로 띄웁니다. 브로커 세션은 9초에서 6초로 줄였습니다.
+  두 번째 설정이 없으면 Apache Kafka는 5단계에서 최대 5분을 기다립니다."
 controllers 100 broker.session.timeout.ms=6000 unclean.leader.election.interval.ms=1000
 brokers 1 2 3 broker.heartbeat.interval.ms=500
 start 100 1 2 3
@@ -44,6 +44,7 @@ predict "Both followers stall for a moment. The leader takes four more records a
   wake up, still in the ISR. How many of the nine records are left?" \
   "두 팔로워가 잠깐 멈춥니다. 그사이 리더는 레코드 네 개를 더 받고 죽습니다. 깨어난 팔로워들은 여전히 ISR에
   있습니다. 아홉 개 중 몇 개가 남을까요?"
+hurry
 freeze 2 3
 run "cat second.txt > later"
 finished writer
