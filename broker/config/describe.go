@@ -35,12 +35,16 @@ func (b *Broker) Describe(image *metadata.Image, resource metadata.Resource) []E
 	if resource.Kind == metadata.TopicResource {
 		return b.levels(image, resource.Name).describeTopic()
 	}
-	levels, names := b.levels(image, ""), maps.Keys(byName)
-	if resource.Default {
-		levels[1].values, names = nil, maps.Keys(image.Configs[resource])
-	}
 	var entries []Entry
-	for _, name := range slices.Sorted(names) {
+	if resource.Default { // what lies below this level differs from broker to broker
+		shared := image.Configs[resource]
+		for _, name := range slices.Sorted(maps.Keys(shared)) {
+			entries = append(entries, newEntry(name, byName[name], []Synonym{{name, shared[name], kmsg.ConfigSourceDynamicDefaultBrokerConfig}}))
+		}
+		return entries
+	}
+	levels := b.levels(image, "")
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		entry := newEntry(name, byName[name], levels.synonyms(name))
 		entry.ReadOnly = !changesWhileRunning(name)
 		entries = append(entries, entry)

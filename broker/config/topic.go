@@ -27,6 +27,7 @@ type Topic struct {
 	RetentionBytes         int64         // negative for no limit
 	DeleteRetention        time.Duration
 	MinCompactionLag       time.Duration
+	MaxCompactionLag       time.Duration
 	MinCleanableDirtyRatio float64
 	FlushMessages          int64
 	// SyncSingleCopy holds unless a flush interval was set at some level.
@@ -58,6 +59,7 @@ func (b *Broker) Topic(image *metadata.Image, name string) Topic {
 		RetentionBytes:         get("retention.bytes").int64(),
 		DeleteRetention:        get("delete.retention.ms").ms(),
 		MinCompactionLag:       get("min.compaction.lag.ms").ms(),
+		MaxCompactionLag:       get("max.compaction.lag.ms").ms(),
 		MinCleanableDirtyRatio: get("min.cleanable.dirty.ratio").float(),
 		FlushMessages:          get("flush.messages").int64(),
 		SyncSingleCopy:         flushSource == kmsg.ConfigSourceDefaultConfig,

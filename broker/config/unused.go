@@ -27,7 +27,7 @@ var unusedOnTopic = map[string]string{
 	"compression.gzip.level": "-1", "compression.lz4.level": "9", "compression.zstd.level": "3",
 	"errors.deadletterqueue.group.enable": "false", "file.delete.delay.ms": "60000", "flush.ms": largestLong,
 	"follower.replication.throttled.replicas": "", "leader.replication.throttled.replicas": "",
-	"local.retention.bytes": "-2", "local.retention.ms": "-2", "max.compaction.lag.ms": largestLong,
+	"local.retention.bytes": "-2", "local.retention.ms": "-2",
 	"max.decompressed.message.bytes": "2147483639", "preallocate": "false",
 	"remote.copy.lag.bytes": "-1", "remote.copy.lag.ms": "0", "remote.log.copy.disable": "false",
 	"remote.log.delete.on.disable": "false", "remote.storage.enable": "false",
