@@ -21,25 +21,32 @@ func (s *Server) deleteTopics(c *call, request *kmsg.DeleteTopicsRequest) {
 	}
 	errs := make([]error, len(topics))
 	identity := func(topic kmsg.DeleteTopicsRequestTopic) [2]any { return [2]any{valueOf(topic.Topic), topic.TopicID} }
-	repeated := repeats(topics, identity)
 	s.decide(func(d *controller.Decision) {
+		// Look all of them up first: one topic may be given by name and again by id.
 		for i, asked := range topics {
-			topic, err := s.topicToDelete(d.Image, asked, request.Version)
-			if repeated[identity(asked)] {
-				err = wire.Errorf(kerr.InvalidRequest, "Duplicate topic name.")
-			}
-			if errs[i] = err; err == nil {
+			var topic *metadata.Topic
+			if topic, errs[i] = s.topicToDelete(d.Image, asked, request.Version); errs[i] == nil {
 				topics[i].Topic, topics[i].TopicID = &topic.Name, topic.ID
-				d.DeleteTopic(topic)
+			}
+		}
+		repeated := repeats(topics, identity)
+		for i, topic := range topics {
+			if repeated[identity(topic)] {
+				errs[i] = wire.Errorf(kerr.InvalidRequest, "Duplicate topic name.")
+			} else if errs[i] == nil {
+				d.DeleteTopic(d.Image.Topics[*topic.Topic])
 			}
 		}
 	}, func(uncommitted error) {
 		response := request.ResponseKind().(*kmsg.DeleteTopicsResponse)
+		answered := map[[2]any]bool{}
 		for i, topic := range topics {
-			err := cmp.Or(uncommitted, errs[i])
-			response.Topics = append(response.Topics, kmsg.DeleteTopicsResponseTopic{
-				Topic: topic.Topic, TopicID: topic.TopicID, ErrorCode: wire.Code(err), ErrorMessage: wire.Message(err),
-			})
+			if err := cmp.Or(uncommitted, errs[i]); !answered[identity(topic)] {
+				answered[identity(topic)] = true
+				response.Topics = append(response.Topics, kmsg.DeleteTopicsResponseTopic{
+					Topic: topic.Topic, TopicID: topic.TopicID, ErrorCode: wire.Code(err), ErrorMessage: wire.Message(err),
+				})
+			}
 		}
 		c.reply(response)
 	})
