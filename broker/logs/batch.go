@@ -60,6 +60,8 @@ const (
 	// HasDeleteHorizon says that the base timestamp is the moment from which
 	// compaction may drop this batch's tombstones.
 	HasDeleteHorizon
+
+	codecBits Attributes = 7
 )
 
 // The header's fields. Each needs only the first 61 bytes.
@@ -69,7 +71,7 @@ func (b Batch) LastOffset() int64      { return b.BaseOffset() + int64(b.lastDel
 func (b Batch) Size() int64            { return leaderEpochAt + int64(b.int32At(lengthAt)) }
 func (b Batch) LeaderEpoch() int32     { return b.int32At(leaderEpochAt) }
 func (b Batch) Checksum() uint32       { return uint32(b.int32At(checksumAt)) }
-func (b Batch) Codec() Codec           { return Codec(b.attributes() & 7) }
+func (b Batch) Codec() Codec           { return Codec(b.attributes() & codecBits) }
 func (b Batch) Is(f Attributes) bool   { return b.attributes()&f != 0 }
 func (b Batch) BaseTimestamp() int64   { return b.int64At(baseTimestampAt) }
 func (b Batch) MaxTimestamp() int64    { return b.int64At(maxTimestampAt) }

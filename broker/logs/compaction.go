@@ -99,7 +99,7 @@ func (c *compaction) filter(batch Batch, lastOfSegment bool) (Batch, error) {
 		}
 	}
 	c.removed += int(batch.Count() - kept)
-	flags, baseTimestamp := batch.attributes()&^7, batch.BaseTimestamp()
+	flags, baseTimestamp := batch.attributes()&^codecBits, batch.BaseTimestamp()
 	if kept == 0 {
 		// An empty batch still tells a consumer which offset comes next, and a
 		// new follower which sequence number a producer has reached.

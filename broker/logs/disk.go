@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 )
 
-// disk is every way in which this package changes a file. Tests replace these
+// disk is how this package changes its files. Tests replace these
 // to fill the disk, or to cut the power between any two steps.
 var disk = struct {
 	open     func(path string, flags int, mode os.FileMode) (*os.File, error)

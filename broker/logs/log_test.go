@@ -102,6 +102,15 @@ func TestRetentionTakesWholeSegmentsBelowTheHighWatermark(t *testing.T) {
 	assert.Equal(t, [2]int64{7, 7}, [2]int64{f.StartOffset(), f.EndOffset()})
 }
 
+func TestRetentionFreesAFullDisk(t *testing.T) {
+	f := newFixture(t, segmentBytes(pairSize), func(settings *config.Topic) { settings.Retention = time.Hour })
+	f.put("a=1", "b=2")
+	f.disk.full = true
+	require.NoError(t, f.BeginEpoch(1))
+	require.NoError(t, f.applyRetention(noon.Add(2*time.Hour)))
+	assert.Equal(t, []int64{2}, f.bases())
+}
+
 func TestDeletedRecordsStayDeleted(t *testing.T) {
 	f := newFixture(t, compacted, segmentBytes(2*pairSize))
 	f.put("a=1", "b=2", "c=3", "d=4")

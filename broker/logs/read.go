@@ -95,7 +95,10 @@ func (l *Log) Records(from int64) iter.Seq2[Record, error] {
 				return
 			}
 			for record, err := range batch.Records() {
-				if (err != nil || record.Offset >= from) && !yield(record.clone(), err) || err != nil {
+				if err == nil && record.Offset < from {
+					continue
+				}
+				if !yield(record.clone(), err) || err != nil {
 					return
 				}
 			}

@@ -47,7 +47,7 @@ func (l *Log) recover(checkpointed time.Time) error {
 	if !mended {
 		return nil
 	}
-	return l.syncStopped()
+	return l.flush(appendsWait)
 }
 
 func (l *Log) loadSegments(checkpointed time.Time) error {

@@ -40,18 +40,19 @@ func (l *Log) expired(now time.Time) (causes []string) {
 	return causes
 }
 
-// applyRetention deletes the expired segments, oldest first.
+// applyRetention deletes the expired segments, oldest first. It needs no free
+// space to do so, since it is how a full disk gets some.
 func (l *Log) applyRetention(now time.Time) error {
 	l.diskWork.Lock()
 	defer l.diskWork.Unlock()
-	causes, err := l.prepareRetention(now)
-	if len(causes) == 0 || err != nil {
-		return err
+	causes := l.prepareRetention(now)
+	if len(causes) == 0 {
+		return nil
 	}
-	// The segments that stay must be on the disk before the others leave it,
+	// A segment that stays must be on the disk before the others leave it,
 	// or a power cut could leave nothing that says which offset comes next.
-	if err := l.syncNow(); err != nil {
-		return err
+	if err := syncPath(l.folder); err != nil {
+		return l.diskError(err)
 	}
 	for _, cause := range causes {
 		oldest, err := l.removeOldest()
@@ -62,20 +63,20 @@ func (l *Log) applyRetention(now time.Time) error {
 			"partition", l.TopicPartition, "from", oldest.base, "to", oldest.end-1, "bytes", oldest.size, "cause", cause).Log()
 		oldest.release() // freeing a large file is slow, and appends need not wait for it
 	}
-	return l.syncNow()
+	return l.diskError(syncPath(l.folder))
 }
 
-func (l *Log) prepareRetention(now time.Time) (causes []string, err error) {
+func (l *Log) prepareRetention(now time.Time) (causes []string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if err := l.Failed(); err != nil {
-		return nil, err
+	if l.Failed() != nil {
+		return nil
 	}
 	l.producers.forgetIdle(now.Add(-l.manager.config.ProducerIDExpiration).UnixMilli())
 	if causes = l.expired(now); len(causes) == len(l.segments) {
-		err = l.roll(l.EndOffset(), "all of its records have expired")
+		_ = l.diskError(l.roll(l.EndOffset(), "all of its records have expired"))
 	}
-	return causes, l.diskError(err)
+	return causes[:min(len(causes), len(l.segments)-1)] // if that failed, the active segment stays
 }
 
 func (l *Log) removeOldest() (*segment, error) {

@@ -26,7 +26,9 @@ func (l *Log) Sync() error {
 	if l.SyncedOffset() >= wanted {
 		return l.Failed()
 	}
-	return l.syncNow()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.flush(appendsGoOn)
 }
 
 // syncIfDue applies flush.messages.
@@ -37,24 +39,12 @@ func (l *Log) syncIfDue() error {
 	return nil
 }
 
-// syncNow needs diskWork, which keeps the segments from being cut or removed.
-func (l *Log) syncNow() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.syncWith(func(slowPart func() error) error {
-		l.mu.Unlock()
-		defer l.mu.Lock()
-		return slowPart()
-	})
-}
+// Whether flush lets go of mu while it waits for the disk.
+const appendsGoOn, appendsWait = true, false
 
-// syncStopped is for a caller that holds both locks, and wants no append to
-// slip in before its change is on the disk.
-func (l *Log) syncStopped() error {
-	return l.syncWith(func(slowPart func() error) error { return slowPart() })
-}
-
-func (l *Log) syncWith(run func(slowPart func() error) error) error {
+// flush syncs all that has changed. The caller holds mu, and diskWork too, which
+// keeps the segments from being cut or removed meanwhile.
+func (l *Log) flush(unlock bool) error {
 	if err := l.Failed(); err != nil {
 		return err
 	}
@@ -69,7 +59,16 @@ func (l *Log) syncWith(run func(slowPart func() error) error) error {
 			written, s.written = append(written, s), false
 		}
 	}
-	if err := run(func() error { return syncAll(written, pending.paths(l.folder)) }); err != nil {
+
+	if unlock {
+		l.mu.Unlock()
+	}
+	err := syncAll(written, pending.paths(l.folder))
+	if unlock {
+		l.mu.Lock()
+	}
+
+	if err != nil {
 		// If it was only that a file could not be opened, all of it is still owed.
 		l.pending.created, l.pending.folder, l.pending.epochs = pending.created, true, true
 		for _, s := range written {

@@ -62,7 +62,7 @@ func (l *Log) rewind(offset int64, cut func() error) error {
 	}
 	l.settleOffsets()
 	l.setEpochs(l.epochs.before(l.EndOffset()))
-	if err := cmp.Or(l.restoreProducers(), l.syncStopped(), l.manager.checkpoint()); err != nil {
+	if err := cmp.Or(l.restoreProducers(), l.flush(appendsWait), l.manager.checkpoint()); err != nil {
 		return l.fail(err)
 	}
 	return nil

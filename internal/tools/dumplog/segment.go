@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"glassbroker/broker/logs"
-	"glassbroker/internal/offsetsjson"
 )
 
 var codecNames = [8]string{"none", "gzip", "snappy", "lz4", "zstd", "unknown", "unknown", "unknown"}
@@ -99,21 +98,6 @@ func transactionMarker(r logs.Record) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("endTxnMarker: %s coordinatorEpoch: %d", []string{"ABORT", "COMMIT"}[r.Key[3]], int32(binary.BigEndian.Uint32(r.Value[2:])))}
-}
-
-func offsetsRecord(r logs.Record) []string {
-	decoded, err := offsetsjson.Decode(r.Key, r.Value)
-	switch {
-	case err != nil:
-		return []string{fmt.Sprintf("key: Error at offset %d, skipping. %v", r.Offset, err)}
-	case decoded.Key == "":
-		return []string{fmt.Sprintf("key: Unknown record type %d at offset %d, skipping.", decoded.Kind, r.Offset)}
-	}
-	payload := "<DELETE>"
-	if decoded.Value != "" {
-		payload = fmt.Sprintf(`{"version":"%d","data":%s}`, decoded.Version, decoded.Value)
-	}
-	return []string{fmt.Sprintf(`key: {"type":"%d","data":%s}`, decoded.Kind, decoded.Key), "payload: " + payload}
 }
 
 func timestampType(batch logs.Batch) string {
