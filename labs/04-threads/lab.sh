@@ -90,7 +90,7 @@ else
     "이 시스템에서는 덤프에 CPU 시간이 나오지 않습니다. 아래 프로파일에서 같은 내용을 볼 수 있습니다."
 fi
 if glass_only "A profile of each kind of thread" "스레드 종류별 프로파일"; then
-  spawn load "exec glass console-producer --bootstrap-server $BOOTSTRAP --topic zipped < <(for _ in {1..40}; do cat records.txt || break; done)"
+  spawn load "exec glass console-producer --bootstrap-server $BOOTSTRAP --topic zipped --command-property acks=1 < <(for _ in {1..40}; do cat records.txt || break; done)"
   await "the load has begun" "부하가 시작됨" "[ \$(cat node-1/data/zipped-0/*.log | wc -c) -gt $STORED ]"
   run glass profile "$(pid_of 1)" --seconds 2 --top 3
   expect "the handlers were compressing" "핸들러는 압축을 하고 있었습니다" "$OUT" matches 'request-handler: .*(\n.+)*[cC]ompress'
