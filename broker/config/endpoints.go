@@ -13,7 +13,10 @@ import (
 	"glassbroker/broker/metadata"
 )
 
-var listenerForm = regexp.MustCompile(`^([\w.-]+)://(.*)$`)
+var (
+	listenerName = regexp.MustCompile(`^[\w.-]+$`)
+	listenerForm = regexp.MustCompile(`^([\w.-]+)://(.*)$`)
+)
 
 func (l *loader) parseEndpoints(name string) []metadata.Endpoint {
 	if !l.sound(name) {
@@ -29,7 +32,7 @@ func (l *loader) parseEndpoints(name string) []metadata.Endpoint {
 		listener := strings.ToUpper(parts[1])
 		host, port, err := splitAddress(parts[2])
 		if err != nil {
-			l.refuse(name, "%s is not NAME://host:port: %v. Write %s", events.Text(item), err, mendEndpoint(listener, parts[2]))
+			l.refuse(name, "%v. Write %s", err, mendEndpoint(listener, parts[2]))
 		} else if _, repeated := find(endpoints, listener); repeated {
 			l.refuse(name, "two listeners are named %s. Give one another name, and add that to %s", listener, protocolMap)
 		}
@@ -55,8 +58,10 @@ var hostForm = regexp.MustCompile(`^[\w.:%-]*$`)
 
 func splitAddress(address string) (host string, port int32, err error) {
 	host, digits, err := net.SplitHostPort(address)
-	if err != nil {
-		return "", 0, errors.New("it needs one colon before the port, and [ ] round an IPv6 address")
+	if err != nil && strings.Count(address, ":") > 1 {
+		return "", 0, errors.New("an IPv6 address goes in [ ], and a comma between two addresses")
+	} else if err != nil {
+		return "", 0, errors.New("a colon must come before the port")
 	}
 	number, err := strconv.ParseUint(digits, 10, 16)
 	if err != nil {

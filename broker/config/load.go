@@ -27,7 +27,11 @@ func Load(file string, environment, overrides []string) (*Broker, []events.Event
 			return nil, nil, fileErr
 		}
 	}
-	return load(fromFile, fileErr, environment, overrides)
+	b, warnings, err := load(fromFile, fileErr, environment, overrides)
+	if file != "" && len(fromFile) == 0 {
+		warnings = append(warnings, events.Server.Warn("no-settings", "{file} has no settings in it", "file", file))
+	}
+	return b, warnings, err
 }
 
 func load(fromFile []Property, fileErr error, environment, overrides []string) (*Broker, []events.Event, error) {

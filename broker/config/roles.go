@@ -44,8 +44,9 @@ func (l *loader) roles(b *Broker) {
 		l.refuse("process.roles", "it must be broker, controller, or broker,controller")
 	}
 	b.ControllerListeners = Split(strings.ToUpper(string(l.get("controller.listener.names"))))
-	if len(b.ControllerListeners) == 0 {
-		l.refuse("controller.listener.names", "every node needs the name of the controllers' listener, such as CONTROLLER")
+	misnamed := slices.ContainsFunc(b.ControllerListeners, func(name string) bool { return !listenerName.MatchString(name) })
+	if l.sound(controllers) && (misnamed || len(b.ControllerListeners) == 0) {
+		l.refuse(controllers, "every node needs the name of the controllers' listener, such as CONTROLLER")
 	}
 }
 

@@ -43,7 +43,7 @@ func StopCommand() *cobra.Command {
 		})
 		switch {
 		case len(all) == 0:
-			return fmt.Errorf("No kafka server to stop\nNo running node logs to %s. Run this in the folder where the node was started, or with its LOG_DIR", inLogFolder(""))
+			return fmt.Errorf("No kafka server to stop\nNo running node writes to %s. Run this in the folder where the node was started, or with its LOG_DIR", inLogFolder(serverLog))
 		case len(chosen) == 0:
 			return fmt.Errorf("No kafka server to stop\nNone of these matches:%s", describe(all))
 		case len(chosen) > 1 && *role == "":
