@@ -6,11 +6,11 @@ title "The broker said yes. Can the record still be lost?" \
   "브로커가 받았다고 답한 레코드도 유실될 수 있을까요?"
 
 step "Three brokers, three topics" "브로커 셋, 토픽 셋"
-say "The controller is a process of its own, so it outlives the brokers that we kill. It gives up on a
-  broker after 6 s, not 9 s. The second setting keeps Apache Kafka from taking five minutes over step 5." \
-  "브로커를 여러 대 종료해도 살아 있도록 컨트롤러는 별도 프로세스로 띄웁니다. 브로커 세션은 9초에서 6초로 줄였습니다.
-  두 번째 설정이 없으면 Apache Kafka는 5단계에서 최대 5분을 기다립니다."
-controllers 100 broker.session.timeout.ms=6000 unclean.leader.election.interval.ms=1000
+say "The controller is a process of its own, so it outlives the brokers that we kill. It gives up on a silent
+  broker after the usual 9 s. Its one setting keeps Apache Kafka from taking five minutes over step 5." \
+  "브로커를 여러 대 종료해도 살아 있도록 컨트롤러는 별도 프로세스로 띄웁니다. 브로커 세션은 기본값인 9초입니다.
+  컨트롤러에 준 설정이 없으면 Apache Kafka는 5단계에서 최대 5분을 기다립니다."
+controllers 100 unclean.leader.election.interval.ms=1000
 brokers 1 2 3 broker.heartbeat.interval.ms=500
 start 100 1 2 3
 ONE=$(address 1) TWO=$(address 2)
