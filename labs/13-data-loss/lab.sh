@@ -7,9 +7,9 @@ title "The broker said yes. Can the record still be lost?" \
 
 step "Three brokers, three topics" "브로커 셋, 토픽 셋"
 say "The controller is a process of its own, so it outlives the brokers that we kill. It gives up on a silent
-  broker after the usual 9 s. Its one setting keeps Apache Kafka from taking five minutes over step 5." \
+  broker after the usual 9 s. Its one setting has Apache Kafka look for unclean elections every second, not every five minutes." \
   "브로커를 여러 대 종료해도 살아 있도록 컨트롤러는 별도 프로세스로 띄웁니다. 브로커 세션은 기본값인 9초입니다.
-  컨트롤러에 준 설정이 없으면 Apache Kafka는 5단계에서 최대 5분을 기다립니다."
+  컨트롤러에 준 설정은 Apache Kafka가 언클린 리더 선출이 필요한지 살피는 주기를 5분에서 1초로 줄입니다."
 controllers 100 unclean.leader.election.interval.ms=1000
 brokers 1 2 3 broker.heartbeat.interval.ms=500
 start 100 1 2 3
