@@ -49,10 +49,14 @@ func (s *Server) describeGroups(c *call, request *kmsg.DescribeGroupsRequest) {
 // distinct drops repeats and keeps the order. A small request that named one
 // large group many times would otherwise get a huge answer.
 func distinct(names []string) []string {
+	return distinctBy(names, func(name string) string { return name })
+}
+
+func distinctBy[T any](items []T, name func(T) string) []T {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(names, func(name string) bool {
-		repeated := seen[name]
-		seen[name] = true
+	return slices.DeleteFunc(items, func(item T) bool {
+		repeated := seen[name(item)]
+		seen[name(item)] = true
 		return repeated
 	})
 }

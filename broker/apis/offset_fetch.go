@@ -18,7 +18,7 @@ import (
 func (s *Server) offsetFetch(c *call, request *kmsg.OffsetFetchRequest) {
 	response := request.ResponseKind().(*kmsg.OffsetFetchResponse)
 	if request.Version >= 8 {
-		for _, group := range request.Groups {
+		for _, group := range distinctBy(request.Groups, func(g kmsg.OffsetFetchRequestGroup) string { return g.Group }) {
 			response.Groups = append(response.Groups, s.fetchCommits(request.Version, group))
 		}
 		c.reply(response)
@@ -62,11 +62,17 @@ func (s *Server) fetchCommits(version int16, request kmsg.OffsetFetchRequestGrou
 	if request.Topics == nil {
 		request.Topics = committedTopics(image, commits)
 	}
+	answered := map[metadata.TopicPartition]bool{}
 	for _, topic := range request.Topics {
 		found := kmsg.OffsetFetchResponseGroupTopic{Topic: topic.Topic, TopicID: topic.TopicID}
 		_, unknown := topicName(image, topic.Topic, topic.TopicID, version >= 10)
 		for _, index := range topic.Partitions {
-			commit := cmp.Or(commits[metadata.TopicPartition{Topic: topic.Topic, Partition: index}], &offsets.Commit{Offset: -1, LeaderEpoch: -1})
+			partition := metadata.TopicPartition{Topic: topic.Topic, Partition: index}
+			if answered[partition] {
+				continue // as with distinct: its metadata may be a thousand times its name
+			}
+			answered[partition] = unknown == nil
+			commit := cmp.Or(commits[partition], &offsets.Commit{Offset: -1, LeaderEpoch: -1})
 			found.Partitions = append(found.Partitions, kmsg.OffsetFetchResponseGroupTopicPartition{
 				Partition: index, Offset: commit.Offset, LeaderEpoch: commit.LeaderEpoch, Metadata: &commit.Metadata,
 				ErrorCode: wire.Code(cmp.Or(err, unknown)),

@@ -64,7 +64,7 @@ func (c *Coordinator) Apply(image *metadata.Image) {
 			} else {
 				s := &shard{coordinator: c, term: term, unavailable: kerr.CoordinatorLoadInProgress}
 				c.shards[term.index] = s
-				c.scheduler.Run("load-groups", s.load)
+				s.beginLoad()
 			}
 		}
 	}

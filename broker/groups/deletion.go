@@ -102,12 +102,11 @@ func (g *group) eraseGroup(why events.Event, respond func(error)) {
 	})
 }
 
-// A group gathers commits over many requests, so all of their tombstones
-// together could pass message.max.bytes.
-const tombstonesPerBatch = 500
-
+// erase writes tombstones in several batches. A group gathers its commits over
+// many requests, so together they could pass message.max.bytes.
 func (g *group) erase(tombstones []offsets.Record, why events.Event, then func(now time.Time, err error)) {
-	batches := slices.Collect(slices.Chunk(tombstones, tombstonesPerBatch))
+	const batchBytes, restOfRecord = 256 << 10, 300 // a topic's name is at most 249
+	batches := slices.Collect(slices.Chunk(tombstones, batchBytes/(len(g.id)+restOfRecord)))
 	if len(batches) == 0 {
 		g.write(nil, then)
 	}

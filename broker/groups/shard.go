@@ -4,8 +4,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
-
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/offsets"
@@ -134,50 +132,5 @@ func (s *shard) each(step func(g *group, now time.Time)) error {
 			step(s.group(id), now)
 		}
 		return nil
-	})
-}
-
-// load runs on a background thread, since the partition may be long. Meanwhile
-// clients are told COORDINATOR_LOAD_IN_PROGRESS, and try again.
-func (s *shard) load() {
-	started := time.Now()
-	ledger, memberships, err := s.coordinator.store.Load(s.index, s.epoch)
-	s.step(func(now time.Time) {
-		if s.unavailable != kerr.CoordinatorLoadInProgress { //nolint:errorlint // set by Apply, unwrapped
-			return
-		}
-		if err != nil {
-			// Serving part of the log would send consumers back to old commits.
-			s.unavailable = kerr.CoordinatorNotAvailable
-			events.Groups.Error("groups-not-loaded", "the groups in __consumer_offsets-{partition} have no coordinator: {error}",
-				"partition", s.index, "error", err).Log()
-			return
-		}
-		s.unavailable, s.ledger, s.groups = nil, ledger, map[string]*timed{}
-		for id, membership := range memberships {
-			g := s.create(now, id)
-			if membership != nil {
-				g.restore(now, membership)
-			}
-			g.forgetDeletedTopics(s.coordinator.latestImage())
-		}
-		if len(memberships) > 0 {
-			events.Groups.Info("groups-loaded",
-				"this broker leads __consumer_offsets-{partition} in epoch {epoch}, so it coordinates the {groups} group(s) found there in {took}",
-				"partition", s.index, "epoch", s.epoch, "groups", len(memberships), "took", now.Sub(started)).Log()
-		}
-	})
-}
-
-func (s *shard) unload() {
-	s.step(func(now time.Time) {
-		s.unavailable = kerr.NotCoordinator
-		for id := range s.groups {
-			s.group(id).die(now)
-		}
-		if len(s.groups) > 0 {
-			events.Groups.Info("groups-unloaded", "this broker lets go of {groups} group(s): its epoch {epoch} as leader of __consumer_offsets-{partition} is over",
-				"groups", len(s.groups), "epoch", s.epoch, "partition", s.index).Log()
-		}
 	})
 }

@@ -16,12 +16,12 @@ import (
 // Store reaches the partitions of __consumer_offsets that this broker leads.
 type Store struct {
 	replicas *replication.Manager
-	timeout  time.Duration
+	config   *config.Broker
 }
 
 // NewStore returns a store that writes through replicas.
 func NewStore(cfg *config.Broker, replicas *replication.Manager) *Store {
-	return &Store{replicas, cfg.OffsetsCommitTimeout}
+	return &Store{replicas, cfg}
 }
 
 // Ledger is one of those partitions for one leader epoch: its log, and the
@@ -76,10 +76,14 @@ func (s *Store) Load(index, epoch int32) (*Ledger, map[string]*Membership, error
 
 // Append writes records as a producer with acks=all would. Await must follow.
 func (l *Ledger) Append(now time.Time, records []Record) (replication.Write, error) {
-	batch := make([]logs.Record, len(records))
+	batch, size := make([]logs.Record, len(records)), 0
 	for i, record := range records {
 		batch[i].Timestamp = now.UnixMilli()
 		batch[i].Key, batch[i].Value = record.Encode()
+		// Every key repeats the group's name, so a small request can make a huge batch.
+		if size += len(batch[i].Key) + len(batch[i].Value); size > l.store.config.SocketRequestMaxBytes {
+			return replication.Write{}, translate(kerr.MessageTooLarge)
+		}
 	}
 	write, err := l.partition.Append(logs.NewBatch(batch, now), replication.AcksAll, l.epoch)
 	if err != nil {
@@ -92,7 +96,7 @@ func (l *Ledger) Append(now time.Time, records []Record) (replication.Write, err
 
 // Await calls done once the whole ISR has the write, or that has failed.
 func (l *Ledger) Await(write replication.Write, done func(error)) {
-	l.store.replicas.Await([]replication.Write{write}, l.store.timeout, func(errs []error) { done(translate(errs[0])) })
+	l.store.replicas.Await([]replication.Write{write}, l.store.config.OffsetsCommitTimeout, func(errs []error) { done(translate(errs[0])) })
 }
 
 // Read returns the group's commits, as far as they are replicated.

@@ -251,3 +251,28 @@ func TestOnlyTheCoordinatorAnswers(t *testing.T) {
 	}
 	t.Fatal("no broker but the coordinator")
 }
+
+func TestASmallRequestCannotAskForAHugeRecordOrAnswer(t *testing.T) {
+	harness.GlassOnly(t, "Kafka closes the connection on an overlong name, and repeats what is asked twice")
+	m := newMember(t)
+	harness.OK(t, m.Commit(0, 1))
+	fetched := harness.Ask(m.Conn, 7, &kmsg.OffsetFetchRequest{
+		Group: m.Group, Topics: []kmsg.OffsetFetchRequestTopic{{Topic: m.Subscribed, Partitions: make([]int32, 1000)}},
+	})
+	require.Len(t, fetched.Topics[0].Partitions, 1)
+
+	// A longer name would not fit its key, and the partition could never be loaded again.
+	m.Group = strings.Repeat("g", 1<<15)
+	harness.Code(t, kerr.InvalidGroupID, m.Commit(0, 1))
+	harness.Code(t, kerr.InvalidGroupID, harness.Ask(m.Conn, 9, m.JoinRequest()).ErrorCode)
+	m.Group = m.Group[1:]
+	join := m.JoinRequest()
+	join.InstanceID = &m.Group
+	harness.Code(t, kerr.InvalidRequest, harness.Ask(m.Conn, 9, join).ErrorCode)
+
+	commit := m.CommitRequest(0, 1)
+	commit.Topics[0].Partitions = make([]kmsg.OffsetCommitRequestTopicPartition, 100)
+	harness.Code(t, kerr.InvalidCommitOffsetSize, harness.Ask(m.Conn, 8, commit).Topics[0].Partitions[0].ErrorCode)
+	require.EqualValues(t, -1, m.Committed(0))
+	harness.OK(t, harness.Ask(m.Conn, 2, &kmsg.DeleteGroupsRequest{Groups: []string{m.Group}}).Groups[0].ErrorCode)
+}
