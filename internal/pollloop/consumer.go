@@ -37,6 +37,7 @@ type Consumer struct {
 	subscription subscription
 	owned        map[Partition]*position
 	buffer       []*kgo.Record // fetched, and not yet handed out by Poll
+	setbacks     int           // errors since the last records came
 
 	member         membership
 	joining        chan joinResult // non-nil while a join is under way

@@ -14,6 +14,8 @@ import (
 // turn is how long the loops wait before they look round again.
 const turn = 50 * time.Millisecond
 
+const patientTurns = 30
+
 // Poll waits for records, until ctx ends.
 //
 // Calling it says "I have finished with what you gave me last time". That is
@@ -25,14 +27,14 @@ func (c *Consumer) Poll(ctx context.Context) ([]*kgo.Record, error) {
 
 	for ctx.Err() == nil {
 		c.maybeAutoCommit()
-		if err := c.keepUpWithGroup(ctx); isFatal(err) {
+		if err := c.keepUpWithGroup(ctx); c.mustStop(err) {
 			return nil, err
 		}
-		if err := c.findPositions(ctx); isFatal(err) {
+		if err := c.findPositions(ctx); c.mustStop(err) {
 			return nil, err
 		}
 		if len(c.buffer) == 0 {
-			if err := c.fetch(ctx); isFatal(err) {
+			if err := c.fetch(ctx); err != nil {
 				return nil, err
 			}
 		}
@@ -64,6 +66,7 @@ func (c *Consumer) fetch(ctx context.Context) error {
 	fetches := c.client.PollFetches(ctx)
 	if c.buffer = fetches.Records(); len(c.buffer) > 0 {
 		c.listener.Fetched(len(c.buffer))
+		c.setbacks = 0
 	}
 	for _, failed := range fetches.Errors() {
 		partition := Partition{Topic: failed.Topic, Partition: failed.Partition}
@@ -82,6 +85,17 @@ func (c *Consumer) fetch(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// mustStop is isFatal, and mentions a passing error that does not pass. Java
+// would go on trying in silence, and look merely idle.
+func (c *Consumer) mustStop(err error) bool {
+	if err != nil && !isFatal(err) {
+		if c.setbacks++; c.setbacks == patientTurns {
+			cli.Log(c.log, "WARN", "The consumer cannot start reading, and keeps trying: %v", err)
+		}
+	}
+	return isFatal(err)
 }
 
 // isFatal is false for what the next turn may cure: a broker that cannot be

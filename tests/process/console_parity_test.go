@@ -32,5 +32,6 @@ func TestTheConsoleToolsReadAndPrintAsKafkasDo(t *testing.T) {
 	common := []string{"--bootstrap-server", r.address, "--topic", r.conn.Topic(5)}
 	harness.Run(t, input, harness.KafkaTool(t, "console-producer"), slices.Concat(common, producing)...)
 	kafkas := harness.Run(t, "", harness.KafkaTool(t, "console-consumer"), slices.Concat(common, consuming)...)
+	assert.Equal(t, 6, strings.Count(ours, "\n"))
 	assert.ElementsMatch(t, strings.Split(kafkas, "\n"), strings.Split(ours, "\n"))
 }

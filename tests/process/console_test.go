@@ -163,3 +163,14 @@ func TestTheConsoleToolsOutliveARestartOfTheBroker(t *testing.T) {
 		assert.EqualError(t, process.Wait(harness.Context(t)), "exit status 130")
 	}
 }
+
+func TestAnUnreachableLeaderUsesUpTimeAndNotRetries(t *testing.T) {
+	t.Parallel()
+	c := harness.Start(t, cluster.Spec{Brokers: 2, Controllers: 1, Settings: map[string]string{"broker.session.timeout.ms": "600000"}})
+	r := &pollRig{T: t, conn: harness.Dial(t, c.Node(1).Address), address: c.Node(1).Address}
+	r.topic = r.conn.PlacedTopic([][]int32{{2}})
+	c.Node(2).Kill()
+	result := r.console("a\n", "producer", "--sync", "--timeout", "0", "--message-send-max-retries", "0", "--command-property", "delivery.timeout.ms=2000")
+	assert.Contains(t, result.stderr, "Connection to node 2 ("+c.Node(2).Address+") could not be established")
+	assert.Contains(t, result.stderr, "TimeoutException: Expiring 1 record(s)")
+}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/term"
 
 	"glassbroker/internal/cli"
@@ -108,7 +109,7 @@ func (o *options) run(ctx context.Context, command *cobra.Command, defaults cli.
 		reader.prompt = command.OutOrStdout()
 	}
 
-	sender.clientOptions = append(sender.clientOptions, cli.Watch(log, o.trace))
+	sender.clientOptions = append(sender.clientOptions, cli.Watch(log, o.trace), kgo.WithHooks(&sender.attempts))
 	if sender.client, err = cli.Dial(ctx, sender.clientOptions...); err != nil {
 		return err
 	}

@@ -25,10 +25,11 @@ const (
 // only then takes more. So a record that must be sent again is never overtaken.
 type sender struct {
 	settings
-	topic  string
-	sync   bool
-	log    io.Writer
-	client *kgo.Client
+	topic    string
+	sync     bool
+	log      io.Writer
+	client   *kgo.Client
+	attempts attempts
 
 	waiting []*kgo.Record
 	bytes   int
@@ -84,11 +85,12 @@ func (s *sender) add(next line) error {
 }
 
 // flush delivers what is waiting. kgo retries a broker's refusal, and counts it
-// against retries. It would also count each look at a partition with no leader,
+// against retries. It would also count each failure to find or to dial a leader,
 // where Java waits for delivery.timeout.ms, so those records are sent again here.
 func (s *sender) flush() error {
 	records := s.waiting
 	s.waiting, s.bytes, s.due = nil, 0, nil
+	s.attempts.reset()
 	for len(records) > 0 {
 		started := records[0].Timestamp
 		failures, err := s.deliver(records, started.Add(s.deliveryTimeout))
@@ -144,13 +146,15 @@ func (s *sender) deliver(records []*kgo.Record, deadline time.Time) (failures []
 	return failures, nil
 }
 
-// giveUp returns the error to report, or nil if the record never reached a
-// leader and there is still time.
+// giveUp returns the error to report, or nil if Java would go on trying.
 func (s *sender) giveUp(failed kgo.ProduceResult, age time.Duration, count int) error {
 	dial, _ := errors.AsType[*net.OpError](failed.Err)
 	noTopic := errors.Is(failed.Err, kerr.UnknownTopicOrPartition)
-	noLeader := errors.Is(failed.Err, kerr.LeaderNotAvailable) || dial != nil && dial.Op == "dial"
+	unanswered := errors.Is(failed.Err, kgo.ErrRecordRetries) || dial != nil && dial.Op == "dial"
+	noLeader := errors.Is(failed.Err, kerr.LeaderNotAvailable) || unanswered
 	switch {
+	case unanswered && s.attempts.most() > s.retries:
+		return kerr.NetworkException
 	case errors.Is(failed.Err, kerr.InvalidTopicException):
 		return cli.InvalidTopic(s.topic)
 	case noTopic && age >= s.maxBlock:

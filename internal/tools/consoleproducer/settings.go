@@ -10,9 +10,9 @@ import (
 
 // settings are the Java producer's.
 type settings struct {
-	linger, maxBlock, deliveryTimeout time.Duration
-	batchSize, maxRequestSize         int
-	clientOptions                     []kgo.Opt
+	linger, maxBlock, deliveryTimeout  time.Duration
+	batchSize, maxRequestSize, retries int
+	clientOptions                      []kgo.Opt
 }
 
 const roundRobin = "org.apache.kafka.clients.producer.RoundRobinPartitioner"
@@ -22,12 +22,15 @@ var codecs = map[string]kgo.CompressionCodec{
 	"lz4": kgo.Lz4Compression(), "zstd": kgo.ZstdCompression(),
 }
 
+var acksByName = map[string]kgo.Acks{"all": kgo.AllISRAcks(), "-1": kgo.AllISRAcks(), "0": kgo.NoAck(), "1": kgo.LeaderAck()}
+
 func readSettings(read *cli.Settings) settings {
 	s := settings{
 		linger:          read.Millis("linger.ms", 0),
 		maxBlock:        read.Millis("max.block.ms", time.Minute),
 		deliveryTimeout: read.Millis("delivery.timeout.ms", 2*time.Minute),
 		batchSize:       read.Int("batch.size", 16384, 0),
+		retries:         read.Int("retries", 3, 0),
 		maxRequestSize:  read.Int("max.request.size", 1<<20, 0),
 	}
 	requestTimeout := read.Millis("request.timeout.ms", 30*time.Second)
@@ -49,7 +52,7 @@ func readSettings(read *cli.Settings) settings {
 		kgo.ProducerBatchCompression(codecs[read.Choice("compression.type", "none", "gzip", "snappy", "lz4", "zstd")]),
 		kgo.RecordPartitioner(readPartitioner(read, s.batchSize)),
 	)
-	s.clientOptions = append(s.clientOptions, readGuarantees(read)...)
+	s.clientOptions = append(s.clientOptions, readGuarantees(read, s.retries)...)
 	return s
 }
 
@@ -71,9 +74,8 @@ func readPartitioner(read *cli.Settings, batchSize int) kgo.Partitioner {
 
 // readGuarantees follows Java: idempotence is on unless another setting rules
 // it out, and that is an error only if it was asked for by name.
-func readGuarantees(read *cli.Settings) []kgo.Opt {
-	acks := map[string]kgo.Acks{"all": kgo.AllISRAcks(), "-1": kgo.AllISRAcks(), "0": kgo.NoAck(), "1": kgo.LeaderAck()}[read.Choice("acks", "all", "-1", "0", "1")]
-	retries := read.Int("retries", 3, 0)
+func readGuarantees(read *cli.Settings, retries int) []kgo.Opt {
+	acks := acksByName[read.Choice("acks", "all", "-1", "0", "1")]
 	options := []kgo.Opt{kgo.RequiredAcks(acks), kgo.RecordRetries(retries)}
 	wanted, possible := read.Bool("enable.idempotence", true), acks == kgo.AllISRAcks() && retries > 0
 	if wanted && possible {
