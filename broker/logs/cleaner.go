@@ -45,7 +45,8 @@ func (l *Log) compact(now time.Time, stop <-chan struct{}) (ran bool, err error)
 }
 
 // planCompaction returns nil unless enough is dirty to be worth rewriting all of
-// it (min.cleanable.dirty.ratio), or some tombstones have served their time.
+// it (min.cleanable.dirty.ratio), a record has waited for max.compaction.lag.ms,
+// or some tombstones have served their time.
 func (l *Log) planCompaction(now time.Time, stop <-chan struct{}) *compaction {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -55,6 +56,7 @@ func (l *Log) planCompaction(now time.Time, stop <-chan struct{}) *compaction {
 	}
 	c := &compaction{log: l, now: now.UnixMilli(), stop: stop, truncations: l.truncations, lastBatches: map[int64]bool{}}
 	var total, dirty int64
+	overdue := false
 	for _, s := range l.segments[:len(l.segments)-1] {
 		isDirty := s.end > max(l.compacted.Load(), l.StartOffset())
 		tooYoung := isDirty && settings.MinCompactionLag > 0 && now.Sub(s.newest()) < settings.MinCompactionLag
@@ -64,11 +66,12 @@ func (l *Log) planCompaction(now time.Time, stop <-chan struct{}) *compaction {
 		c.sources = append(c.sources, source{s, s.size, s.end})
 		if total += s.size; isDirty {
 			dirty += s.size
+			overdue = overdue || s.firstTimestamp > none && c.now-s.firstTimestamp > settings.MaxCompactionLag.Milliseconds()
 		}
 	}
 	worthIt := float64(dirty) > settings.MinCleanableDirtyRatio*float64(total)
 	tombstonesDue := total > 0 && l.tombstonesDue != 0 && c.now >= l.tombstonesDue
-	if !worthIt && !tombstonesDue {
+	if !worthIt && !overdue && !tombstonesDue {
 		return nil
 	}
 	for _, source := range c.sources {

@@ -49,6 +49,17 @@ func TestCompactionWaitsUntilItIsDue(t *testing.T) {
 	assert.Contains(t, f.compactAt(time.Hour), "a=2", "min.cleanable.dirty.ratio")
 }
 
+func TestMaxCompactionLagOverridesTheRatioAndRollsTheSegment(t *testing.T) {
+	f := newFixture(t, compacted, func(settings *config.Topic) {
+		settings.MaxCompactionLag, settings.MinCleanableDirtyRatio = time.Hour, 1
+	})
+	f.put("a=1", "a=2")
+	_, err := f.produce(NewBatch([]Record{{Key: []byte("b")}}, noon.Add(61*time.Minute)))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a=1", "a=2", "b="}, f.compactAt(time.Hour))
+	assert.Equal(t, []string{"a=2", "b="}, f.compactAt(61*time.Minute))
+}
+
 func TestAnEmptiedTailStillLeadsToTheEnd(t *testing.T) {
 	f := newFixture(t, compacted)
 	f.put("a=1", "a=")

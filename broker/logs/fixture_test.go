@@ -38,6 +38,7 @@ func newFixture(t testing.TB, changes ...func(*config.Topic)) *fixture {
 		Delete: true, Compression: "producer", TimestampBeforeMax: math.MaxInt64, TimestampAfterMax: time.Hour,
 		MaxMessageBytes: 1 << 20, SegmentBytes: 1 << 30, SegmentAge: 168 * time.Hour, IndexIntervalBytes: 4096,
 		Retention: -1, RetentionBytes: -1, DeleteRetention: time.Hour, FlushMessages: math.MaxInt64,
+		MaxCompactionLag: math.MaxInt64,
 	}}
 	for _, change := range changes {
 		change(&f.settings)

@@ -31,6 +31,8 @@ func (l *Log) rollIfDue(batch Batch) error {
 		return l.roll(active.end, fmt.Sprintf("%d bytes and %d more would pass segment.bytes=%d", active.size, batch.Size(), settings.SegmentBytes))
 	case age > settings.SegmentAge.Milliseconds():
 		return l.roll(active.end, fmt.Sprintf("its records would span %d ms, more than segment.ms=%d", age, settings.SegmentAge.Milliseconds()))
+	case settings.Compact && age > settings.MaxCompactionLag.Milliseconds():
+		return l.roll(active.end, fmt.Sprintf("its records would span %d ms, more than max.compaction.lag.ms=%d", age, settings.MaxCompactionLag.Milliseconds()))
 	case !active.canIndex(batch):
 		return l.roll(active.end, "its offsets no longer fit an index entry")
 	}
