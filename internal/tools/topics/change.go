@@ -24,7 +24,7 @@ func (t *tool) create(ctx context.Context) error {
 		fmt.Fprintln(t.out, "WARNING: Due to limitations in metric names, topics with a period ('.') or underscore ('_') could collide. "+
 			"To avoid issues it is best to use either, but not both.")
 	}
-	request := &kmsg.CreateTopicsRequest{Topics: []kmsg.CreateTopicsRequestTopic{topic}, TimeoutMillis: timeoutMillis}
+	request := &kmsg.CreateTopicsRequest{Topics: []kmsg.CreateTopicsRequestTopic{topic}, TimeoutMillis: t.timeoutMillis(changePatience)}
 	response, err := request.RequestWith(ctx, t.client)
 	if err != nil {
 		return err
@@ -103,7 +103,7 @@ func (t *tool) alter(ctx context.Context) error {
 	if len(topics) == 0 {
 		return err
 	}
-	request := &kmsg.CreatePartitionsRequest{TimeoutMillis: timeoutMillis}
+	request := &kmsg.CreatePartitionsRequest{TimeoutMillis: t.timeoutMillis(changePatience)}
 	for _, topic := range topics {
 		grown := kmsg.CreatePartitionsRequestTopic{Topic: *topic.Topic, Count: t.partitions}
 		if assignment != nil {
@@ -130,7 +130,7 @@ func (t *tool) delete(ctx context.Context) error {
 	if len(topics) == 0 {
 		return err
 	}
-	request := &kmsg.DeleteTopicsRequest{TimeoutMillis: timeoutMillis}
+	request := &kmsg.DeleteTopicsRequest{TimeoutMillis: t.timeoutMillis(changePatience)}
 	for _, topic := range topics {
 		request.TopicNames = append(request.TopicNames, *topic.Topic)
 		request.Topics = append(request.Topics, kmsg.DeleteTopicsRequestTopic{Topic: topic.Topic})

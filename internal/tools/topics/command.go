@@ -15,11 +15,11 @@ import (
 	"glassbroker/internal/cli"
 )
 
-// timeoutMillis is how long the controller may take over a change.
-const timeoutMillis = 30_000
-
-// controllerPatience is how long --describe waits for it.
-const controllerPatience = 10 * time.Second
+// How long the controller may take over a change, and over --describe's question.
+const (
+	changePatience   = 30 * time.Second
+	describePatience = 5 * time.Second
+)
 
 type tool struct {
 	topic, topicID, assignment             string
@@ -131,6 +131,12 @@ func (t *tool) chooseAction() (func(*tool, context.Context) error, error) {
 		}
 	}
 	return action.run, nil
+}
+
+// timeoutMillis shortens a patience to the client's default.api.timeout.ms.
+func (t *tool) timeoutMillis(patience time.Duration) int32 {
+	limit, _ := t.client.OptValue(kgo.RetryTimeout).(time.Duration)
+	return int32(min(patience, limit).Milliseconds())
 }
 
 // badArgument is a mistake that the tool finds without the broker's help.

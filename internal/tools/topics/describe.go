@@ -54,9 +54,9 @@ type reassignment = kmsg.ListPartitionReassignmentsResponseTopicPartition
 // People describe topics most when the cluster is in trouble, so the rest is
 // printed even if there is no controller.
 func (t *tool) reassignments(ctx context.Context) map[string]map[int32]*reassignment {
-	ctx, cancel := context.WithTimeout(ctx, controllerPatience)
+	ctx, cancel := context.WithTimeout(ctx, 2*describePatience)
 	defer cancel()
-	response, err := (&kmsg.ListPartitionReassignmentsRequest{TimeoutMillis: timeoutMillis}).RequestWith(ctx, t.client)
+	response, err := (&kmsg.ListPartitionReassignmentsRequest{TimeoutMillis: t.timeoutMillis(describePatience)}).RequestWith(ctx, t.client)
 	if err == nil {
 		err = cli.Refusal(response.ErrorCode, response.ErrorMessage)
 	}
