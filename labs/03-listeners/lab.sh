@@ -93,7 +93,7 @@ predict "Port $THIRD is open, and the broker behind it is healthy. Can a produce
   "$THIRD 포트는 열려 있고 브로커도 정상입니다. 이 포트를 받은 프로듀서는 레코드를 보낼 수 있을까요?"
 say "The producer would keep trying for two minutes. delivery.timeout.ms makes that three seconds." \
   "프로듀서는 원래 2분 동안 재시도합니다. delivery.timeout.ms로 3초까지 줄였습니다."
-try "echo lost | kafka-console-producer.sh --bootstrap-server 127.0.0.1:$THIRD --topic test --command-property delivery.timeout.ms=3000 2>&1 | tail -n 4"
+try "echo lost | kafka-console-producer.sh --bootstrap-server 127.0.0.1:$THIRD --topic test --command-property delivery.timeout.ms=3000 2>&1 | uniq -f 2"
 expect "the send times out" "전송이 시간 초과로 실패합니다" "$OUT" has TimeoutException
 try glass doctor --bootstrap-server "127.0.0.1:$THIRD"
 expect "bootstrap works" "부트스트랩은 성공합니다" "$OUT" matches '^  ok +metadata'
