@@ -113,7 +113,8 @@ func (g *group) sayWhoIsIdle() {
 	}
 	// A cooperative assignor first takes partitions away, and gives them to the
 	// newcomer in a second rebalance. In between, fewer are assigned than owned.
-	if len(idle) > 0 && assigned >= owned {
+	// None at all are assigned while the topic is still being created.
+	if len(idle) > 0 && assigned >= max(owned, 1) {
 		g.say(events.Groups.Warn("members-idle",
 			"{idle} got nothing to read in group {group}: a partition has one owner, and {partitions} partition(s) were dealt to {members} member(s)",
 			"idle", ids(idle), "group", g.id, "partitions", assigned, "members", len(g.members)))
