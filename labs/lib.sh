@@ -25,7 +25,7 @@ trap '[ $? -ne 127 ] || _ask unknown "$BASH_COMMAND"' ERR
 # The shell that KEEP=1 opens has the lab's own variables.
 _save_variables() {
   local name
-  for name in $(compgen -v | grep '^[A-Z]'); do printf '%s=%s\0' "$name" "${!name-}"; done
+  for name in $(set | sed -n 's/^\([A-Z][A-Z_0-9]*\)=.*/\1/p'); do printf '%s=%s\0' "$name" "${!name-}"; done
 }
 trap '_save_variables >"$LAB_DIR/.lab/variables"' EXIT
 
