@@ -61,6 +61,7 @@ predict "A polls 5 records and takes a second for each, with max.poll.interval.m
   "A는 레코드 5개를 받아 하나에 1초씩 처리하고, max.poll.interval.ms는 3000입니다. 같은 그룹에 B도 있습니다.
   각 레코드는 몇 번 처리될까요?"
 slow=(--work-ms 1000 --commit sync --command-property max.poll.interval.ms=3000)
+hurry
 spawn A worker "${jobs[@]}" --group billing --name A "${slow[@]}" --max-records 5 --command-property max.poll.records=5
 await "A has its records" "A가 레코드를 받음" logged A " poll records="
 spawn B worker "${jobs[@]}" --group billing --name B --commit sync --max-records 5 --command-property max.poll.records=5
@@ -92,6 +93,7 @@ predict "A frozen broker keeps its sockets open and answers nothing. Which timeo
   "멈춘 브로커는 소켓을 열어 둔 채 아무 응답도 하지 않습니다. 이것은 어느 타임아웃이 알아챌까요?"
 spawn waiting worker --bootstrap-server "$BOOTSTRAP" --topic jobs --group waiting --name W --command-property request.timeout.ms=2000
 await "W is waiting for records" "W가 레코드를 기다림" logged waiting " starts jobs-0"
+hurry
 earlier=$(grep -c "due to request timeout" waiting.log)
 frozen_at=$(now)
 freeze 1
