@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -61,7 +60,8 @@ func Command() *cobra.Command {
 		defer client.Close()
 		record := &kgo.Record{Topic: topic, Partition: partition, Value: []byte(value)}
 		if err := client.ProduceSync(command.Context(), record).FirstErr(); err != nil {
-			return errors.New(cli.Exception(err, ""))
+			return fmt.Errorf("cannot write to partition %d of topic %s: %s%s", partition, topic,
+				cli.Message(err, ""), cli.TopicHint(command.Context(), client, topic))
 		}
 		latest.show(command.OutOrStdout())
 		return nil
