@@ -112,7 +112,8 @@ before=$(seoul_hour)
 start_fails 1 LOG_DIR=app-logs TZ=Asia/Seoul
 expect "the start fails" "시작에 실패합니다" "$STATUS" is 1
 run "ls -d node-1/data/[a-z]* app-logs/server.log"
-expect "log.dirs holds records, and no server.log" "log.dirs에는 레코드만 있고 server.log는 없습니다" "$OUT" lacks "data/server.log"
+expect "server.log is in LOG_DIR, and nowhere in log.dirs" "server.log는 log.dirs가 아니라 LOG_DIR에 있습니다" \
+  "$(find app-logs node-1/data -name server.log)" is app-logs/server.log
 run "grep -E 'ERROR|Stored node' app-logs/server.log"
 expect "server.log names the file that disagrees" "어느 파일과 맞지 않는지 server.log에 나옵니다" "$OUT" has "meta.properties"
 expect "its times are Seoul's" "시각은 서울 기준입니다" "$OUT" matches "^\[($before|$(seoul_hour)):"
