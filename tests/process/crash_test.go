@@ -44,7 +44,8 @@ func TestKillingASingleNodeTwentyTimesLosesNothing(t *testing.T) {
 	t.Parallel()
 	node := newSingle(t)
 	start(t, node)
-	topic, group := dial(t, node).Topic(1, "segment.bytes=1048576"), harness.Name(t)
+	topic := dial(t, node).Topic(1, "segment.bytes=1048576")
+	group := dial(t, node).Member(harness.Name(t), topic)
 
 	// Each is touched by one writer, and read while no writer runs.
 	var (
@@ -81,7 +82,9 @@ func TestKillingASingleNodeTwentyTimesLosesNothing(t *testing.T) {
 			return kerr.ErrorForCode(response.Topics[0].ErrorCode)
 		}},
 		{enough: 10, limit: 10_000, write: func(ctx context.Context, conn *cluster.Conn) error {
-			response, err := commit(group, topic, committed+1).RequestWith(ctx, conn)
+			request := group.CommitRequest(0, committed+1)
+			request.Version = 8
+			response, err := request.RequestWith(ctx, conn)
 			if err != nil {
 				return err
 			}
@@ -91,7 +94,6 @@ func TestKillingASingleNodeTwentyTimesLosesNothing(t *testing.T) {
 			return kerr.ErrorForCode(response.Topics[0].Partitions[0].ErrorCode)
 		}},
 	}
-	committedOffset(dial(t, node), group, topic)
 
 	for range 20 {
 		killWhileWriting(t, node, writers)
@@ -99,8 +101,9 @@ func TestKillingASingleNodeTwentyTimesLosesNothing(t *testing.T) {
 		c := dial(t, node)
 		c.AwaitLeaders(topic)
 		awaitTopics(c, topics)
+		group.FindCoordinator(c)
 		// The commit that was on its way may have been kept too.
-		require.Contains(t, []int64{committed, committed + 1}, committedOffset(c, group, topic))
+		require.Contains(t, []int64{committed, committed + 1}, group.Committed(0))
 	}
 	kept := dial(t, node).ReadAll(topic, 0)
 	for offset, value := range records {
@@ -121,29 +124,4 @@ func killWhileWriting(t *testing.T, node *cluster.Node, writers []*writer) {
 	for _, w := range writers {
 		awaitCount(t, w.enough, func() int { return int(w.acknowledged.Load()) })
 	}
-}
-
-// commit returns a commit for partition 0 from outside the group.
-func commit(group, topic string, offset int64) *kmsg.OffsetCommitRequest {
-	return &kmsg.OffsetCommitRequest{Version: 8, Group: group, Generation: -1, Topics: []kmsg.OffsetCommitRequestTopic{{
-		Topic: topic, Partitions: []kmsg.OffsetCommitRequestTopicPartition{{Offset: offset, LeaderEpoch: -1}},
-	}}}
-}
-
-// committedOffset waits for a single node to be the group's coordinator, and asks it.
-func committedOffset(c *harness.Conn, group, topic string) (offset int64) {
-	c.T.Helper()
-	harness.Wait(c.T, func() error {
-		if err := kerr.ErrorForCode(harness.Ask(c, 3, &kmsg.FindCoordinatorRequest{CoordinatorKey: group}).ErrorCode); err != nil {
-			return err
-		}
-		response := harness.Ask(c, 7, &kmsg.OffsetFetchRequest{
-			Group: group, Topics: []kmsg.OffsetFetchRequestTopic{{Topic: topic, Partitions: []int32{0}}},
-		})
-		if response.ErrorCode == 0 {
-			offset = response.Topics[0].Partitions[0].Offset
-		}
-		return kerr.ErrorForCode(response.ErrorCode)
-	})
-	return offset
 }

@@ -2,14 +2,12 @@ package process
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/internal/cluster"
 	"glassbroker/tests/harness"
@@ -117,23 +115,19 @@ func awaitTopics(c *harness.Conn, topics []string) {
 
 func groupOutlivesItsCoordinator(t *testing.T, store layout) {
 	c := store.start(t, cluster.Spec{Brokers: 3, Controllers: 1})
-	topic, group := dial(t, c.Node(1)).ReplicatedTopic(1, 3), harness.Name(t)
-	write(t, c, topic, "a", "b", "c")
-	member := harness.Client(t, c.Addresses(), slices.Concat(impatient, []kgo.Opt{
-		kgo.ConsumeTopics(topic), kgo.ConsumerGroup(group), kgo.DisableAutoCommit(),
-	})...)
-	require.NoError(t, member.CommitRecords(harness.Context(t), poll(t, member, 1)...))
-	memberID, generation := member.GroupMetadata()
+	conn := dial(t, c.Node(1))
+	topic := conn.ReplicatedTopic(1, 3)
+	member := conn.Member(harness.Name(t), topic)
+	member.Settle()
+	harness.OK(t, member.Commit(0, 7))
 
-	found := harness.Ask(dial(t, c.Node(1)), 3, &kmsg.FindCoordinatorRequest{CoordinatorKey: group})
-	harness.OK(t, found.ErrorCode)
-	c.Node(found.NodeID).Kill()
+	killed := c.Node(member.Coordinator)
+	killed.Kill()
+	survivor := dial(t, another(c, killed))
+	harness.WaitFor(t, "the live brokers", 2, func() int { return len(survivor.Metadata().Brokers) })
+	member.FindCoordinator(survivor)
 
-	// The next coordinator takes this commit only if it knows the member and its generation.
-	require.NoError(t, member.CommitRecords(harness.Context(t), poll(t, member, 1)...))
-	memberIDAfter, generationAfter := member.GroupMetadata()
-	assert.Equal(t, memberID, memberIDAfter)
-	assert.Equal(t, generation, generationAfter)
-	member.Close()
-	assert.Equal(t, []string{"c"}, harness.Values(readInGroup(t, c, group, topic, 1)))
+	assert.EqualValues(t, 7, member.Committed(0))
+	harness.Code(t, nil, member.Heartbeat(), "the member and its generation are still known")
+	harness.Code(t, nil, member.Commit(0, 8))
 }

@@ -47,8 +47,7 @@ func writeFolder(t *testing.T, archive string) {
 	c.Append("orders", "deleted", "a")
 	harness.OK(t, c.Produce("orders", harness.NewBatch("b").From(c.ProducerID(), 0, 0)).ErrorCode)
 	harness.OK(t, c.DeleteRecords("orders", 1).ErrorCode)
-	committedOffset(c, "billing", "orders")
-	harness.OK(t, harness.Ask(c, 8, commit("billing", "orders", 2)).Topics[0].Partitions[0].ErrorCode)
+	harness.OK(t, c.Member("billing", "orders").Commit(0, 2))
 	stop(t, node)
 
 	var packed bytes.Buffer
@@ -73,7 +72,7 @@ func requireOpensWhole(t *testing.T, archive string) {
 	assert.Len(t, c.Metadata("orders").Topics[0].Partitions, 2)
 	records := c.ReadAll("orders", 0)
 	require.Equal(t, []string{"a", "b"}, harness.Values(records))
-	assert.EqualValues(t, 2, committedOffset(c, "billing", "orders"))
+	assert.EqualValues(t, 2, c.Member("billing", "orders").Committed(0))
 	harness.Code(t, kerr.MessageTooLarge, c.Produce("orders", harness.NewBatch(strings.Repeat("a", 500))).ErrorCode, "the topic's setting")
 	assert.Greater(t, c.ProducerID(), records[1].ProducerID)
 	assert.EqualValues(t, 3, c.Append("orders", "c"))
