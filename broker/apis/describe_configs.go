@@ -12,17 +12,6 @@ import (
 	"glassbroker/broker/wire"
 )
 
-// Any broker describes from its own image. Changes go to the controller.
-var configAPIs = []api{
-	serve(1, 4, (*Server).describeConfigs),
-	forward(0, 2, (*Server).alterConfigs),
-	forward(0, 1, (*Server).incrementalAlterConfigs),
-	serve(0, 1, (*Server).describeClientQuotas),
-	forward(0, 1, (*Server).alterClientQuotas),
-}
-
-func init() { moreAPIs = append(moreAPIs, configAPIs...) }
-
 // describeConfigs gives each setting's value and the level that it came from.
 //
 // Version 1 added that source and the synonyms, and 3 the type and the meaning.

@@ -14,8 +14,6 @@ import (
 	"glassbroker/broker/wire"
 )
 
-func init() { moreAPIs = append(moreAPIs, forward(0, 2, (*Server).describeQuorum)) }
-
 // metadataLog is what Kafka, where it is a partition, calls the quorum's log.
 var metadataLog = metadata.TopicPartition{Topic: "__cluster_metadata"}
 

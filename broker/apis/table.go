@@ -16,10 +16,6 @@ type API struct {
 	handleWith func(*Server, *call, kmsg.Request)
 }
 
-type api = API
-
-var moreAPIs []API
-
 // Route says who answers a request.
 type Route int
 
@@ -34,7 +30,7 @@ const (
 
 // Table returns every API, in order of key.
 func Table() []API {
-	table := slices.Concat([]API{
+	table := []API{
 		serve(0, 13, (*Server).produce),
 		serve(4, 15, (*Server).fetch),
 		serve(1, 7, (*Server).listOffsets),
@@ -46,6 +42,20 @@ func Table() []API {
 		serve(1, 4, (*Server).describeLogDirs),
 		serve(0, 2, (*Server).describeCluster),
 		serve(0, 0, (*Server).describeTopicPartitions),
+		serve(1, 4, (*Server).describeConfigs),
+		serve(0, 1, (*Server).describeClientQuotas),
+
+		serve(0, 4, (*Server).findCoordinator), // 5 and 6 are for transactions and share groups
+		serve(0, 9, (*Server).joinGroup),
+		serve(0, 5, (*Server).syncGroup),
+		serve(0, 4, (*Server).heartbeat),
+		serve(0, 5, (*Server).leaveGroup),
+		serve(0, 6, (*Server).describeGroups),
+		serve(0, 5, (*Server).listGroups),
+		serve(0, 3, (*Server).deleteGroups),
+		serve(2, 10, (*Server).offsetCommit),
+		serve(1, 10, (*Server).offsetFetch),
+		serve(0, 0, (*Server).offsetDelete),
 
 		forward(2, 7, (*Server).createTopics),
 		forward(1, 6, (*Server).deleteTopics),
@@ -53,6 +63,10 @@ func Table() []API {
 		forward(0, 2, (*Server).electLeaders),
 		forward(0, 1, (*Server).alterPartitionReassignments),
 		forward(0, 0, (*Server).listPartitionReassignments),
+		forward(0, 2, (*Server).alterConfigs),
+		forward(0, 1, (*Server).incrementalAlterConfigs),
+		forward(0, 1, (*Server).alterClientQuotas),
+		forward(0, 2, (*Server).describeQuorum),
 
 		internal(3, 3, (*Server).alterPartition),
 		internal(0, 0, (*Server).envelope),
@@ -60,7 +74,7 @@ func Table() []API {
 		internal(2, 2, (*Server).brokerRegistration),
 		internal(0, 0, (*Server).brokerHeartbeat),
 		internal(0, 0, (*Server).allocateProducerIDs),
-	}, moreAPIs)
+	}
 	slices.SortFunc(table, func(a, b API) int { return int(a.Key - b.Key) })
 	return table
 }

@@ -51,10 +51,7 @@ func (d *Decision) Heartbeat(id int32, epoch, appliedVersion int64, leaving bool
 	switch {
 	case broker.ShuttingDown:
 	case leaving:
-		d.say(events.Controller.Info("broker-leaving",
-			"broker {broker} is shutting down, so its partitions move now instead of after a session timeout", "broker", id))
-		broker.ShuttingDown = true
-		d.fence(broker)
+		d.letLeave(broker)
 	case broker.Fenced && appliedVersion >= broker.Epoch && d.sessions.alive(broker):
 		d.say(events.Controller.Info("broker-unfenced",
 			"broker {broker} is sending heartbeats and has the metadata, so it may lead and join ISRs", "broker", id))
@@ -63,6 +60,19 @@ func (d *Decision) Heartbeat(id int32, epoch, appliedVersion int64, leaving bool
 		d.reviseAll(keepISR)
 	}
 	return nil
+}
+
+// letLeave is a controlled shutdown: the same fencing, without the wait.
+func (d *Decision) letLeave(broker metadata.Broker) {
+	d.say(events.Controller.Info("broker-leaving",
+		"broker {broker} is shutting down, so its partitions move now instead of after a session timeout", "broker", broker.ID))
+	broker.ShuttingDown = true
+	d.fence(broker)
+	if len(d.Image.AliveBrokers()) == 0 {
+		d.Events = nil // a warning for every partition would be no news
+		d.say(events.Controller.Info("last-broker-leaving",
+			"broker {broker} is shutting down, and it was the last: every partition is offline until a broker returns", "broker", broker.ID))
+	}
 }
 
 // ExpireSessions fences the brokers that have gone silent. The controller cannot
