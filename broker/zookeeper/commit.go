@@ -1,6 +1,7 @@
 package zookeeper
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -164,5 +165,8 @@ func (t *term) send(writes []write) error {
 		return err
 	})
 	t.requests++
+	if errors.Is(err, context.Canceled) {
+		return errors.New("the term ended before ZooKeeper answered; is a majority of its servers running?")
+	}
 	return err
 }

@@ -2,7 +2,6 @@ package zookeeper
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/go-zookeeper/zk"
@@ -41,9 +40,10 @@ func (t *term) open() error {
 		go t.reportSessions()
 		return nil
 	}
+	over := t.ctx.Err() != nil
 	t.end()
 	// What was read under a successor's hands need not make sense.
-	if _, lost := t.store.conn.Multi(t.fence()...); lost != nil || errors.Is(err, context.Canceled) {
+	if _, lost := t.store.conn.Multi(t.fence()...); lost != nil || over {
 		return errFenced
 	}
 	return err

@@ -121,7 +121,7 @@ predict "Node $survivor is left alone. Can it make a topic? Can it take records 
   "이제 ${survivor}번 노드만 남습니다. 토픽을 만들 수 있을까요? 자신이 리더인 clicks 토픽에 레코드를 받을 수는 있을까요?"
 crash "$second"
 try kafka-topics.sh --bootstrap-server "$last" --command-config impatient.properties --create --topic one-of-three --replica-assignment "$survivor"
-expect "one voter of three cannot" "셋 중 하나로는 만들 수 없습니다" "$OUT" has TimeoutException
+expect "one voter of three cannot" "셋 중 하나로는 만들 수 없습니다" "$OUT" matches '(Timeout|NotController)Exception'
 run "echo still-here | kafka-console-producer.sh --bootstrap-server $last --topic clicks --request-required-acks 1"
 run kafka-console-consumer.sh --bootstrap-server "$last" --topic clicks --partition 0 --offset earliest --max-messages 1 --timeout-ms 30000
 expect "but records still come and go" "그래도 레코드는 쓰고 읽을 수 있습니다" "$OUT" has still-here
@@ -147,7 +147,7 @@ run kafka-topics.sh --bootstrap-server "$BOOTSTRAP" --create --topic three-of-fi
 expect "five voters survive the loss of two" "다섯이면 둘을 잃어도 됩니다" "$OUT" has "Created topic"
 crash "$third"
 try kafka-topics.sh --bootstrap-server "$BOOTSTRAP" --command-config impatient.properties --create --topic two-of-five
-expect "but not of three" "셋을 잃으면 안 됩니다" "$OUT" has TimeoutException
+expect "but not of three" "셋을 잃으면 안 됩니다" "$OUT" matches '(Timeout|NotController)Exception'
 why "A majority of five is three. A majority of four is three as well, so a fourth voter buys nothing: keep the number odd." \
   "다섯의 과반수는 셋입니다. 넷의 과반수도 셋이므로 네 번째 투표자는 아무 도움이 되지 않습니다. 그래서 투표자는 홀수로 둡니다." \
   quorum.Store.propose

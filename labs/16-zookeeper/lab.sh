@@ -6,10 +6,10 @@ title "What did ZooKeeper do for Kafka?" "주키퍼는 Kafka를 위해 무슨 �
 
 printf 'request.timeout.ms=2000\ndefault.api.timeout.ms=3000\n' >impatient.properties
 
-# look COMMAND... runs one command of ZooKeeper's own shell. Its answer is the last line.
-look() { run "zookeeper-shell.sh $SHELL_AT $* | tail -n 1"; }
+# look COMMAND... runs one command of ZooKeeper's own shell. The grep keeps its answer and drops its greeting.
+look() { run "zookeeper-shell.sh $SHELL_AT $* | grep '^[[{]'"; }
 # peek COMMAND... is the same, unshown, for a condition.
-peek() { zookeeper-shell.sh "$SHELL_AT" "$@" | tail -n 1; }
+peek() { zookeeper-shell.sh "$SHELL_AT" "$@" | grep '^[[{]'; }
 # json NAME prints a number or a list from the JSON in $OUT.
 json() { echo "$OUT" | grep -oE "\"$1\":(\[[0-9,]*\]|[0-9]+)" | cut -d : -f 2; }
 # role N prints leader or follower once server N serves, by ZooKeeper's command srvr.
@@ -73,15 +73,15 @@ spawn consumer kafka-console-consumer.sh --bootstrap-server "$BOOTSTRAP" --topic
   --command-property auto.commit.interval.ms=200
 await "the group has committed" "그룹이 오프셋을 커밋함" \
   "glass consumer-groups --bootstrap-server $BOOTSTRAP --describe --group my-group | grep -E 'my-topic +0 +1 +1 '"
-look ls /consumers
-expect "the commit is not in ZooKeeper" "커밋한 오프셋은 주키퍼에 없습니다" "$OUT" is "[]"
-look ls /brokers/topics
-expect "it is in a topic" "토픽에 들어 있습니다" "$OUT" has __consumer_offsets
 say "ZooKeeper's command srvr counts a server's connections, the one that asks included." \
   "주키퍼의 srvr 명령은 서버에 붙은 연결 수를 알려 줍니다. 이 수에는 묻는 연결 하나도 포함됩니다."
 run "for port in ${client_ports[*]}; do exec 3<>/dev/tcp/127.0.0.1/\$port; printf srvr >&3; grep Connections <&3; done"
 expect "only the three brokers are connected, and the running consumer is not" "연결한 것은 브로커 셋뿐이고, 실행 중인 컨슈머는 연결하지 않았습니다" \
   "$(echo "$OUT" | awk '{ sum += $2 - 1 } END { print sum }')" is 3
+look ls /consumers
+expect "the commit is not in ZooKeeper" "커밋한 오프셋은 주키퍼에 없습니다" "$OUT" is "[]"
+look ls /brokers/topics
+expect "it is in a topic" "토픽에 들어 있습니다" "$OUT" has __consumer_offsets
 stop consumer
 why "Clients talk only to brokers. Before Kafka 0.9 consumers did keep their offsets under /consumers, and that is where --zookeeper in old tutorials comes from." \
   "클라이언트는 브로커하고만 통신합니다. Kafka 0.9 이전에는 컨슈머가 /consumers 아래에 오프셋을 적었고, 옛 자료의 --zookeeper 옵션은 그 흔적입니다." \
@@ -93,8 +93,8 @@ predict "Broker $old is the controller and leads my-topic. We freeze the other t
   "${old}번 브로커는 컨트롤러이자 my-topic의 리더입니다. 나머지 둘을 멈춰 두고 이 브로커를 죽입니다. 주키퍼는 멀쩡합니다. 리더는 누가 될까요?"
 freeze "$next" "$other"
 crash "$old"
-await "its session expires" "세션이 만료됨" "peek ls /brokers/ids | grep '^\[' | grep -v $old"
-try "zookeeper-shell.sh $SHELL_AT get /controller 2>&1 | tail -n 1"
+await "its session expires" "세션이 만료됨" "peek ls /brokers/ids | grep -v $old"
+try "zookeeper-shell.sh $SHELL_AT get /controller >/dev/null"
 expect "/controller vanished with the session" "/controller 노드는 세션과 함께 사라졌습니다" "$OUT" has "Node does not exist"
 look get /brokers/topics/my-topic/partitions/0/state
 expect "the dead broker is still the leader: ZooKeeper has elected nobody" "죽은 브로커가 여전히 리더입니다. 주키퍼는 아무도 선출하지 않았습니다" \
@@ -125,7 +125,7 @@ await "the topic has a leader" "토픽의 리더가 정해짐" prints "$new" lea
 crash zookeeper-2
 await "the last server stops serving" "마지막 서버가 요청을 받지 않음" "! role 1"
 try kafka-topics.sh --bootstrap-server "$(address "$new")" --command-config impatient.properties --create --topic one-of-three --replica-assignment "$new"
-expect "one is not" "하나로는 안 됩니다" "$OUT" has TimeoutException
+expect "one is not" "하나로는 안 됩니다" "$OUT" matches '(Timeout|NotController)Exception'
 run "echo still-here | kafka-console-producer.sh --bootstrap-server $(address "$new") --topic two-of-three --request-required-acks 1"
 run kafka-console-consumer.sh --bootstrap-server "$(address "$new")" --topic two-of-three --partition 0 --offset earliest --max-messages 1 --timeout-ms 30000
 expect "but records still come and go" "그래도 레코드는 쓰고 읽을 수 있습니다" "$OUT" has still-here

@@ -31,6 +31,7 @@ func TestTheContractOnZooKeeper(t *testing.T) {
 // ensemble is a chroot, with a link to it from each node.
 type ensemble struct {
 	t       *testing.T
+	address string
 	root    string
 	session time.Duration
 	links   [3]*link
@@ -41,7 +42,7 @@ type ensemble struct {
 
 func newEnsemble(t *testing.T) *ensemble {
 	address, chroot, _ := strings.Cut(harness.ZooKeeper(t), "/")
-	e := &ensemble{t: t, root: "/nested/" + chroot, session: 2 * time.Second}
+	e := &ensemble{t: t, address: address, root: "/nested/" + chroot, session: 2 * time.Second}
 	for id := range e.links {
 		e.links[id] = newLink(t, func(conn net.Conn) {
 			const multi = 14

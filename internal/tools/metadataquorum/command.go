@@ -110,11 +110,13 @@ func awaitQuorum(ctx context.Context, client *kgo.Client, endpoint int8) (quorum
 }
 
 func ask(ctx context.Context, server kmsg.Requestor, endpoint int8) (found quorum, err error) {
-	versions, err := (&kmsg.ApiVersionsRequest{ClientSoftwareName: "glass", ClientSoftwareVersion: "1"}).RequestWith(ctx, server)
+	greeting := kmsg.NewPtrApiVersionsRequest()
+	greeting.ClientSoftwareName, greeting.ClientSoftwareVersion = "glass", "1"
+	versions, err := greeting.RequestWith(ctx, server)
 	if err != nil {
 		return found, err
 	}
-	if !serves(versions, kmsg.DescribeQuorum) {
+	if versions.ErrorCode == 0 && !serves(versions, kmsg.DescribeQuorum) {
 		return found, errNoQuorum
 	}
 	cluster, err := (&kmsg.DescribeClusterRequest{EndpointType: endpoint}).RequestWith(ctx, server)

@@ -63,7 +63,7 @@ func Install(ctx context.Context, progress io.Writer) (Installation, error) {
 			"'brew install openjdk@17 maven' or 'apt install default-jdk-headless maven'", java)
 	}
 	if home := os.Getenv("ZOOKEEPER_HOME"); home != "" {
-		for _, folder := range []string{"lib", "libs", "libexec"} {
+		for _, folder := range []string{"lib", "libexec"} { // the download's, and Homebrew's
 			if jars := filepath.Join(home, folder); hasZooKeeper(jars) {
 				return Installation{java, jars}, nil
 			}
