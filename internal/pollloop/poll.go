@@ -70,7 +70,7 @@ func (c *Consumer) fetch(ctx context.Context) error {
 	}
 	for _, failed := range fetches.Errors() {
 		partition := Partition{Topic: failed.Topic, Partition: failed.Partition}
-		_, truncated := errors.AsType[*kgo.ErrDataLoss](failed.Err)
+		loss, truncated := errors.AsType[*kgo.ErrDataLoss](failed.Err)
 		switch {
 		case c.owned[partition] == nil: // the turn ended, or the partition has moved on
 		case errors.Is(failed.Err, kerr.OffsetOutOfRange):
@@ -79,6 +79,7 @@ func (c *Consumer) fetch(ctx context.Context) error {
 			}
 		case truncated:
 			cli.Log(c.log, "WARN", "Truncation detected for partition %s: %v", partition, failed.Err)
+			c.Seek(partition, loss.ResetTo) // where the new leader's log parts from the old one's
 		case kerr.IsRetriable(failed.Err) && !errors.Is(failed.Err, kerr.CorruptMessage):
 		default:
 			return cli.JavaError{Class: cli.ExceptionName(failed.Err), Text: "Cannot fetch " + partition.String() + ": " + failed.Err.Error()}

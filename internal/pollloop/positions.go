@@ -105,7 +105,9 @@ func (c *Consumer) fetchCommits(ctx context.Context, partitions []Partition) err
 	if response.ErrorCode != 0 {
 		return kerr.ErrorForCode(response.ErrorCode)
 	}
+	unanswered := len(partitions)
 	for _, topic := range response.Topics {
+		unanswered -= len(topic.Partitions)
 		for _, commit := range topic.Partitions {
 			if commit.ErrorCode != 0 {
 				return kerr.ErrorForCode(commit.ErrorCode)
@@ -115,6 +117,9 @@ func (c *Consumer) fetchCommits(ctx context.Context, partitions []Partition) err
 				position.offset, position.epoch = commit.Offset, commit.LeaderEpoch
 			}
 		}
+	}
+	if unanswered > 0 {
+		return kerr.UnknownTopicOrPartition // silence is not "no commit": a reset could skip records
 	}
 	return nil
 }

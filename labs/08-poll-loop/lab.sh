@@ -67,8 +67,8 @@ await "A has its records" "A가 레코드를 받음" logged A " poll records="
 spawn B worker "${jobs[@]}" --group billing --name B --commit sync --max-records 5 --command-property max.poll.records=5
 finished A
 finished B
-run "sort A.log B.log | grep -E '^[0-9].* (assigned|poll|processed|commit[a-z-]*|lost) '"
-expect "A's commit was refused" "A의 커밋은 실패했습니다" "$OUT" has "A commit-failed CommitFailedException"
+run "sort -s -k 1,1 A.log B.log | grep -E '^[0-9].* (assigned|poll|processed|commit[a-z-]*|lost) '"
+expect "A's commit failed" "A의 커밋은 실패했습니다" "$OUT" has "A commit-failed CommitFailedException"
 expect "B was given the partition" "파티션은 B에게 넘어갔습니다" "$OUT" has "B assigned jobs-0"
 expect "these offsets were processed twice" "이 오프셋들은 두 번 처리되었습니다" \
   "$(echo "$OUT" | awk '$3 == "processed" { sub(/offset=/, "", $5); print $5 }' | sort | uniq -d | xargs)" is "0 1 2 3 4"
