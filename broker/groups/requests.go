@@ -151,7 +151,7 @@ func (c *Coordinator) Committed(groupID string, asked []metadata.TopicPartition)
 
 		i := slices.IndexFunc(asked, func(p metadata.TopicPartition) bool { return commits[p] != nil })
 		if g := s.group(groupID); i >= 0 && g != nil && g.state == Stable {
-			c.advice.Log(groupID, events.Groups.Info("group-resumes",
+			c.advice.Log(fmt.Sprint(groupID, " ", g.generation), events.Groups.Info("group-resumes",
 				"group {group} resumes {partition} at its commit, offset {offset}: auto.offset.reset and --from-beginning apply only where there is none, and kafka-consumer-groups.sh --reset-offsets rewinds",
 				"group", groupID, "partition", asked[i], "offset", commits[asked[i]].Offset))
 		}
