@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 
 	"github.com/hashicorp/raft"
@@ -53,15 +54,39 @@ type disk struct {
 func openDisk(dataFolder string, voters []int32, stop func(error)) (d *disk, err error) {
 	d = &disk{path: filepath.Join(dataFolder, logs.MetadataFolder), voters: voters, stop: stop}
 	if d.snapshots, err = raft.NewFileSnapshotStore(d.path, 1, io.Discard); err == nil {
-		d.BoltStore, err = raftboltdb.NewBoltStore(filepath.Join(d.path, LogFile))
+		d.BoltStore, err = OpenLog(filepath.Join(d.path, LogFile))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the metadata log in %s: %w", d.path, err)
+		return nil, fmt.Errorf("cannot open the metadata log in %s: %w. If the quorum has other voters, "+
+			"move that folder away and this one will copy the metadata from them", d.path, err)
 	}
 	if err := d.checkLabel(); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", d.path, err), d.Close())
 	}
 	return d, nil
+}
+
+// OpenLog opens a log and reads it through. The file is mapped into memory, so
+// damage shows as a panic or a fault, and must do so now and not during a vote.
+func OpenLog(file string) (log *raftboltdb.BoltStore, err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%s is damaged: %v", LogFile, cause)
+		}
+	}()
+	if log, err = raftboltdb.NewBoltStore(file); err != nil {
+		return nil, err
+	}
+	first, _ := log.FirstIndex() // these fail only on a closed file
+	last, _ := log.LastIndex()
+	for index := first; index <= last; index++ {
+		// A snapshot from the leader can leave a gap.
+		if err := log.GetLog(index, new(raft.Log)); err != nil && !errors.Is(err, raft.ErrLogNotFound) {
+			return nil, errors.Join(fmt.Errorf("%s is damaged at offset %d: %w", LogFile, index-1, err), log.Close())
+		}
+	}
+	return log, nil
 }
 
 // checkLabel refuses other voters than the stored ones: a majority of one list

@@ -19,7 +19,7 @@
 //	disk.go       the files
 //	preamble.go   the first words on a connection between voters
 //	transport.go  carries Raft's messages, and notes how far each voter is
-//	elections.go  says what Raft did, as events
+//	elections.go  starts them on time, and tells of them as events
 //	status.go     what DescribeQuorum reports
 //
 // Raft's goroutines own the log. The machine's state is touched only by the one

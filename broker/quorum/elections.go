@@ -1,10 +1,32 @@
 package quorum
 
 import (
+	"math/rand/v2"
+	"time"
+
 	"github.com/hashicorp/raft"
 
 	"glassbroker/broker/events"
 )
+
+// prompt makes Raft check whether the leader has been silent for too long.
+//
+// Left alone it looks only every one or two timeouts, so a lone voter would idle
+// at the start, and a dead leader could go unnoticed for three. It also looks
+// whenever its timeout is shortened, here by a nanosecond. The pauses are random
+// so that two voters seldom stand at once and split the vote.
+func (s *Store) prompt(node *raft.Raft) {
+	usual, longer := node.ReloadableConfig(), node.ReloadableConfig()
+	longer.HeartbeatTimeout++
+	for {
+		_, _ = node.ReloadConfig(longer), node.ReloadConfig(usual) // both are valid
+		select {
+		case <-time.After(usual.HeartbeatTimeout/8 + rand.N(usual.HeartbeatTimeout/4)):
+		case <-s.ctx.Done():
+			return
+		}
+	}
+}
 
 // narrate turns what Raft does into events, until the store ends.
 func (s *Store) narrate(observations <-chan raft.Observation) {

@@ -68,13 +68,7 @@ func (s *Store) run() error {
 	if err := s.join(); err != nil {
 		return err
 	}
-	// Raft idles for a whole timeout before its first election, unless the
-	// timeout is shortened. So start with a longer one: a lone voter then leads
-	// at once, and a pre-vote keeps any other from disturbing a healthy leader.
-	settings := s.raftSettings()
-	settings.HeartbeatTimeout++
-	settings.ElectionTimeout++
-	node, err := raft.NewRaft(settings, newMachine(s.folder, s.stop), s.disk, s.disk, s.disk.snapshots, s.transport)
+	node, err := raft.NewRaft(s.raftSettings(), newMachine(s.folder, s.stop), s.disk, s.disk, s.disk.snapshots, s.transport)
 	if err != nil {
 		return fmt.Errorf("cannot load the metadata log in %s: %w", s.disk.path, err)
 	}
@@ -83,12 +77,9 @@ func (s *Store) run() error {
 	s.raft.Store(node)
 	close(s.joined)
 
-	shorter := node.ReloadableConfig()
-	shorter.HeartbeatTimeout--
-	if err = node.ReloadConfig(shorter); err == nil {
-		s.narrate(observations)
-	}
-	return errors.Join(err, node.Shutdown().Error())
+	s.background.Go(func() { s.prompt(node) })
+	s.narrate(observations)
+	return node.Shutdown().Error()
 }
 
 func (s *Store) raftSettings() *raft.Config {
@@ -100,7 +91,7 @@ func (s *Store) raftSettings() *raft.Config {
 		settings.HeartbeatTimeout = time.Hour // nobody to hear from, so no reason to wake
 	}
 	settings.LeaderLeaseTimeout = settings.HeartbeatTimeout
-	settings.ElectionTimeout = max(s.cfg.QuorumElectionTimeout, settings.HeartbeatTimeout)
+	settings.ElectionTimeout = max(s.cfg.QuorumElectionTimeout, settings.HeartbeatTimeout+1) // room for prompt
 	settings.CommitTimeout = settings.HeartbeatTimeout / 10
 	return settings
 }

@@ -1,12 +1,16 @@
 package quorum
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"glassbroker/broker/config"
+	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
 )
 
@@ -83,4 +87,24 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	require.NoError(t, c.stores[0].Load().disk.Set(labelKey, []byte(`{"format":2,"voters":[0]}`)))
 	c.crash(0)
 	assert.ErrorContains(t, c.open(0), "has format 2")
+}
+
+func TestADamagedLogStopsTheStartWithAdvice(t *testing.T) {
+	for name, damage := range map[string]func([]byte) []byte{
+		"cut short":   func(data []byte) []byte { return data[:3*os.Getpagesize()] },
+		"overwritten": func(data []byte) []byte { clear(data[2*os.Getpagesize():]); return data },
+		"not a log":   func(data []byte) []byte { return make([]byte, len(data)) },
+	} {
+		c := newCluster(t, 1)
+		c.start(0)
+		for i := range 20 {
+			c.commit(topic(fmt.Sprint("topic-", i)))
+		}
+		c.crash(0)
+		file := filepath.Join(c.paths[0], logs.MetadataFolder, LogFile)
+		data, err := os.ReadFile(file)
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(file, damage(data), 0o600))
+		assert.ErrorContains(t, c.open(0), "move that folder away", name)
+	}
 }

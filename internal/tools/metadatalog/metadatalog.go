@@ -14,7 +14,6 @@ import (
 	"path/filepath"
 
 	"github.com/hashicorp/raft"
-	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
 	"github.com/spf13/cobra"
 
 	"glassbroker/broker/logs"
@@ -54,7 +53,7 @@ func dump(out io.Writer, folder string) error {
 	} else if err != nil {
 		return err
 	}
-	log, err := raftboltdb.NewBoltStore(filepath.Join(scratch, quorum.LogFile))
+	log, err := quorum.OpenLog(filepath.Join(scratch, quorum.LogFile))
 	if err != nil {
 		return fmt.Errorf("cannot read %s in %s: %w", quorum.LogFile, folder, err)
 	}
