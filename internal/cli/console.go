@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -14,6 +13,10 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/kversion"
+	"golang.org/x/term"
+
+	"glassbroker/broker/metadata"
 )
 
 // OldName lets a flag be given under a name that tutorials still use.
@@ -21,6 +24,12 @@ func OldName(flags *pflag.FlagSet, old, current string) {
 	flags.Var(flags.Lookup(current).Value, old, "")
 	flags.Lookup(old).Hidden = true
 	flags.Lookup(old).Deprecated = "use --" + current + " instead"
+}
+
+// IsTerminal reports whether a person is at the other end of a stream.
+func IsTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // UntilSignal runs a tool that works until it is stopped. The first SIGINT or
@@ -49,7 +58,7 @@ func UntilSignal(command *cobra.Command, run func(context.Context) error) error 
 // WarnIfMisspelt speaks up before a producer or a consumer uses a topic that
 // does not exist, since the broker may create it and so hide the slip.
 func WarnIfMisspelt(ctx context.Context, out io.Writer, client *kgo.Client, topic string) {
-	if hint := DidYouMean(topic, []string{OffsetsTopic}); hint != "" {
+	if hint := DidYouMean(topic, []string{metadata.OffsetsTopic}); hint != "" {
 		Log(out, "WARN", "%q is not the topic of the commits.%s", topic, hint)
 		return
 	}
@@ -63,18 +72,12 @@ func WarnIfMisspelt(ctx context.Context, out io.Writer, client *kgo.Client, topi
 	}
 }
 
-// JavaError is a failure that the Java client reports with an exception of its
-// own, and not with one of the broker's error codes.
-type JavaError struct{ Class, Text string }
-
-func (e JavaError) Error() string { return e.Text }
-
-// Timeout is Java's TimeoutException.
-func Timeout(format string, args ...any) error {
-	return JavaError{"org.apache.kafka.common.errors.TimeoutException", fmt.Sprintf(format, args...)}
-}
-
-// InvalidTopic is how Java's producer and consumer refuse an illegal name.
-func InvalidTopic(topic string) error {
-	return JavaError{ExceptionName(kerr.InvalidTopicException), "Invalid topics: [" + topic + "]"}
+// TopicsByName keeps a client to the versions that name a topic and do not give
+// its id. kgo would cling to the old id of a topic that is deleted and made again.
+func TopicsByName() kgo.Opt {
+	versions := kversion.Stable()
+	for api, last := range map[kmsg.Key]int16{kmsg.Produce: 12, kmsg.Fetch: 12, kmsg.OffsetCommit: 9, kmsg.OffsetFetch: 9} {
+		versions.SetMaxKeyVersion(api.Int16(), last)
+	}
+	return kgo.MaxVersions(versions)
 }

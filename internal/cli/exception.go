@@ -71,3 +71,19 @@ func Exception(err error, brokerMessage string) string {
 func Log(out io.Writer, level, format string, args ...any) {
 	fmt.Fprintf(out, "[%s] %s %s\n", time.Now().Format("2006-01-02 15:04:05,000"), level, fmt.Sprintf(format, args...))
 }
+
+// JavaError is a failure that the Java client reports with an exception of its
+// own, and not with one of the broker's error codes.
+type JavaError struct{ Class, Text string }
+
+func (e JavaError) Error() string { return e.Text }
+
+// Timeout is Java's TimeoutException.
+func Timeout(format string, args ...any) error {
+	return JavaError{"org.apache.kafka.common.errors.TimeoutException", fmt.Sprintf(format, args...)}
+}
+
+// InvalidTopic is how Java's producer and consumer refuse an illegal name.
+func InvalidTopic(topic string) error {
+	return JavaError{ExceptionName(kerr.InvalidTopicException), "Invalid topics: [" + topic + "]"}
+}

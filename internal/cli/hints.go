@@ -7,10 +7,9 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
-)
 
-// OffsetsTopic holds the commits of consumer groups.
-const OffsetsTopic = "__consumer_offsets"
+	"glassbroker/broker/metadata"
+)
 
 // TopicHint is a sentence, after a space, about what may have been meant by a
 // topic that does not exist. It is empty when there is nothing to suggest.
@@ -20,13 +19,13 @@ func TopicHint(ctx context.Context, client *kgo.Client, topic string) string {
 		return fmt.Sprintf(" %q is a consumer group, not a topic.", topic)
 	}
 	others := slices.DeleteFunc(topics, func(name string) bool { return name == topic })
-	return DidYouMean(topic, append(others, OffsetsTopic))
+	return DidYouMean(topic, append(others, metadata.OffsetsTopic))
 }
 
 // GroupHint is TopicHint for a group that does not exist.
 func GroupHint(ctx context.Context, client *kgo.Client, group string) string {
 	topics, groups := names(ctx, client)
-	if slices.Contains(topics, group) || DidYouMean(group, []string{OffsetsTopic}) != "" || group == OffsetsTopic {
+	if slices.Contains(topics, group) || DidYouMean(group, []string{metadata.OffsetsTopic}) != "" || group == metadata.OffsetsTopic {
 		return fmt.Sprintf(" %q names a topic, not a group: `kafka-consumer-groups.sh --list` shows the groups.", group)
 	}
 	return DidYouMean(group, groups)

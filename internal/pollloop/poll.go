@@ -14,7 +14,8 @@ import (
 // turn is how long the loops wait before they look round again.
 const turn = 50 * time.Millisecond
 
-const patientTurns = 30
+// patientTurns is how many may fail before that is worth a warning.
+const patientTurns = 50
 
 // Poll waits for records, until ctx ends.
 //

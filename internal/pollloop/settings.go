@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/kmsg"
-	"github.com/twmb/franz-go/pkg/kversion"
 
 	"glassbroker/internal/cli"
 )
@@ -66,12 +64,8 @@ func ReadSettings(read *cli.Settings) Settings {
 		}
 		read.Refuse(culprit, "Heartbeat must be set lower than the session timeout (heartbeat.interval.ms is 3000 by default, session.timeout.ms 45000)")
 	}
-	// From version 10 on, these name a topic by its id.
-	versions := kversion.Stable()
-	versions.SetMaxKeyVersion(kmsg.OffsetCommit.Int16(), 9)
-	versions.SetMaxKeyVersion(kmsg.OffsetFetch.Int16(), 9)
 	s.clientOptions = append(cli.CommonOptions(read),
-		kgo.MaxVersions(versions),
+		cli.TopicsByName(),
 		kgo.FetchMinBytes(int32(read.Int("fetch.min.bytes", 1, 0))),
 		kgo.FetchMaxBytes(int32(read.Int("fetch.max.bytes", 50<<20, 0))),
 		kgo.FetchMaxPartitionBytes(int32(read.Int("max.partition.fetch.bytes", 1<<20, 0))),

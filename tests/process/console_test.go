@@ -2,8 +2,10 @@ package process
 
 import (
 	"bytes"
+	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -118,50 +120,77 @@ func TestTheConsoleToolsNameTheTopicThatWasMeant(t *testing.T) {
 	assert.Contains(t, r.console("", "producer").stderr, "Did you mean "+meant+"?")
 }
 
+// twoTerminals is a producer and a consumer that stay open, as in a tutorial.
+type twoTerminals struct {
+	*pollRig
+	keyboard  io.Writer
+	screen    string
+	processes []*cluster.Process
+}
+
+func openTerminals(r *pollRig) *twoTerminals {
+	common := []string{"--bootstrap-server", r.address, "--topic", r.topic}
+	producing := exec.Command(harness.Glass(r), append([]string{"console-producer", "--timeout", "0"}, common...)...)
+	keyboard, err := producing.StdinPipe()
+	require.NoError(r, err)
+	screen, err := os.Create(filepath.Join(r.TempDir(), "screen"))
+	require.NoError(r, err)
+	defer screen.Close()
+	consuming := exec.Command(harness.Glass(r), append([]string{"console-consumer", "--from-beginning"}, common...)...)
+	consuming.Stdout = screen
+
+	terminals := &twoTerminals{pollRig: r, keyboard: keyboard, screen: screen.Name()}
+	for _, command := range []*exec.Cmd{producing, consuming} {
+		process, err := cluster.StartProcess(command)
+		require.NoError(r, err)
+		r.Cleanup(process.Kill)
+		terminals.processes = append(terminals.processes, process)
+	}
+	return terminals
+}
+
+func (t *twoTerminals) enter(text string) {
+	_, err := io.WriteString(t.keyboard, text)
+	require.NoError(t, err)
+}
+
+func (t *twoTerminals) await(want string) {
+	harness.WaitFor(t, "the screen", want, func() string {
+		text, err := os.ReadFile(t.screen)
+		require.NoError(t, err)
+		return string(text)
+	})
+}
+
 func TestTheConsoleToolsOutliveARestartOfTheBroker(t *testing.T) {
 	t.Parallel()
 	node := harness.Start(t, cluster.Spec{}).Node(1)
-	r := &pollRig{T: t, conn: harness.Dial(t, node.Address), address: node.Address}
-	r.topic = r.conn.Topic(1)
-	common := []string{"--bootstrap-server", node.Address, "--topic", r.topic}
-
-	producing := exec.Command(harness.Glass(t), append([]string{"console-producer", "--timeout", "0"}, common...)...)
-	keyboard, err := producing.StdinPipe()
-	require.NoError(t, err)
-	screen, err := os.Create(t.TempDir() + "/screen")
-	require.NoError(t, err)
-	defer screen.Close()
-	consuming := exec.Command(harness.Glass(t), append([]string{"console-consumer", "--from-beginning"}, common...)...)
-	consuming.Stdout = screen
-	var processes []*cluster.Process
-	for _, command := range []*exec.Cmd{producing, consuming} {
-		process, err := cluster.StartProcess(command)
-		require.NoError(t, err)
-		t.Cleanup(process.Kill)
-		processes = append(processes, process)
-	}
-	typeLine := func(line string) {
-		_, err := keyboard.Write([]byte(line + "\n"))
-		require.NoError(t, err)
-	}
-	printed := func() string {
-		text, err := os.ReadFile(screen.Name())
-		require.NoError(t, err)
-		return string(text)
-	}
-
-	typeLine("before")
-	harness.WaitFor(t, "the screen", "before\n", printed)
+	terminals := openTerminals(&pollRig{T: t, address: node.Address, topic: harness.Dial(t, node.Address).Topic(1)})
+	terminals.enter("before\n")
+	terminals.await("before\n")
 	require.NoError(t, node.Stop(harness.Context(t)))
-	typeLine("meanwhile")
+	terminals.enter("meanwhile\n")
 	require.NoError(t, node.Start(harness.Context(t)))
-	typeLine("after")
-	harness.WaitFor(t, "the screen", "before\nmeanwhile\nafter\n", printed)
+	terminals.enter("after\n")
+	terminals.await("before\nmeanwhile\nafter\n")
 
-	for _, process := range processes {
+	for _, process := range terminals.processes {
 		require.NoError(t, process.Signal(syscall.SIGINT))
 		assert.EqualError(t, process.Wait(harness.Context(t)), "exit status 130")
 	}
+}
+
+func TestTheConsoleToolsOutliveTheirTopic(t *testing.T) {
+	terminals := openTerminals(newPollRig(t, 1))
+	terminals.enter("a\nb\nc\n")
+	terminals.await("a\nb\nc\n")
+	_, err := terminals.admin.DeleteTopic(harness.Context(t), terminals.topic)
+	require.NoError(t, err)
+	terminals.conn.CreateTopics(harness.NewTopic(terminals.topic, 1, 1)) // unless a tool has just done so
+	terminals.conn.AwaitLeaders(terminals.topic)
+	harness.WaitFor(t, "the new log's end", int64(0), func() int64 { return terminals.conn.Offset(terminals.topic, harness.Latest) })
+	terminals.enter("d\n")
+	terminals.await("a\nb\nc\nd\n")
 }
 
 func TestAnUnreachableLeaderUsesUpTimeAndNotRetries(t *testing.T) {

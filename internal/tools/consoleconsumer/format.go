@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/twmb/franz-go/pkg/kgo"
-	"golang.org/x/term"
 
 	"glassbroker/broker/offsets"
 	"glassbroker/internal/cli"
@@ -47,7 +45,7 @@ func (o *options) newFormatter(out, log io.Writer) (formatter, error) {
 func offsetsFormatter(kind offsets.Kind, out io.Writer) formatter {
 	// Kafka puts nothing between the objects. Scripts get just that, and people get lines.
 	end := ""
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if cli.IsTerminal(out) {
 		end = "\n"
 	}
 	return func(record *kgo.Record) ([]byte, error) {

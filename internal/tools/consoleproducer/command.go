@@ -5,12 +5,9 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"golang.org/x/term"
 
 	"glassbroker/internal/cli"
 )
@@ -55,7 +52,7 @@ func Command() *cobra.Command {
 	flags.BoolVar(&o.sync, "sync", false, "send one record at a time, and exit with 1 at the first failure")
 	flags.BoolVar(&o.trace, "trace", false, cli.TraceUsage)
 	for _, f := range propertyFlags {
-		flags.String(f.flag, f.fallback, "`"+f.property+"`: "+f.meaning)
+		flags.String(f.flag, f.fallback, f.meaning+" (`"+f.property+"`)")
 	}
 	cli.OldName(flags, "broker-list", "bootstrap-server")
 	cli.OldName(flags, "property", "reader-property")
@@ -78,7 +75,7 @@ func Command() *cobra.Command {
 		for _, f := range propertyFlags {
 			defaults[f.property] = f.fallback
 			if flag := flags.Lookup(f.flag); flag.Changed || flag.Value.String() != f.fallback {
-				o.properties = slices.Concat(o.properties, []string{f.property + "=" + flag.Value.String()})
+				o.properties = append(o.properties, f.property+"="+flag.Value.String())
 			}
 		}
 		return cli.UntilSignal(command, func(ctx context.Context) error { return o.run(ctx, command, defaults) })
@@ -105,7 +102,7 @@ func (o *options) run(ctx context.Context, command *cobra.Command, defaults cli.
 	if err := errors.Join(read.Finish(log), readReader.Finish(log)); err != nil {
 		return err
 	}
-	if isTerminal(command.InOrStdin()) && isTerminal(command.OutOrStdout()) {
+	if cli.IsTerminal(command.InOrStdin()) && cli.IsTerminal(command.OutOrStdout()) {
 		reader.prompt = command.OutOrStdout()
 	}
 
@@ -119,9 +116,4 @@ func (o *options) run(ctx context.Context, command *cobra.Command, defaults cli.
 	lines := make(chan line, 1024)
 	go reader.readAll(command.InOrStdin(), lines)
 	return sender.sendAll(ctx, lines)
-}
-
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -43,6 +43,7 @@ func readSettings(read *cli.Settings) settings {
 	// The sender decides what goes together and when, so kgo must not.
 	largest := int32(min(max(s.maxRequestSize, 1024), 1<<29))
 	s.clientOptions = append(cli.CommonOptions(read),
+		cli.TopicsByName(),
 		kgo.ManualFlushing(),
 		kgo.MaxBufferedRecords(1<<30),
 		kgo.ProducerBatchMaxBytes(largest),
