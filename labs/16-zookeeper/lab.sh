@@ -118,7 +118,6 @@ step "Kill ZooKeeper's servers" "주키퍼 서버 강제 종료하기"
 predict "ZooKeeper has three servers. How many does the cluster need?" "주키퍼 서버는 세 대입니다. 클러스터가 돌아가려면 몇 대가 필요할까요?"
 crash zookeeper-3
 await "two servers serve" "남은 두 대가 요청을 받음" "role 1 && role 2"
-ready "$next" "$other"
 run kafka-topics.sh --bootstrap-server "$(address "$new")" --create --topic two-of-three --replica-assignment "$new"
 expect "two of three are enough" "셋 중 둘이면 충분합니다" "$OUT" has "Created topic"
 await "the topic has a leader" "토픽의 리더가 정해짐" prints "$new" leader_of two-of-three
