@@ -4,7 +4,7 @@ export CGO_ENABLED := 0
 
 LABS := $(patsubst labs/%/lab.sh,%,$(wildcard labs/*/lab.sh))
 JAVA_LABS := 16-zookeeper
-SCRIPTS := .ci/run $(wildcard scripts/*.sh labs/*.sh labs/bin/* labs/*/lab.sh)
+SCRIPTS := .ci/run $(wildcard scripts/*.sh docker/*.sh labs/*.sh labs/bin/* labs/*/lab.sh)
 GOLANGCI_LINT ?= golangci-lint
 ON_KAFKA := $(filter kafka,$(BROKER) $(TOOLS))
 
@@ -63,6 +63,8 @@ lint: ## Run golangci-lint, go vet (for macOS too) and shellcheck
 	$(GO) vet -trimpath -tags external ./...
 	GOOS=darwin GOARCH=arm64 $(GO) vet -trimpath -tags external ./...
 	shellcheck -x $(SCRIPTS)
+
+include $(wildcard make/*.mk)
 
 clean: ## Remove what was built; data/ stays
 	rm -rf bin dist

@@ -14,7 +14,7 @@ type Partition struct {
 	manager *Manager
 	disk    *logs.Log
 
-	mu sync.Mutex // guards everything below; never held across a sync or a completion
+	mu sync.Mutex // guards everything below; never held during a completion
 	replica
 	syncing bool
 }
