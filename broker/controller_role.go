@@ -3,6 +3,8 @@ package broker
 import (
 	"context"
 	"net"
+	"os"
+	"path/filepath"
 	"strconv"
 
 	"glassbroker/broker/controller"
@@ -10,10 +12,18 @@ import (
 	"glassbroker/broker/zookeeper"
 )
 
+// FormattedMark is left in a data folder by kafka-storage.sh format. Only such a
+// folder lends its id to a new cluster. Any other has its id from an earlier one,
+// whose brokers must not take an empty cluster for their own.
+const FormattedMark = ".formatted"
+
 // startVoter makes this node one of the Raft quorum that may become controller.
 func (n *Node) startVoter() error {
 	if host, port, _ := net.SplitHostPort(n.config.Voters[0].Address); port == "0" {
 		n.config.Voters[0].Address = net.JoinHostPort(host, strconv.Itoa(int(n.boundPort(n.config.ControllerListeners[0]))))
+	}
+	if _, err := os.Stat(filepath.Join(n.folder.Path, FormattedMark)); err == nil {
+		n.config.ClusterID = n.folder.ClusterID()
 	}
 	store, err := quorum.Open(n.config, n.folder)
 	if err != nil {

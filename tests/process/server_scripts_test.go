@@ -107,3 +107,18 @@ func TestServerStopStopsOnlyTheNodeThatIsMeant(t *testing.T) {
 		return strings.Contains(output, "No running node writes to")
 	})
 }
+
+func TestAFormattedFolderChoosesTheClustersID(t *testing.T) {
+	w := newWorkFolder(t)
+	id, _ := w.glass("storage", "random-uuid")
+	id = strings.TrimSpace(id)
+	format := []string{"storage", "format", "--standalone", "-t", id, "-c", filepath.Join(harness.Root(), "config", "server.properties")}
+	output, status := w.glass(format...)
+	require.Zero(t, status, output)
+	output, status = w.glass(format...)
+	assert.Equal(t, 1, status)
+	assert.Contains(t, output, "already formatted")
+
+	output, _ = w.daemon()
+	assert.Equal(t, &id, harness.Dial(t, daemonAddress(output)).Metadata().ClusterID)
+}

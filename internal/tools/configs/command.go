@@ -69,7 +69,7 @@ func Command() *cobra.Command {
 
 	command.RunE = func(command *cobra.Command, _ []string) (err error) {
 		if *describe == *alter {
-			return errors.New("Command must include exactly one action: --describe, --alter") //nolint:staticcheck // Kafka's words
+			return errors.New("Command must include exactly one action: --describe, --alter")
 		}
 		if t.entity, err = chooseEntity(command); err != nil {
 			return err

@@ -1,0 +1,5 @@
+package main
+
+import "glassbroker/internal/tools/storage"
+
+func init() { addScript(storage.Command()) }
