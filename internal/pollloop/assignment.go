@@ -45,7 +45,7 @@ func (c *Consumer) joinRequest(reason string) *kmsg.JoinGroupRequest {
 // join is the two rounds of a rebalance. JoinGroup returns when every member
 // has sent one, and SyncGroup when the group's leader has sent its plan.
 func (c *Consumer) join(request *kmsg.JoinGroupRequest) (result joinResult) {
-	joined, err := request.RequestWith(c.background, c.client)
+	joined, err := request.RequestWith(c.background, c.coordinator)
 	if err == nil && joined.ErrorCode == kerr.MemberIDRequired.Code {
 		request.MemberID = joined.MemberID
 		c.member.update(func(s *standing) { s.id = request.MemberID })
@@ -69,7 +69,7 @@ func (c *Consumer) join(request *kmsg.JoinGroupRequest) (result joinResult) {
 			return joinResult{err: err}
 		}
 	}
-	synced, err := sync.RequestWith(c.background, c.client)
+	synced, err := sync.RequestWith(c.background, c.coordinator)
 	if err == nil {
 		err = kerr.ErrorForCode(synced.ErrorCode)
 	}

@@ -95,7 +95,7 @@ func (c *Consumer) sendCommit(me standing, request *kmsg.OffsetCommitRequest, re
 	ctx, cancel := context.WithTimeout(c.background, c.settings.APITimeout)
 	defer cancel()
 	for {
-		response, err := request.RequestWith(ctx, c.client)
+		response, err := request.RequestWith(ctx, c.coordinator)
 		if err == nil {
 			err = firstRefusal(response)
 		}

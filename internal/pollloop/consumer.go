@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/metadata"
 	"glassbroker/internal/cli"
@@ -29,10 +30,11 @@ type Listener interface {
 
 // Consumer reads records, as a member of a group or by itself.
 type Consumer struct {
-	settings Settings
-	client   *kgo.Client
-	listener Listener
-	log      io.Writer
+	settings    Settings
+	client      *kgo.Client
+	coordinator coordinator
+	listener    Listener
+	log         io.Writer
 
 	subscription subscription
 	owned        map[Partition]*position
@@ -58,7 +60,10 @@ func New(ctx context.Context, settings Settings, listener Listener, log io.Write
 	if listener == nil {
 		listener = deaf{}
 	}
-	c := &Consumer{settings: settings, client: client, listener: listener, log: log, owned: map[Partition]*position{}}
+	c := &Consumer{
+		settings: settings, client: client, coordinator: coordinator{client},
+		listener: listener, log: log, owned: map[Partition]*position{},
+	}
 	c.member.generation = noGeneration
 	c.background, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	return c, nil
@@ -103,6 +108,19 @@ func (c *Consumer) Close() {
 	c.revoke(c.partitions())
 	c.leave(ctx, "the consumer is being closed")
 	c.client.Close()
+}
+
+// coordinator sends the group's requests. kgo finds the broker for them, and
+// looks again when that one refuses or is gone from the metadata. A frozen
+// broker never refuses, so silence must lead to fresh metadata.
+type coordinator struct{ client *kgo.Client }
+
+func (c coordinator) Request(ctx context.Context, request kmsg.Request) (kmsg.Response, error) {
+	response, err := c.client.Request(ctx, request)
+	if err != nil {
+		c.client.ForceMetadataRefresh()
+	}
+	return response, err
 }
 
 type deaf struct{}

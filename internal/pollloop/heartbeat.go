@@ -40,7 +40,7 @@ func (c *Consumer) heartbeat(me standing) {
 	request := kmsg.HeartbeatRequest{
 		Group: c.settings.GroupID, MemberID: me.id, Generation: me.generation, InstanceID: c.settings.InstanceID,
 	}
-	if response, err := request.RequestWith(c.background, c.client); err == nil {
+	if response, err := request.RequestWith(c.background, c.coordinator); err == nil {
 		c.member.heard(me, kerr.ErrorForCode(response.ErrorCode))
 	}
 }
@@ -57,5 +57,5 @@ func (c *Consumer) leave(ctx context.Context, reason string) {
 		Members: []kmsg.LeaveGroupRequestMember{{MemberID: id, Reason: &reason}},
 	}
 	// If this is lost, the session timeout has the same effect, later.
-	_, _ = request.RequestWith(ctx, c.client)
+	_, _ = request.RequestWith(ctx, c.coordinator)
 }

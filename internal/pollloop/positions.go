@@ -98,7 +98,7 @@ func (c *Consumer) fetchCommits(ctx context.Context, partitions []Partition) err
 	for topic, numbers := range byTopic(partitions) {
 		request.Topics = append(request.Topics, kmsg.OffsetFetchRequestTopic{Topic: topic, Partitions: numbers})
 	}
-	response, err := request.RequestWith(ctx, c.client)
+	response, err := request.RequestWith(ctx, c.coordinator)
 	if err != nil {
 		return err
 	}

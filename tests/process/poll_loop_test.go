@@ -15,6 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"glassbroker/internal/cli"
+	"glassbroker/internal/cluster"
 	"glassbroker/internal/pollloop"
 	"glassbroker/tests/harness"
 )
@@ -226,4 +227,34 @@ func TestTheLeaderNoticesNewPartitionsAndTopics(t *testing.T) {
 	_, err = r.admin.CreateTopic(harness.Context(t), 2, 1, nil, r.topic+"-more")
 	require.NoError(t, err)
 	harness.WaitFor(t, "partitions", 5, p.owns)
+}
+
+// The topic is on a broker that stays up, so no failed fetch gives the move away.
+func TestAConsumerFindsTheNextCoordinator(t *testing.T) {
+	for fault, strike := range map[string]func(*testing.T, *cluster.Node){
+		"killed": func(_ *testing.T, node *cluster.Node) { node.Kill() },
+		"frozen": func(t *testing.T, node *cluster.Node) { require.NoError(t, node.Freeze(harness.Context(t))) },
+	} {
+		t.Run(fault, func(t *testing.T) {
+			t.Parallel()
+			c := harness.Start(t, cluster.Spec{Brokers: 3, Controllers: 1, Settings: map[string]string{
+				"broker.session.timeout.ms": "4000", "broker.heartbeat.interval.ms": "300",
+			}})
+			group, admin := harness.Name(t), kadm.NewClient(harness.Client(t, c.Addresses()))
+			var coordinator kadm.FindCoordinatorResponse
+			harness.Wait(t, func() error {
+				coordinator = admin.FindGroupCoordinators(harness.Context(t), group)[group]
+				return coordinator.Err
+			})
+			other := c.Node(coordinator.NodeID%3 + 1)
+			r := &pollRig{T: t, conn: harness.Dial(t, other.Address), address: other.Address, group: group}
+			r.topic = r.conn.PlacedTopic([][]int32{{other.ID}})
+			r.conn.Append(r.topic, "a")
+			p := r.member("request.timeout.ms=1000", "enable.auto.commit=false")
+			r.poll(p)
+
+			strike(t, c.Node(coordinator.NodeID))
+			assert.NoError(t, p.CommitSync())
+		})
+	}
 }
