@@ -23,18 +23,18 @@ func (s *Server) leaveGroup(c *call, request *kmsg.LeaveGroupRequest) {
 			Identity: groups.Identity{ID: member.MemberID, InstanceID: member.InstanceID}, Reason: valueOf(member.Reason),
 		})
 	}
-	response := request.ResponseKind().(*kmsg.LeaveGroupResponse)
-	errs, err := s.Groups.Leave(request.Group, leavers)
-	if request.Version < 3 {
-		err = cmp.Or(err, errs[0])
-	}
-	response.ErrorCode = wire.Code(err)
-	if err == nil {
-		for i, leaver := range leavers {
-			response.Members = append(response.Members, kmsg.LeaveGroupResponseMember{
-				MemberID: leaver.ID, InstanceID: leaver.InstanceID, ErrorCode: wire.Code(errs[i]),
-			})
+	s.Groups.Leave(request.Group, leavers, func(errs []error, err error) {
+		response := request.ResponseKind().(*kmsg.LeaveGroupResponse)
+		if request.Version < 3 {
+			err = cmp.Or(err, errs[0])
 		}
-	}
-	c.reply(response)
+		if response.ErrorCode = wire.Code(err); err == nil {
+			for i, leaver := range leavers {
+				response.Members = append(response.Members, kmsg.LeaveGroupResponseMember{
+					MemberID: leaver.ID, InstanceID: leaver.InstanceID, ErrorCode: wire.Code(errs[i]),
+				})
+			}
+		}
+		c.reply(response)
+	})
 }

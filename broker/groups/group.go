@@ -73,6 +73,20 @@ func (g *group) write(records []offsets.Record, then func(now time.Time, err err
 	g.out.writes = append(g.out.writes, write{g, records, then})
 }
 
+// replyWhenStored holds an answer back until what this step wrote is replicated.
+func (g *group) replyWhenStored(send func(error)) {
+	if len(g.out.writes) == 0 {
+		g.reply(func() { send(nil) })
+		return
+	}
+	last := &g.out.writes[len(g.out.writes)-1]
+	then := last.then
+	last.then = func(now time.Time, err error) {
+		then(now, err)
+		g.reply(func() { send(err) })
+	}
+}
+
 func (g *group) enter(state State, now time.Time) { g.state, g.since = state, now }
 
 // find returns the member that a request comes from.

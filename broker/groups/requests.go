@@ -106,18 +106,22 @@ type Leaver struct {
 }
 
 // Leave serves LeaveGroup. It has an error or nil for each leaver, or one for all.
-func (c *Coordinator) Leave(groupID string, leavers []Leaver) ([]error, error) {
+func (c *Coordinator) Leave(groupID string, leavers []Leaver, respond func([]error, error)) {
 	errs := slices.Repeat([]error{kerr.UnknownMemberID}, len(leavers))
 	err := c.asMember(groupID, func(g *group, now time.Time) error {
 		for i, leaver := range leavers {
 			errs[i] = g.leave(now, leaver.Identity, leaver.Reason)
 		}
+		// Until the log has the empty group, a failover would bring the last
+		// member back, and the next consumer would wait out its session.
+		g.replyWhenStored(func(err error) { respond(errs, err) })
 		return nil
 	})
 	if errors.Is(err, kerr.UnknownMemberID) {
-		return errs, nil
+		respond(errs, nil)
+	} else if err != nil {
+		respond(errs, err)
 	}
-	return errs, err
 }
 
 // Commit serves OffsetCommit. An unknown group with a generation is GROUP_ID_NOT_FOUND.

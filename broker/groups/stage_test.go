@@ -136,7 +136,9 @@ func (s *stage) request(name, verb string, options map[string]string) {
 		if instance, ok := options["instance"]; ok {
 			who = Identity{InstanceID: &instance}
 		}
-		answer(s.group.leave(s.now, who, "closing"), "ok")
+		if err = s.group.leave(s.now, who, "closing"); err == nil {
+			s.group.replyWhenStored(func(err error) { answer(err, "ok") })
+		}
 	case "commit":
 		err = s.commit(c, options, answer)
 	case "delete-offsets":

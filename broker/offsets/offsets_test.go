@@ -28,11 +28,11 @@ func TestARecordThatIsCutShortIsAnError(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, whole, decoded)
 
-	for length := range len(key) {
+	for length := range key {
 		_, err := Decode(key[:length], value)
 		require.Error(t, err, "a key of %d bytes", length)
 	}
-	for length := range len(value) {
+	for length := range value {
 		_, err := Decode(key, value[:length])
 		require.Error(t, err, "a value of %d bytes", length)
 	}

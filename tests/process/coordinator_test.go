@@ -72,7 +72,7 @@ func TestAGroupFailsOverWithItsPartition(t *testing.T) {
 	harness.OK(t, member.Commit(0, 8))
 }
 
-func TestACommitIsInvisibleUntilItIsReplicated(t *testing.T) {
+func TestCommitsAndTheLastGoodbyeWaitForReplication(t *testing.T) {
 	brokers := harness.Start(t, cluster.Spec{Brokers: 2, Controllers: 1, Settings: map[string]string{
 		"offsets.topic.replication.factor": "2", "offsets.commit.timeout.ms": "300",
 		"replica.lag.time.max.ms": "300000", "broker.session.timeout.ms": "300000",
@@ -91,6 +91,11 @@ func TestACommitIsInvisibleUntilItIsReplicated(t *testing.T) {
 
 	require.NoError(t, follower.Thaw())
 	harness.WaitFor(t, "the commit that timed out", 2, visible)
+
+	harness.OK(t, member.BeginJoin()().ErrorCode)
+	require.NoError(t, follower.Freeze(harness.Context(t)))
+	left := harness.Ask(member.Conn, 2, &kmsg.LeaveGroupRequest{Group: member.Group, MemberID: member.ID})
+	harness.Code(t, kerr.CoordinatorNotAvailable, left.ErrorCode)
 }
 
 func TestCommitsAndThenTheirGroupExpire(t *testing.T) {
