@@ -91,9 +91,9 @@ await "every record has expired" "모든 레코드가 만료됨" \
 run "ls -l node-1/data/events-0/*.log"
 expect "one empty segment remembers that 3500 comes next" "빈 세그먼트 하나가 다음 오프셋이 3500임을 기억합니다" \
   "$(basename node-1/data/events-0/*.log)" is 00000000000000003500.log
-why "Retention deletes whole files, oldest first, and never one that would take the log below retention.bytes.
+why "Retention deletes whole files, oldest first: by size while enough would be left, and by age down to the last.
   It does not ask whether anyone has read them: of these 3,500 records we read one." \
-  "보존 정책은 오래된 것부터 파일을 통째로 지우되, 지우면 retention.bytes보다 작아지는 파일은 남깁니다.
+  "보존 정책은 오래된 것부터 파일을 통째로 지웁니다. 크기 기준은 설정값만큼 남는 동안만, 시간 기준은 마지막 파일까지 지웁니다.
   누가 읽었는지는 따지지 않습니다. 3,500개 가운데 우리가 읽은 것은 하나뿐입니다." \
   logs.Log.expired
 

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -19,7 +20,8 @@ import (
 	"glassbroker/internal/cli"
 )
 
-// namedTimes are the values that ListOffsets takes in place of a timestamp.
+// namedTimes are the values that ListOffsets takes in place of a timestamp. The
+// last three are for tiered storage, and only Apache Kafka answers them.
 var namedTimes = map[string]int64{
 	"latest": -1, "earliest": -2, "max-timestamp": -3, "earliest-local": -4, "latest-tiered": -5, "earliest-pending-upload": -6,
 }
@@ -49,7 +51,7 @@ func Command() *cobra.Command {
 	flags.StringVar(&o.topic, "topic", "", "a topic or a regular expression (default: all topics)")
 	flags.StringVar(&o.partitions, "partitions", "", "partition numbers, with commas between them (default: all)")
 	flags.StringVar(&o.topicPartitions, "topic-partitions", "", "patterns such as a:1,b:0-3,c,d:5-,e:-3, where a range leaves out its end")
-	flags.StringVar(&o.time, "time", "latest", "milliseconds since 1970, or latest (-1), earliest (-2), max-timestamp (-3), earliest-local (-4)")
+	flags.StringVar(&o.time, "time", "latest", "milliseconds since 1970, or latest (-1), earliest (-2) or max-timestamp (-3)")
 	flags.BoolVar(&o.excludeInternal, "exclude-internal-topics", false, "leave out __consumer_offsets")
 	return command
 }
@@ -77,7 +79,8 @@ func (o *options) run(command *cobra.Command) error {
 	}
 	request := buildRequest(topics, filters, timestamp)
 	if len(request.Topics) == 0 {
-		return errors.New("Could not match any topic-partitions with the specified filters" + cli.DidYouMean(o.topic, topics.Names())) //nolint:staticcheck // Kafka's wording
+		hint := strings.Replace(cli.DidYouMean(o.topic, topics.Names()), " ", ". ", 1)
+		return errors.New("Could not match any topic-partitions with the specified filters" + hint) //nolint:staticcheck // Kafka's wording
 	}
 
 	answers := collect(client.RequestSharded(command.Context(), request))
