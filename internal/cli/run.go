@@ -94,5 +94,5 @@ func NoArgs(_ *cobra.Command, args []string) error {
 
 // Missing is Kafka's complaint about a flag that must be given.
 func Missing(flag string) error {
-	return fmt.Errorf(`Missing required argument "[%s]"`, flag) //nolint:staticcheck // Kafka's words
+	return fmt.Errorf(`Missing required argument "[%s]"`, flag)
 }

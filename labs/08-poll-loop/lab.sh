@@ -14,7 +14,7 @@ title "How slow may a consumer be before it loses its partitions?" \
   "컨슈머는 얼마나 느려지면 파티션을 빼앗길까요?"
 say "The worker is a small consumer application: it polls, works on each record for as long as we tell it to,
   and prints what happens. Its timeouts are shortened here from minutes to seconds." \
-  "worker는 작은 컨슈머 애플리케이션입니다. poll을 호출하고, 레코드마다 정해 준 시간만큼 일한 뒤,
+  "워커(worker)는 작은 컨슈머 애플리케이션입니다. poll을 호출하고, 레코드마다 정해 준 시간만큼 일한 뒤,
   일어난 일을 출력합니다. 분 단위인 타임아웃은 초 단위로 줄였습니다."
 combined 1 group.min.session.timeout.ms=1000 offsets.topic.num.partitions=1
 start 1

@@ -22,7 +22,7 @@ step "A new group, with the default" "새 그룹을 기본값으로 시작하기
 predict "The topic has 30 records, and this group has never read any. How many will it get?" \
   "토픽에는 레코드가 30개 있고, 이 그룹은 아직 아무것도 읽은 적이 없습니다. 몇 개를 받을까요?"
 spawn late worker --bootstrap-server "$BOOTSTRAP" --topic events --group late --command-property enable.auto.commit=false
-await "the worker has found its position" "worker가 시작 위치를 정함" logged late " starts events-0"
+await "the worker has found its position" "워커가 시작 위치를 정함" logged late " starts events-0"
 news late " (assigned|starts|processed) "
 expect "latest, the default, starts at 30" "기본값인 latest는 30에서 시작합니다" "$OUT" matches "starts events-0 offset=30$"
 run kafka-consumer-groups.sh --bootstrap-server "$BOOTSTRAP" --describe --group late
@@ -69,7 +69,7 @@ predict "Offsets 23 to 30 are still there, unread. What does each of the three v
 read_five billing none
 expect "none fails, with another error" "none은 이번에는 다른 오류로 실패합니다" "$OUT" has "failed OffsetOutOfRangeException"
 spawn skipping worker --bootstrap-server "$BOOTSTRAP" --topic events --group billing --command-property enable.auto.commit=false
-await "the worker has moved its position" "worker가 위치를 옮김" logged skipping " starts events-0 offset=31"
+await "the worker has moved its position" "워커가 위치를 옮김" logged skipping " starts events-0 offset=31"
 stop skipping
 news skipping " (starts|processed) "
 expect "latest jumps to the end, past eight records that still exist" "latest는 남아 있는 레코드 8개까지 건너뛰고 끝으로 갑니다" \
