@@ -38,7 +38,7 @@ func (s *Store) Lead(ctx context.Context) (metadata.Term, error) {
 			if won, err = s.elect(); err != nil {
 				return err
 			}
-			return won.open()
+			return won.open(ctx)
 		})
 		switch {
 		case errors.Is(err, errFenced): // another broker was quicker

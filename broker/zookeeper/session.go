@@ -120,7 +120,7 @@ func (s *Store) narrate(event zk.Event) {
 				"server", event.Server, "timeout", s.cfg.ZooKeeperSessionTimeout).Log()
 		}
 	case event.State == zk.StateDisconnected && previous == zk.StateConnected:
-		s.explained.Log("", events.Server.Warn("zookeeper-not-serving", "ZooKeeper at {server} is up but gives no session, as happens while its ensemble has no majority; partition leaders go on serving, but no metadata can change",
+		s.explained.Log("", events.Server.Warn("zookeeper-not-serving", "ZooKeeper at {server} is up but gives no session, as happens while its ensemble has no majority or after it has lost its data; partition leaders go on serving, but no metadata can change",
 			"server", event.Server))
 	case event.State == zk.StateConnecting && previous == zk.StateConnecting:
 		s.explained.Log("", events.Server.Warn("zookeeper-unreachable", "A ZooKeeper server does not answer; trying each of {servers} in turn", "servers", s.cfg.ZooKeeperConnect))

@@ -28,9 +28,9 @@ type term struct {
 // open reads everything back from ZooKeeper. A new controller starts with
 // nothing, so failover takes longer the more partitions there are. That is the
 // cost that KRaft removed: there a follower already has the image.
-func (t *term) open() error {
+func (t *term) open(ctx context.Context) error {
 	t.sessions = make(chan map[int32]metadata.UUID, 1)
-	t.ctx, t.end = context.WithCancel(t.store.ctx)
+	t.ctx, t.end = context.WithCancel(ctx) // a node that stops must not wait for a ZooKeeper that is down
 	_, _, deposed, err := t.store.conn.GetW(t.store.root + controllerPath)
 	if err == nil {
 		go t.watch(deposed)
@@ -78,7 +78,7 @@ func (t *term) watch(deposed <-chan zk.Event) {
 	for ticks := time.Tick(max(timeout/10, time.Millisecond)); ; {
 		select {
 		case <-deposed:
-			if t.ctx.Err() == nil {
+			if t.store.ctx.Err() == nil {
 				events.Controller.Warn("controller-znode-lost", "/controller was deleted or its session expired, so this broker is no longer the controller of epoch {epoch}", "epoch", t.epoch).Log()
 			}
 			return
@@ -89,6 +89,8 @@ func (t *term) watch(deposed <-chan zk.Event) {
 				return
 			}
 		case <-t.ctx.Done():
+			return
+		case <-t.store.ctx.Done():
 			return
 		}
 	}

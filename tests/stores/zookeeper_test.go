@@ -311,3 +311,15 @@ func TestZnodesOfOthersAreRefusedWithTheCause(t *testing.T) {
 	_, err = zookeeper.Open(t.Context(), e.config(1))
 	assert.ErrorContains(t, err, "holds a cluster of Apache Kafka")
 }
+
+func TestAStoppingControllerDoesNotWaitForZooKeeper(t *testing.T) {
+	e := newEnsemble(t)
+	e.session = 10 * time.Minute
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	term, err := e.open(0).Lead(ctx)
+	require.NoError(t, err)
+	e.onTransaction.Store(new(func() bool { stop(); return false }))
+	_, err = term.Commit([]metadata.Record{topic("t")})
+	assert.ErrorContains(t, err, "the term ended before ZooKeeper answered")
+}
