@@ -38,7 +38,7 @@ func (b *builder) add(r Record) {
 
 func (b *builder) build(codec Codec, flags Attributes) Batch {
 	b.header.setInt16(attributesAt, int16(flags)|int16(codec))
-	batch := Batch(append(b.header, codec.compress(b.records)...))
+	batch := append(b.header, codec.compress(b.records)...)
 	batch.seal()
 	return batch
 }

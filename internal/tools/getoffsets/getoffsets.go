@@ -80,7 +80,7 @@ func (o *options) run(command *cobra.Command) error {
 	request := buildRequest(topics, filters, timestamp)
 	if len(request.Topics) == 0 {
 		hint := strings.Replace(cli.DidYouMean(o.topic, topics.Names()), " ", ". ", 1)
-		return errors.New("Could not match any topic-partitions with the specified filters" + hint) //nolint:staticcheck // Kafka's wording
+		return errors.New("Could not match any topic-partitions with the specified filters" + hint)
 	}
 
 	answers := collect(client.RequestSharded(command.Context(), request))
