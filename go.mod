@@ -2,6 +2,8 @@ module glassbroker
 
 go 1.26.0
 
+ignore ./node_modules
+
 require (
 	github.com/alecthomas/chroma/v2 v2.27.0
 	github.com/go-zookeeper/zk v1.0.4
