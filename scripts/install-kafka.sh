@@ -80,19 +80,22 @@ LAUNCHER
 # Most of a tool's start goes on reading and verifying classes. An archive holds
 # them ready: those of the clients and the tools, and those that formatting a
 # folder loads, which brings in logging and much of the JDK.
-archive_classes() {
+archive_classes() (
+  cd "$work"
   printf '%s\n' process.roles=controller node.id=1 controller.listener.names=CONTROLLER \
-    listeners=CONTROLLER://127.0.0.1:9093 controller.quorum.voters=1@127.0.0.1:9093 \
-    "log.dirs=$work/data" >"$work/format.properties"
-  KAFKA_OPTS="-XX:DumpLoadedClassList=$work/loaded" "$folder/bin/kafka-storage.sh" format \
-    --cluster-id Z2xhc3Nicm9rZXItdGVzdA --config "$work/format.properties" >/dev/null
-  cat "$work/classes" >>"$work/loaded"
-  if ! KAFKA_OPTS="-Xshare:dump -XX:SharedClassListFile=$work/loaded -XX:SharedArchiveFile=$folder/classes.jsa" \
-    KAFKA_HEAP_OPTS=-Xmx1G "$folder/bin/kafka-run-class.sh" -version >/dev/null 2>&1; then
+    listeners=CONTROLLER://127.0.0.1:9093 controller.quorum.voters=1@127.0.0.1:9093 log.dirs=data >format.properties
+  if ! KAFKA_OPTS=-XX:DumpLoadedClassList=loaded "$folder/bin/kafka-storage.sh" format \
+    --cluster-id Z2xhc3Nicm9rZXItdGVzdA --config format.properties >/dev/null; then
+    echo "Apache Kafka $version does not run here. It needs Java 17 or later: see 'java -version'." >&2
+    exit 1
+  fi
+  cat classes >>loaded
+  if ! KAFKA_HEAP_OPTS=-Xmx1G "$folder/bin/kafka-run-class.sh" -Xshare:dump -XX:SharedClassListFile=loaded \
+    "-XX:SharedArchiveFile=$folder/classes.jsa" >/dev/null 2>&1; then
     rm -f "$folder/classes.jsa"
     echo "This Java cannot archive classes, so Kafka's tools will start more slowly." >&2
   fi
-}
+)
 
 stamp="$version $(cat "$0" "$scripts"/kafka/*/* | cksum)"
 if [ -f "$folder/installed" ] && [ "$(cat "$folder/installed")" = "$stamp" ]; then

@@ -35,5 +35,9 @@ trap 'rm -rf "$project"' EXIT
   echo '</dependencies></project>'
 } >"$project/pom.xml"
 
-MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" mvn --batch-mode --quiet --file "$project/pom.xml" \
-  dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory="$folder"
+if ! MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" mvn --batch-mode --quiet --file "$project/pom.xml" \
+  dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory="$folder" >"$project/output" 2>&1; then
+  cat "$project/output" >&2
+  echo "Maven could not fetch $*." >&2
+  exit 1
+fi

@@ -11,9 +11,10 @@ import (
 // connections too, so these are all lower. And another cluster, perhaps in
 // another process, could pick it: so a cluster holds the UDP port of the same
 // number for as long as it lives, as a lock that no crash can leave behind.
+// The labs' ports are below these.
 const (
-	lowestPort = 12000
-	portCount  = 7000
+	lowestPort = 20000
+	portCount  = 12000
 )
 
 type ports struct {
