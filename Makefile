@@ -4,7 +4,7 @@ export CGO_ENABLED := 0
 
 LABS := $(patsubst labs/%/lab.sh,%,$(wildcard labs/*/lab.sh))
 JAVA_LABS := 16-zookeeper
-SCRIPTS := .ci/run $(wildcard scripts/*.sh docker/*.sh labs/*.sh labs/bin/* labs/*/lab.sh)
+SCRIPTS := .ci/run $(wildcard scripts/*.sh scripts/kafka/bin/*.sh docker/*.sh labs/*.sh labs/bin/* labs/*/lab.sh)
 GOLANGCI_LINT ?= golangci-lint
 ON_KAFKA := $(filter kafka,$(BROKER) $(TOOLS))
 
@@ -25,7 +25,7 @@ lab-%: build $(if $(ON_KAFKA),kafka) ## Run lab N (BROKER=kafka, TOOLS=kafka, ST
 
 lab-16: $(if $(filter kafka,$(BROKER)),kafka3)
 
-test: test-go test-labs ## Run every test and lab that needs only Go, make and bash
+test: test-go test-labs test-exercises ## Run every test and lab that needs only Go, make and bash
 	@echo "Left out, because they need Java, Maven or kcat (make test-java runs them):"
 	@grep -rl '^//go:build external' --include='*_test.go' . | xargs grep -ho '^func Test[A-Za-z0-9]*' | sed 's/^func /  /'
 	@for lab in $(JAVA_LABS); do echo "  lab $$lab"; done

@@ -2,7 +2,10 @@ module glassbroker
 
 go 1.26.0
 
-ignore ./node_modules
+ignore (
+	./my-exercises
+	./node_modules
+)
 
 require (
 	github.com/alecthomas/chroma/v2 v2.27.0

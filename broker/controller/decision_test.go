@@ -2,6 +2,7 @@ package controller
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -77,6 +78,31 @@ func (b *bench) silence(span time.Duration, except ...int32) {
 func (b *bench) state() metadata.Partition {
 	state, _ := b.image.Partition(orders)
 	return state
+}
+
+func TestWhoLeads(t *testing.T) {
+	for _, c := range []struct {
+		rule       string
+		election   Election
+		leader     int32
+		isr, alive []int32
+		want       int32
+	}{
+		{"a live leader stays", Clean, 1, []int32{1, 2, 3}, []int32{1, 2, 3}, 1},
+		{"the order is the assignment's, not the ISR's", Clean, 3, []int32{1, 2, 3}, []int32{1, 2}, 2},
+		{"a replica outside the ISR is passed over", Clean, 3, []int32{1, 3}, []int32{1, 2}, 1},
+		{"a leader that has left the ISR is replaced", Clean, 3, []int32{1}, []int32{1, 2, 3}, 1},
+		{"no leader is better than one that lacks records", Clean, 3, []int32{3}, []int32{1, 2}, metadata.NoLeader},
+		{"the first replica takes over when it is in sync", Preferred, 1, []int32{1, 3}, []int32{1, 2, 3}, 3},
+		{"nothing changes while the first replica is behind", Preferred, 1, []int32{1, 2}, []int32{1, 2, 3}, 1},
+		{"an unclean election still prefers the ISR", Unclean, 3, []int32{1, 3}, []int32{1, 2}, 1},
+		{"an unclean election takes the first that is alive", Unclean, 3, []int32{3}, []int32{1, 2}, 2},
+		{"the dead do not lead", Unclean, 3, []int32{3}, nil, metadata.NoLeader},
+	} {
+		state := metadata.Partition{Replicas: []int32{3, 2, 1}, ISR: c.isr, Leader: c.leader}
+		got := chooseLeader(state, c.election, func(id int32) bool { return slices.Contains(c.alive, id) })
+		require.Equal(t, c.want, got, "%s: replicas [3 2 1], ISR %v, leader %d, alive %v", c.rule, c.isr, c.leader, c.alive)
+	}
 }
 
 func TestPlacementIsEvenAndUsesEveryRack(t *testing.T) {

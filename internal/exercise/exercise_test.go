@@ -1,0 +1,50 @@
+package main
+
+import (
+	"flag"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+var prove = flag.Bool("prove", false, "build and run every exercise, untouched and solved")
+
+func start(t *testing.T, index int) (attempt, *original, *strings.Builder) {
+	var out strings.Builder
+	function, err := findOriginal(catalog[index].symbol)
+	require.NoError(t, err)
+	return attempt{exercise: catalog[index], number: index + 1, folder: t.TempDir(), out: &out}, function, &out
+}
+
+func TestTheLearnersFileIsNeverOverwritten(t *testing.T) {
+	t.Chdir("../..")
+	for i := range catalog {
+		a, function, _ := start(t, i)
+		require.NoError(t, os.WriteFile(a.file(), []byte("an evening's work"), 0o600))
+		require.NoError(t, a.hand(function, false))
+		kept, err := os.ReadFile(a.file())
+		require.NoError(t, err)
+		require.Equal(t, "an evening's work", string(kept))
+	}
+}
+
+// make test runs this by itself, after the other tests: it keeps both cores busy.
+func TestEachFailsUntouchedAndPassesSolved(t *testing.T) {
+	if !*prove {
+		t.Skip("make test-exercises runs it")
+	}
+	t.Chdir("../..")
+	for i, each := range catalog {
+		a, function, out := start(t, i)
+		require.ErrorIs(t, a.run(t.Context()), errNotYet, each.name)
+		require.Contains(t, out.String(), "This first failure is expected")
+
+		require.NoError(t, os.Remove(a.file()))
+		require.NoError(t, a.hand(function, true))
+		err := a.run(t.Context())
+		require.NoError(t, err, out.String())
+		require.Contains(t, out.String(), " 0 failed")
+	}
+}
