@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -26,6 +27,8 @@ func init() {
 		Example: "  glass lab\n  glass lab 1\n  KEEP=1 glass lab replication",
 		Args:    cobra.MaximumNArgs(1),
 		RunE:    runLab,
+
+		ValidArgsFunction: completeLab,
 	})
 }
 
@@ -53,4 +56,13 @@ func runLab(command *cobra.Command, args []string) error {
 		return cli.ExitCode(status)
 	}
 	return err
+}
+
+func completeLab(_ *cobra.Command, args []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+	if labs, err := lab.All(glassbroker.Files); err == nil && len(args) == 0 {
+		for _, each := range labs {
+			names = append(names, cobra.CompletionWithDesc(each.Name, fmt.Sprint("lab ", each.Number)))
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }

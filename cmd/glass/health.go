@@ -1,0 +1,5 @@
+package main
+
+import "glassbroker/internal/tools/server"
+
+func init() { addCommand(server.HealthCommand()) }

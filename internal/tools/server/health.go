@@ -1,0 +1,78 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/internal/cli"
+	"glassbroker/internal/cluster"
+	"glassbroker/internal/inspect"
+)
+
+// healthPatience ends before the image's health check is cut off, so that the cause is seen.
+const healthPatience = 8 * time.Second
+
+// HealthCommand returns glass health, the Docker image's health check. It asks
+// the node where it listens, so it needs to know nothing of the settings.
+func HealthCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "health",
+		Short: "Check that the nodes started here are up, and answer on every listener",
+		Long: "Check the nodes that were started from this folder, or with the same LOG_DIR.\n" +
+			"A broker is up once it has joined its cluster. The exit code is 1 unless all are well.",
+		Example: "  glass health\n  docker exec kafka glass health",
+		Args:    cli.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			nodes, err := running()
+			if err == nil && len(nodes) == 0 {
+				err = fmt.Errorf("no running node writes to %s", inLogFolder(serverLog))
+			}
+			for _, node := range nodes {
+				if cause := node.check(command.Context()); cause != nil {
+					err = errors.Join(err, fmt.Errorf("node %d: %w", node.NodeID, cause))
+				} else {
+					fmt.Fprintf(command.OutOrStdout(), "node %d answers on every listener\n", node.NodeID)
+				}
+			}
+			return err
+		},
+	}
+}
+
+func (p *pidFile) check(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, healthPatience)
+	defer cancel()
+	pid, alive := p.holder()
+	if !alive || pid <= 0 {
+		return errors.New("it has stopped, or runs in another container")
+	}
+	sockets, err := inspect.Process(pid).Sockets(ctx)
+	if err != nil {
+		return err
+	}
+	up := false
+	for _, socket := range sockets {
+		// A socket has its listener's name only once the node has started.
+		if socket.State != "LISTEN" || socket.Listener == "" {
+			continue
+		}
+		up = true
+		address := socket.Local
+		if address.Addr().IsUnspecified() {
+			address = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), address.Port())
+		}
+		if _, err := cluster.Request(ctx, address.String(), kmsg.NewPtrApiVersionsRequest()); err != nil {
+			return fmt.Errorf("%s does not answer on %s: %w", socket.Listener, address, err)
+		}
+	}
+	if !up {
+		return fmt.Errorf("it is still starting, and %s says what it waits for", inLogFolder(serverLog))
+	}
+	return nil
+}
