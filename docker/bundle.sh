@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Fills dist/workshop with all that a laptop without internet needs: a file of
+# images for each of ARCHES, the Compose files and the instructor's guide.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+. docker/lib.sh
+need_engine
+need_compose
+
+# The Compose files in the bundle look for the images under their default names.
+unset GLASS_IMAGE WORKSHOP_IMAGE ZOOKEEPER_IMAGE ONLY_BROKER
+images=$(for name in $(environments); do compose_in "$name" --env-file /dev/null config --images; done | sort -u)
+zookeeper=$(grep '^zookeeper:' <<<"$images")
+own=$(engine_architecture)
+architectures=${ARCHES:-amd64 arm64}
+[ "${HOST_BUILT:-}" != 1 ] ||
+  fail "A bundle has the official $zookeeper in it, so it is made where images can be pulled, without HOST_BUILT."
+
+prepare() {
+  ARCH=$1 docker/images.sh
+  docker pull --platform "linux/$1" "$zookeeper"
+}
+
+bundle=dist/workshop
+mkdir -p "$bundle"
+files=()
+for architecture in $architectures; do
+  prepare "$architecture"
+  # An engine that keeps several architectures under one name must be told which to save.
+  platform=
+  case $(docker save --help) in *--platform*) platform=--platform=linux/$architecture ;; esac
+  # shellcheck disable=SC2086 # a word for each image
+  docker save $platform $images | gzip >"$bundle/unfinished"
+  mv "$bundle/unfinished" "$bundle/images-$architecture.tar.gz"
+  files+=("images-$architecture.tar.gz")
+done
+# Leave this machine's own architecture under the names.
+[ "$architecture" = "$own" ] || prepare "$own"
+
+for name in $(environments); do
+  mkdir -p "$bundle/docker/$name"
+  cp "docker/$name/compose.yaml" "$bundle/docker/$name/"
+done
+for language in en ko; do cp "docs/$language/workshop.md" "$bundle/workshop.$language.md"; done
+scripts/checksums.sh "$bundle" "${files[@]}"
+echo "Copy $bundle to each laptop, and there: docker load --input ${files[0]} (or the file for its processor)"
