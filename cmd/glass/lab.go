@@ -22,6 +22,7 @@ func init() {
   GLASS_LANG=ko|en   the language, in place of the locale's
   STEP=1             wait before each command
   KEEP=1             end in a shell, with the cluster still up
+  WATCH=1            show the cluster on the live view, at GLASS_LISTEN if that is set
   TOOLS=kafka        use Apache Kafka's tools, from KAFKA_HOME or ./.kafka
   BROKER=kafka       use Apache Kafka's broker, from the same place`,
 		Example: "  glass lab\n  glass lab 1\n  KEEP=1 glass lab replication",

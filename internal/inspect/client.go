@@ -9,10 +9,12 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"strconv"
 	"time"
 
 	"glassbroker/broker/events"
+	"glassbroker/broker/metadata"
 	"glassbroker/broker/threads"
 )
 
@@ -29,6 +31,16 @@ func ParseProcess(arguments []string) (Process, error) {
 		}
 	}
 	return 0, fmt.Errorf("expected the PID of one broker, and got %q. `pgrep -f server-start` lists them", arguments)
+}
+
+// State returns what the node knows of the cluster, and what it holds.
+func (p Process) State(ctx context.Context) (State, error) {
+	return getJSON[State](ctx, p, "/state")
+}
+
+// Records returns the last few records of a partition that the broker leads.
+func (p Process) Records(ctx context.Context, tp metadata.TopicPartition) ([]Record, error) {
+	return getJSON[[]Record](ctx, p, fmt.Sprintf("/records?topic=%s&partition=%d", url.QueryEscape(tp.Topic), tp.Partition))
 }
 
 // Threads returns a thread dump.

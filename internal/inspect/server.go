@@ -3,6 +3,8 @@
 // The broker answers HTTP on a unix socket, in a folder that only its user (and
 // root) can enter. No port is opened, and no request changes anything.
 //
+//	GET /state              State
+//	GET /records?topic=T&partition=N   []Record
 //	GET /threads            threads.Dump
 //	GET /sockets            []Socket
 //	GET /queues             []Queue
@@ -18,20 +20,21 @@ import (
 	"os/signal"
 	"runtime/pprof"
 	"strconv"
-	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
+	"glassbroker/broker"
 	"glassbroker/broker/events"
-	"glassbroker/broker/listeners"
 	"glassbroker/broker/threads"
 )
 
 // Queue is one request queue: a combined node has two.
 type Queue struct {
-	Waiting  int              `json:"waiting"`
-	Capacity int              `json:"capacity"`
-	Recent   []threads.Timing `json:"recent"`
+	Controller bool             `json:"controller"` // it serves the controller's listeners
+	Waiting    int              `json:"waiting"`
+	Capacity   int              `json:"capacity"`
+	Recent     []threads.Timing `json:"recent"`
 }
 
 // Server answers for this process.
@@ -40,10 +43,7 @@ type Server struct {
 	http   http.Server
 	folder string
 	quit   chan os.Signal
-
-	mu        sync.Mutex
-	listeners []*listeners.Listener
-	queues    []*threads.RequestQueue
+	node   atomic.Pointer[broker.Node] // nil until it has started
 }
 
 // Start opens the socket, and makes SIGQUIT print a thread dump as it does in a
@@ -68,12 +68,8 @@ func Start(log *events.Handler) *Server {
 	return s
 }
 
-// Attach shows the server the parts of a node that has started.
-func (s *Server) Attach(bound []*listeners.Listener, queues []*threads.RequestQueue) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.listeners, s.queues = bound, queues
-}
+// Attach shows the server a node that has started.
+func (s *Server) Attach(node *broker.Node) { s.node.Store(node) }
 
 // Close removes the socket.
 func (s *Server) Close() {
@@ -90,6 +86,8 @@ func (s *Server) routes() http.Handler {
 			_ = json.NewEncoder(w).Encode(answer(r)) // fails only when the asker has left
 		})
 	}
+	serveJSON("/state", func(*http.Request) any { return describe(s.node.Load()) })
+	mux.HandleFunc("GET /records", s.serveRecords)
 	serveJSON("/threads", func(*http.Request) any { return threads.TakeDump() })
 	serveJSON("/sockets", func(*http.Request) any { return s.sockets() })
 	serveJSON("/queues", func(*http.Request) any { return s.describeQueues() })
@@ -102,11 +100,14 @@ func (s *Server) routes() http.Handler {
 }
 
 func (s *Server) describeQueues() (all []Queue) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, queue := range s.queues {
+	node := s.node.Load()
+	if node == nil {
+		return nil
+	}
+	for i, queue := range node.Queues() {
 		waiting, capacity := queue.Depth()
-		all = append(all, Queue{waiting, capacity, queue.Recent()})
+		// A voter starts before the broker in the same process.
+		all = append(all, Queue{i == 0 && node.Server().Quorum != nil, waiting, capacity, queue.Recent()})
 	}
 	return all
 }

@@ -25,13 +25,13 @@ type Socket struct {
 // what the listeners know about theirs.
 func (s *Server) sockets() (all []Socket) {
 	known := map[int]listeners.Socket{}
-	s.mu.Lock()
-	for _, listener := range s.listeners {
-		for _, socket := range listener.Sockets() {
-			known[socket.Descriptor] = socket
+	if node := s.node.Load(); node != nil {
+		for _, listener := range node.Listeners() {
+			for _, socket := range listener.Sockets() {
+				known[socket.Descriptor] = socket
+			}
 		}
 	}
-	s.mu.Unlock()
 
 	open, _ := os.ReadDir("/dev/fd") // a descriptor may close at any time, so take what is there
 	for _, entry := range open {

@@ -27,23 +27,28 @@ type Options struct {
 	Broker, Tools string   // "glass" or "kafka"
 	Language      Language
 	Step, Keep    bool
+	Watch         bool
 	Patience      time.Duration // for any one command or condition
 	In, Out       *os.File
 }
 
-// FromEnvironment reads BROKER, TOOLS, STEP, KEEP and the language.
+// FromEnvironment reads BROKER, TOOLS, STEP, KEEP, WATCH and the language.
 func FromEnvironment(files fs.FS, commands []string) (Options, error) {
 	on := func(name string) bool { return !slices.Contains([]string{"", "0", "false", "no"}, os.Getenv(name)) }
 	glass, err := os.Executable()
 	o := Options{
 		Files: files, Glass: glass, Commands: commands, Language: LanguageOf(os.Getenv),
 		Broker: cmp.Or(os.Getenv("BROKER"), "glass"), Tools: cmp.Or(os.Getenv("TOOLS"), "glass"),
-		Step: on("STEP"), Keep: on("KEEP"), Patience: 3 * time.Minute, In: os.Stdin, Out: os.Stdout,
+		Step: on("STEP"), Keep: on("KEEP"), Watch: on("WATCH"), Patience: 3 * time.Minute, In: os.Stdin, Out: os.Stdout,
 	}
 	for name, value := range map[string]string{"BROKER": o.Broker, "TOOLS": o.Tools} {
 		if value != "glass" && value != "kafka" {
 			return o, errors.New(o.Language.sprintf("%s is %q, and must be glass or kafka", "%s 값은 glass 또는 kafka여야 합니다. 지금 값: %q", name, value))
 		}
+	}
+	if o.Watch && o.Broker != "glass" {
+		return o, errors.New(o.Language.pick("WATCH=1 looks inside Glassbroker's processes, so it cannot go with BROKER=kafka",
+			"WATCH=1은 Glassbroker 프로세스의 내부를 보는 기능이어서 BROKER=kafka와 함께 쓸 수 없습니다"))
 	}
 	if (o.Step || o.Keep) && !o.interactive() {
 		return o, errors.New(o.Language.pick("STEP=1 and KEEP=1 need a terminal", "STEP=1과 KEEP=1은 터미널에서만 쓸 수 있습니다"))
@@ -66,6 +71,16 @@ func Run(ctx context.Context, lab Lab, o Options) (int, error) {
 	}
 	s := newSession(lab, o, w.folder)
 	defer s.ports.release()
+	if o.Watch {
+		// The page outlasts a Ctrl-C that is meant for the shell of KEEP=1.
+		serving, stop := context.WithCancel(context.WithoutCancel(ctx))
+		defer stop()
+		if s.watch, err = s.startWatch(serving); err != nil {
+			return 1, errors.Join(err, os.RemoveAll(w.folder))
+		}
+		s.holdForWatcher(ctx, s.pick("Open it, then press Enter to begin. With STEP=1 the lab waits before each command.",
+			"페이지를 연 뒤 Enter를 누르면 시작합니다. STEP=1을 함께 쓰면 명령마다 기다립니다."))
+	}
 	script, err := startScript(lab, w, o.Out)
 	if err != nil {
 		return 1, errors.Join(err, os.RemoveAll(w.folder))
@@ -76,6 +91,9 @@ func Run(ctx context.Context, lab Lab, o Options) (int, error) {
 	interrupted := ctx.Err() != nil
 	if o.Keep && !interrupted {
 		err = s.keep(w, script)
+	} else if o.Watch && !interrupted {
+		s.holdForWatcher(ctx, s.pick("The page shows the cluster as the lab left it. Press Enter to clean up.",
+			"실습이 끝난 상태의 클러스터를 페이지에서 볼 수 있습니다. Enter를 누르면 모두 정리합니다."))
 	}
 	err = errors.Join(err, script.end(), killDaemons(w.folder))
 	if s.failed == 0 {

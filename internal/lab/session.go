@@ -23,6 +23,7 @@ type session struct {
 	ports    ports
 	nodes    []*node
 	voters   string
+	watch    *watch
 
 	steps, passed, failed, skipped int
 	finished, hurried              bool
@@ -55,6 +56,7 @@ func (s *session) follow(ctx context.Context, script *script) {
 		case request := <-script.requests:
 			var answer string
 			if answer, err = s.answer(ctx, request[0], request[1:]); err == nil {
+				s.watch.observe(s.nodes, request[0], request[1:])
 				_, err = script.answers.WriteString(answer + "\x00")
 			}
 		case <-script.exited:

@@ -112,7 +112,7 @@ func (p *process) run(ctx context.Context, log *applicationLog) error {
 		}
 		return cli.ExitCode(1)
 	}
-	inspector.Attach(node.Listeners(), node.Queues())
+	inspector.Attach(node)
 	p.launcher.up(cfg, node)
 	return serve(ctx, cfg, node)
 }

@@ -1,0 +1,43 @@
+package live
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// causes has the phrases that the broker gives as a {cause}. Any other cause is an
+// error's own text, which stays as it is so that it can be searched for.
+var causes = map[string]string{
+	"%d bytes and %d more would pass segment.bytes=%d":                 "%s바이트에 %s바이트를 더하면 segment.bytes=%s 한도를 넘습니다",
+	"its records would span %d ms, more than segment.ms=%d":            "레코드의 시간 범위(%s ms)가 segment.ms=%s 한도를 넘습니다",
+	"its records would span %d ms, more than max.compaction.lag.ms=%d": "레코드의 시간 범위(%s ms)가 max.compaction.lag.ms=%s 한도를 넘습니다",
+	"its offsets no longer fit an index entry":                         "오프셋이 인덱스 항목에 더는 들어가지 않습니다",
+	"compaction on the leader left a very wide gap":                    "리더의 컴팩션으로 오프셋 간격이 매우 넓어졌습니다",
+	"the log now starts at offset %d":                                  "로그 시작 오프셋이 옮겨졌습니다(현재 %s)",
+	"the %d bytes after it still cover retention.bytes=%d":             "뒤에 남는 %s바이트만으로 retention.bytes=%s 크기를 채웁니다",
+	"its newest record is %d ms old, more than retention.ms=%d":        "가장 최근 레코드의 나이(%s ms)가 retention.ms=%s 한도를 넘었습니다",
+
+	// A rebalance names the kind of the event that started it.
+	"member-joined":          "새 멤버 참여",
+	"member-rejoined":        "멤버의 새 할당 요청",
+	"member-left":            "멤버 탈퇴",
+	"member-timed-out":       "멤버의 세션 만료",
+	"member-missed-sync":     "SyncGroup을 보내지 않은 멤버",
+	"static-member-replaced": "정적 멤버 교체",
+	"assignment-not-stored":  "할당 저장 실패",
+}
+
+var number = regexp.MustCompile(`-?\d+`)
+
+func causeInKorean(cause string) string {
+	var numbers []any
+	format := number.ReplaceAllStringFunc(cause, func(digits string) string {
+		numbers = append(numbers, digits)
+		return "%d"
+	})
+	if korean, found := causes[format]; found && strings.Count(format, "%d") == len(numbers) {
+		return fmt.Sprintf(korean, numbers...)
+	}
+	return cause
+}

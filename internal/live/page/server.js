@@ -1,0 +1,64 @@
+// Asks glass for the cluster's state, and tells it which button was pressed.
+import { change, place, state } from "./state.js";
+
+/** @import {Entry} from "./types.js" */
+
+const keptEntries = 500;
+
+/**
+ * @param {string} path
+ * @param {Record<string, string | number>} [query]
+ */
+async function get(path, query = {}) {
+  const search = new URLSearchParams(Object.entries(query).map(([name, value]) => [name, String(value)]));
+  const response = await fetch(`api/${path}?${search}`, { signal: AbortSignal.timeout(8000) });
+  if (!response.ok) throw new Error(`${path}: ${response.status}`);
+  return response.json();
+}
+
+export async function loadAbout() {
+  state.about = await get("about");
+}
+
+export async function refreshCluster() {
+  const after = Math.max(0, ...state.entries.map((entry) => entry.id));
+  const answer = await get("cluster", { after }).catch(() => undefined);
+  if (!answer) return change({ connected: false });
+  if (answer.run !== state.about.run) return location.reload();
+
+  /** @type {Entry[]} */
+  const all = [...state.entries, ...(answer.entries ?? [])];
+  const entries = [true, false].flatMap((routine) => all.filter((entry) => entry.routine === routine).slice(-keptEntries));
+  entries.sort((a, b) => a.time - b.time || a.id - b.id);
+  change({ connected: true, view: answer.view, panel: answer.panel, entries });
+}
+
+export async function refreshInside() {
+  const { tab, node } = place();
+  if (tab !== "inside" || !node) return;
+  const inside = node.status === "up" && (await get("inside", { node: node.id }).catch(() => undefined));
+  change({ looked: inside ? { node: node.id, inside } : undefined });
+}
+
+export async function refreshRecords() {
+  const { opened } = state;
+  const partition = state.view.topics?.find((topic) => topic.name === opened?.topic)?.partitions[opened?.index ?? 0];
+  if (!opened || !partition) return;
+  const answers = partition.replicas.some((replica) => replica.broker === partition.leader && !replica.stale);
+  const query = { node: partition.leader, topic: opened.topic, partition: opened.index };
+  const records = answers ? await get("records", query).catch(() => undefined) : undefined;
+  if (state.opened === opened) change({ records });
+}
+
+/**
+ * @param {string} name
+ * @param {Record<string, unknown>} details
+ */
+export async function act(name, details) {
+  try {
+    const response = await fetch("api/action", { method: "POST", body: JSON.stringify({ name, ...details }) });
+    change({ refusal: response.ok ? undefined : await response.json() });
+  } catch {
+    change({ connected: false });
+  }
+}

@@ -1,0 +1,114 @@
+package live
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"glassbroker/broker/events"
+	"glassbroker/broker/metadata"
+)
+
+// remembered is how many entries are kept, of the routine ones and of the others each.
+const remembered = 500
+
+// Text is one sentence in both languages.
+type Text struct {
+	English string `json:"en"`
+	Korean  string `json:"ko"`
+}
+
+// Textf fills the same values into both.
+func Textf(english, korean string, values ...any) Text {
+	return Text{fmt.Sprintf(english, values...), fmt.Sprintf(korean, values...)}
+}
+
+// Error lets a refusal reach the page in the reader's language.
+func (t Text) Error() string { return t.English }
+
+// Entry is a line of the timeline: a node's event, or a note of what was done to it.
+type Entry struct {
+	ID      int64  `json:"id"`
+	Time    int64  `json:"time"` // milliseconds since 1970
+	Level   string `json:"level"`
+	Text    Text   `json:"text"`
+	Routine bool   `json:"routine"`
+
+	// A note has none of these.
+	Node    *int32 `json:"node,omitempty"`
+	Kind    string `json:"kind,omitempty"`
+	Source  string `json:"source,omitempty"`
+	Chapter *int   `json:"chapter,omitempty"`
+}
+
+// Timeline merges the nodes' events. The zero value is empty.
+type Timeline struct {
+	mu      sync.Mutex
+	count   int64
+	entries map[bool][]Entry // by Routine, so that routine never pushes a decision out
+}
+
+// Note adds something that the reader, or the lab, has done.
+func (t *Timeline) Note(text Text) {
+	t.add(Entry{Time: time.Now().UnixMilli(), Level: "INFO", Text: text})
+}
+
+// Warn is a Note of something that went wrong.
+func (t *Timeline) Warn(text Text) {
+	t.add(Entry{Time: time.Now().UnixMilli(), Level: "WARN", Text: text})
+}
+
+// routine lists the events that only repeat what another has told.
+var routine = []string{
+	"became-follower", "became-leader", "broker-registered", "folder-formatted", "groups-loaded", "groups-unloaded",
+	"library", "logs-loaded", "quorum-awaits-voters", "waiting-for-controller", "zookeeper-connected", "leader-unreachable",
+}
+
+func (t *Timeline) addEvent(node int32, event events.Entry) {
+	entry := Entry{
+		Time: event.Time.UnixMilli(), Level: event.Level, Text: Text{event.Message, inKorean(event)},
+		Node: &node, Kind: event.Kind, Source: event.Source,
+		Routine: slices.Contains(routine, event.Kind) || strings.HasPrefix(event.Facts["partition"], metadata.OffsetsTopic+"-"),
+	}
+	if known, found := sentences[event.Kind]; found {
+		entry.Chapter = &known.chapter
+	}
+	t.add(entry)
+}
+
+func (t *Timeline) add(entry Entry) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.entries == nil {
+		t.entries = map[bool][]Entry{}
+	}
+	t.count++
+	entry.ID = t.count
+	kept := t.entries[entry.Routine]
+	t.entries[entry.Routine] = append(kept[max(0, len(kept)-remembered+1):], entry)
+}
+
+// after returns the entries that were added after the one with that id, in no order.
+func (t *Timeline) after(id int64) []Entry {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.DeleteFunc(slices.Concat(t.entries[false], t.entries[true]), func(e Entry) bool { return e.ID <= id })
+}
+
+// inKorean leaves a library's own message as it is.
+func inKorean(event events.Entry) string {
+	known, found := sentences[event.Kind]
+	if !found {
+		return event.Message
+	}
+	var replacements []string
+	for name, value := range event.Facts {
+		if name == "cause" {
+			value = causeInKorean(value)
+		}
+		replacements = append(replacements, "{"+name+"}", value)
+	}
+	return strings.NewReplacer(replacements...).Replace(known.korean)
+}

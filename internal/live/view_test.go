@@ -1,0 +1,89 @@
+package live
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"glassbroker/broker/events"
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/replication"
+	"glassbroker/internal/inspect"
+)
+
+var (
+	noon   = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+	orders = metadata.TopicPartition{Topic: "orders"}
+)
+
+// image has orders and the offsets topic, each with one partition on brokers 1 and 2.
+func image(version int64, leader int32, ordersID byte) *metadata.Image {
+	state := metadata.Partition{Replicas: []int32{1, 2}, ISR: []int32{leader}, Leader: leader}
+	var records []metadata.Record
+	for name, id := range map[string]byte{"orders": ordersID, metadata.OffsetsTopic: 99} {
+		records = append(records, metadata.Record{Topic: &metadata.TopicRecord{Name: name, ID: metadata.UUID{id}}},
+			metadata.Record{Partition: &metadata.PartitionRecord{Topic: name, State: state}})
+	}
+	return metadata.Restore(version, records)
+}
+
+// answering is a broker that has the offsets up to end, and a group that has committed 3.
+func answering(id int32, image *metadata.Image, end int64) watched {
+	return watched{id: id, process: 100, serving: true, image: image, state: inspect.State{
+		Started: true, Broker: true, Active: id == 1,
+		Replicas: []replication.Status{{TopicPartition: orders, EndOffset: end, HighWatermark: end - 1}},
+		Groups:   []inspect.Group{{ID: "a\nb", Commits: []inspect.Commit{{TopicPartition: orders, Offset: 3}}}},
+	}}
+}
+
+func viewOf(nodes ...watched) View { return newSnapshot(noon, nodes).view() }
+
+func TestASilentNodeKeepsItsLastWordAndIsMarked(t *testing.T) {
+	first, second := answering(1, image(5, 1, 1), 10), answering(2, image(5, 1, 1), 8)
+	first.unanswered = noon.Add(-time.Second)
+	view := viewOf(first, second)
+	assert.Equal(t, Node{ID: 1, PID: 100, Status: Up, Broker: true, Active: true, Leads: 1}, view.Nodes[0])
+	assert.Equal(t, []Group{{ID: `"a\nb"`, Coordinator: 1, Progress: []Progress{{"orders-0", "", new(int64(3)), new(int64(9))}}}}, view.Groups)
+
+	first.unanswered = noon.Add(-4 * time.Second)
+	view = viewOf(first, second)
+	assert.Equal(t, Node{ID: 1, PID: 100, Status: Silent, SilentMS: 4000, Broker: true, Leads: 1}, view.Nodes[0])
+	assert.Equal(t, []Replica{{1, true, &Log{0, 10, 9}}, {2, false, &Log{0, 8, 7}}}, view.Topics[1].Partitions[0].Replicas)
+	assert.Equal(t, []Group{{ID: `"a\nb"`, Coordinator: 1, Stale: true, Progress: []Progress{{"orders-0", "", new(int64(3)), nil}}}}, view.Groups)
+}
+
+func TestADeadNodesWordGivesWayToItsSuccessors(t *testing.T) {
+	dead := answering(1, image(5, 1, 1), 10)
+	dead.process = 0
+	view := viewOf(dead, answering(2, image(6, 2, 1), 8))
+	assert.Equal(t, Down, view.Nodes[0].Status)
+	assert.EqualValues(t, 2, view.Topics[1].Partitions[0].Leader)
+	require.Len(t, view.Groups, 1)
+	assert.EqualValues(t, 2, view.Groups[0].Coordinator)
+
+	// A new cluster's versions start again, and its topic only has the same name.
+	view = viewOf(dead, answering(2, image(2, 2, 7), 8))
+	assert.Equal(t, []Replica{{1, true, nil}, {2, false, &Log{0, 8, 7}}}, view.Topics[1].Partitions[0].Replicas)
+}
+
+func TestPartitionsPastTheLimitAreCounted(t *testing.T) {
+	large := image(1, 1, 1)
+	large.Topics["orders"].Partitions = make([]metadata.Partition, mostPartitions+7)
+	view := viewOf(answering(1, large, 1))
+	assert.Len(t, view.Topics[1].Partitions, mostPartitions)
+	assert.Equal(t, 7, view.Omitted)
+}
+
+func TestRoutineNeverPushesADecisionOffTheTimeline(t *testing.T) {
+	var timeline Timeline
+	timeline.addEvent(1, events.Entry{Kind: "leader-elected", Facts: map[string]string{"partition": "orders-0"}})
+	for range 2 * remembered {
+		timeline.addEvent(1, events.Entry{Kind: "leader-elected", Facts: map[string]string{"partition": "__consumer_offsets-0"}})
+	}
+	all := timeline.after(0)
+	require.Len(t, all, 1+remembered)
+	assert.EqualValues(t, 1, all[0].ID)
+	assert.Len(t, timeline.after(2*remembered), 1)
+}

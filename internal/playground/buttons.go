@@ -1,0 +1,128 @@
+package playground
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"syscall"
+
+	"glassbroker/broker/config"
+	"glassbroker/broker/events"
+	"glassbroker/internal/cluster"
+	"glassbroker/internal/live"
+)
+
+// panel is what the buttons need to know.
+type panel struct {
+	Bootstrap string     `json:"bootstrap"`
+	Frozen    []int32    `json:"frozen,omitempty"`
+	Steady    bool       `json:"steady"`
+	Consumers []consumer `json:"consumers,omitempty"`
+}
+
+// Describe implements live.Controls.
+func (p *playground) Describe() any {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	described := panel{Bootstrap: p.bootstrap(), Steady: p.producer.stopSteady != nil}
+	for id, pid := range p.frozen {
+		if p.cluster.Node(id).PID() == pid {
+			described.Frozen = append(described.Frozen, id)
+		}
+	}
+	for _, c := range p.consumers {
+		described.Consumers = append(described.Consumers, consumer{Name: c.Name, Group: c.Group, Running: c.process.Running()})
+	}
+	return described
+}
+
+// Do implements live.Controls.
+func (p *playground) Do(a live.Action) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return live.Textf("The playground is stopping.", "플레이그라운드가 종료 중입니다.")
+	}
+	switch a.Name {
+	case "start", "stop", "kill", "freeze", "thaw":
+		return p.actOnNode(a.Name, a.Node)
+	case "produce":
+		return p.producer.send(a)
+	case "steady":
+		return p.producer.toggleSteady(a)
+	case "add-consumer":
+		return p.addConsumer(a.Topic, a.Group)
+	case "stop-consumer":
+		return p.endConsumer(a.Consumer, syscall.SIGTERM)
+	case "kill-consumer":
+		return p.endConsumer(a.Consumer, syscall.SIGKILL)
+	}
+	return fmt.Errorf("there is no action %q", a.Name)
+}
+
+func (p *playground) actOnNode(action string, id int32) error {
+	node := p.cluster.Node(id)
+	if node == nil {
+		return live.Textf("There is no node %d.", "%d번 노드는 없습니다.", id)
+	}
+	pid := node.PID()
+	switch {
+	case action == "start" && pid != 0:
+		return live.Textf("Node %d is already running.", "%d번 노드는 이미 실행 중입니다.", id)
+	case action != "start" && pid == 0:
+		return live.Textf("Node %d is not running.", "%d번 노드는 실행 중이 아닙니다.", id)
+	}
+	note := func(english, korean string) { p.watcher.Note(live.Textf(english, korean, id)) }
+	delete(p.frozen, id)
+	switch action {
+	case "start":
+		note("You started node %d.", "%d번 노드를 시작했습니다.")
+		if err := node.Launch(context.Background()); err != nil {
+			return err
+		}
+		go p.reportFailedStart(id)
+	case "stop":
+		note("You stopped node %d with SIGTERM. It says goodbye first.", "%d번 노드에 SIGTERM을 보냈습니다. 컨트롤러에 알린 뒤 종료합니다.")
+		go node.Stop(context.Background()) //nolint:errcheck // the page shows whether it has gone
+	case "kill":
+		note("You killed node %d with SIGKILL. It tells nobody.", "%d번 노드를 SIGKILL로 죽였습니다. 아무에게도 알리지 못합니다.")
+		node.Kill()
+	case "freeze":
+		note("You froze node %d with SIGSTOP. Its sockets stay open.", "%d번 노드를 SIGSTOP으로 멈췄습니다. 소켓은 열린 채입니다.")
+		p.frozen[id] = pid
+		ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+		defer cancel()
+		return node.Freeze(ctx)
+	case "thaw":
+		note("You resumed node %d with SIGCONT.", "%d번 노드를 SIGCONT로 재개했습니다.")
+		return node.Thaw()
+	}
+	return nil
+}
+
+// reportFailedStart speaks for a node that ends before the watcher can ask it why.
+func (p *playground) reportFailedStart(id int32) {
+	node := p.cluster.Node(id)
+	pid := node.PID()
+	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+	defer cancel()
+	ended := cluster.Wait(ctx, func() error {
+		if pid != 0 && node.PID() == pid {
+			return errStillRunning
+		}
+		return nil
+	}) == nil
+	if words := lastWords(node); ended && words != "" {
+		p.watcher.Warn(live.Textf("Node %d ended: %s", "%d번 노드가 종료되었습니다: %s", id, words))
+	}
+}
+
+var errStillRunning = errors.New("it is still running")
+
+func checkTopic(name string) error {
+	if config.CheckTopicName(name) != nil {
+		return live.Textf("“%s” is no topic name: use 1 to 249 ASCII letters, digits, dots, underscores and hyphens.",
+			"토픽 이름으로 쓸 수 없습니다: “%s”. 영문자, 숫자, 마침표, 밑줄, 하이픈만 1~249자 쓸 수 있습니다.", events.Text(name))
+	}
+	return nil
+}
