@@ -137,7 +137,8 @@ predict "Now the controllers are five processes of their own. How many of them c
   "이번에는 컨트롤러 전용 프로세스 다섯 개를 띄웁니다. 몇 개까지 죽여도 될까요?"
 controllers 101 102 103 104 105
 brokers 4
-start 101 102 103 104 105 4
+start 101 102 103 104 105
+start 4
 find_active
 first=$ACTIVE
 read -r second third _ <<<"$(echo 101 102 103 104 105 | without "$first")"
