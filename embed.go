@@ -4,7 +4,8 @@ package glassbroker
 
 import "embed"
 
-// Files holds the labs, the chapters, the docs, and the broker's source that they point at.
+// Files holds the labs, the chapters, the docs, and the source that they point at.
 //
-//go:embed labs chapters docs broker
+//go:embed labs chapters docs broker config
+//go:embed internal/cli internal/inspect internal/pollloop internal/tools
 var Files embed.FS

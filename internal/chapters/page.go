@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -9,6 +8,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/text"
+
+	"glassbroker/internal/source"
 )
 
 // page is what the checks need to know of a Markdown file.
@@ -79,18 +80,10 @@ func parse(markdown string) page {
 	return p
 }
 
-var notInAnchor = regexp.MustCompile(`[^\p{L}\p{N} _-]`)
-
-// anchors are the names that GitHub gives the headings.
 func (p page) anchors() []string {
-	var anchors []string
-	seen := map[string]int{}
+	var titles []string
 	for _, h := range p.headings {
-		anchor := strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(h.title), ""), " ", "-")
-		if seen[anchor]++; seen[anchor] > 1 {
-			anchor = fmt.Sprintf("%s-%d", anchor, seen[anchor]-1)
-		}
-		anchors = append(anchors, anchor)
+		titles = append(titles, h.title)
 	}
-	return anchors
+	return source.Anchors(titles)
 }

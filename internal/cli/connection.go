@@ -88,7 +88,7 @@ func (c *Connection) Properties(defaults Properties, pairs []string) (Properties
 	}
 	if properties["bootstrap.servers"] == "" {
 		for name := range properties {
-			if config.Nearest(name, javaNames) == "bootstrap.servers" || mixUps[name] == "bootstrap.servers" {
+			if config.Nearest(name, JavaNames) == "bootstrap.servers" || mixUps[name] == "bootstrap.servers" {
 				return nil, fmt.Errorf("%w. %s", Missing("bootstrap-server"), explainUnused(name, nil))
 			}
 		}

@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// javaNames are the settings of Java's producer, consumer and admin client. One
+// JavaNames are the settings of Java's producer, consumer and admin client. One
 // file often serves several tools, and a real name must not be called a typo.
-var javaNames = strings.Fields(`
+var JavaNames = strings.Fields(`
 	acks allow.auto.create.topics auto.commit.interval.ms auto.offset.reset batch.size bootstrap.servers
 	buffer.memory check.crcs client.dns.lookup client.id client.rack compression.gzip.level compression.lz4.level
 	compression.type compression.zstd.level connections.max.idle.ms default.api.timeout.ms delivery.timeout.ms
@@ -35,14 +35,14 @@ var mixUps = map[string]string{
 }
 
 func explainUnused(name string, known []string) string {
-	if slices.Contains(javaNames, name) {
+	if slices.Contains(JavaNames, name) {
 		return fmt.Sprintf("The configuration %q is one of Kafka's, but has no effect here.", name)
 	}
 	hint := DidYouMean(name, known)
 	if meant, mixedUp := mixUps[name]; mixedUp {
 		hint = fmt.Sprintf(" Did you mean %s?", meant)
 	} else if hint == "" {
-		hint = DidYouMean(name, javaNames)
+		hint = DidYouMean(name, JavaNames)
 	}
 	return fmt.Sprintf("The configuration %q was supplied but isn't a known config.%s", name, hint)
 }

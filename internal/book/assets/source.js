@@ -1,0 +1,149 @@
+// Shows source: the marked lines of a file's own page, and the pane beside a chapter.
+// It runs in <head>, so that the columns are settled before anything is drawn.
+"use strict";
+
+{
+  const root = document.documentElement;
+  const wide = matchMedia("(min-width: 1100px)"); // as in book.css
+  const first = document.currentScript?.dataset.beside;
+  const sources = new URL("source/", new URL(root.dataset.edition ?? "", location.href)).href;
+
+  // A page that was opened from a disk may not fetch, so there every file has the whole window.
+  const canFetch = location.protocol !== "file:";
+  root.classList.toggle("can-fetch", canFetch);
+
+  /** @param {string} id */
+  const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+  /** @param {string} url */
+  const isSource = (url) => url.startsWith(sources) && !url.startsWith(`${sources}index.html`);
+
+  /**
+   * What the pane has shown, as addresses below source/. The last is what it shows now.
+   * It outlives a reload, a visit to another page and a change of language.
+   * @type {string[]}
+   */
+  let trail = [];
+  const trailKey = `glass-source:${location.pathname.split("/").pop()}`;
+  if (canFetch && !isSource(location.href)) {
+    const kept = sessionStorage.getItem(trailKey);
+    if (kept) trail = JSON.parse(kept);
+    else if (first && localStorage.getItem("glass-source") !== "closed") trail = [below(first)];
+  }
+  root.classList.toggle("beside", trail.length > 0);
+
+  /** @param {string} href */
+  function below(href) {
+    return new URL(href, location.href).href.slice(sources.length);
+  }
+
+  /**
+   * Marks the lines that #L41 or #L41-L60 names.
+   * @param {Element} file
+   * @param {string} hash
+   * @returns {Element | undefined} the first of them
+   */
+  function mark(file, hash) {
+    const [, from, to = from] = /^#L(\d+)(?:-L(\d+))?$/.exec(hash) ?? [];
+    const lines = [...file.querySelectorAll(".line")];
+    lines.forEach((line, i) => line.classList.toggle("marked", i + 1 >= Number(from) && i + 1 <= Number(to)));
+    return lines[Number(from) - 1];
+  }
+
+  /** @param {Element | undefined} line @param {Element} scroller */
+  function reveal(line, scroller) {
+    const top = scroller === root ? 0 : scroller.getBoundingClientRect().top;
+    scroller.scrollTop = line ? scroller.scrollTop + line.getBoundingClientRect().top - top - scroller.clientHeight / 5 : 0;
+  }
+
+  /** Makes the pane show the end of the trail. */
+  async function show() {
+    const wanted = trail.at(-1);
+    root.classList.toggle("beside", wanted !== undefined);
+    document.getElementById("show-source")?.setAttribute("aria-pressed", String(wanted !== undefined));
+    element("pane-back").toggleAttribute("disabled", trail.length < 2);
+    if (wanted === undefined || !wide.matches) return;
+
+    const url = new URL(sources + wanted);
+    const response = await fetch(url);
+    const file = new DOMParser().parseFromString(await response.text(), "text/html").querySelector(".file");
+    if (trail.at(-1) !== wanted) return; // a later click has overtaken this one
+    if (!file) throw new Error(`${url} has no source`);
+    for (const link of file.querySelectorAll("a")) link.href = new URL(link.getAttribute("href") ?? "", url).href;
+    element("pane-file").replaceChildren(file);
+    reveal(mark(file, url.hash), /** @type {Element} */ (file.querySelector(".code")));
+  }
+
+  /**
+   * Changes the trail. The text gets wider or narrower, so what is being read is held in place.
+   * @param {string[]} next
+   * @param {Element | null} [held]
+   */
+  function go(next, held = [...document.querySelectorAll("article > *, article tr")].find((e) => e.getBoundingClientRect().top > 0)) {
+    const before = held?.getBoundingClientRect().top ?? 0;
+    trail = next;
+    sessionStorage.setItem(trailKey, JSON.stringify(trail));
+    // When the pane cannot get a file, the browser's own attempt says why.
+    show().catch(() => location.assign(sources + next.at(-1)));
+    if (held) scrollBy(0, held.getBoundingClientRect().top - before);
+  }
+
+  /** Where the keyboard returns to when it leaves the pane. @type {HTMLElement | null} */
+  let origin = null;
+
+  /** @param {MouseEvent} event */
+  function follow(event) {
+    const { target } = event;
+    if (!(target instanceof Element) || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    const onSnippet = getSelection()?.isCollapsed ? target.closest(".snippet")?.querySelector("a") : null;
+    const link = target.closest("a") ?? onSnippet;
+    if (!link || !isSource(link.href) || link.matches(".self, #language, #results a")) return;
+    if (!canFetch || !wide.matches || isSource(location.href)) {
+      if (!link.contains(target)) link.click();
+      return;
+    }
+    event.preventDefault();
+    const inPane = element("pane").contains(link);
+    if (!inPane) origin = link;
+    const next = below(link.href);
+    go(next === trail.at(-1) ? trail : [...trail, next], inPane ? null : target);
+    if (event.detail === 0) element("pane").focus({ preventScroll: true }); // the click was a key
+  }
+
+  function close() {
+    localStorage.setItem("glass-source", "closed");
+    go([]);
+    (origin ?? element("main")).focus({ preventScroll: true });
+  }
+
+  /** @param {boolean} scroll */
+  function markOwnPage(scroll) {
+    const file = document.querySelector("main .file");
+    const line = file ? mark(file, location.hash) : undefined;
+    if (line && scroll) reveal(line, root);
+  }
+
+  document.addEventListener("DOMContentLoaded", () => {
+    document.addEventListener("click", follow);
+    element("pane-close").addEventListener("click", close);
+    element("pane-back").addEventListener("click", () => go(trail.slice(0, -1), null));
+    element("pane").addEventListener("keydown", ({ key }) => {
+      if (key === "Escape") (origin ?? element("main")).focus({ preventScroll: true });
+    });
+    document.getElementById("show-source")?.addEventListener("click", () => {
+      if (trail.length > 0 || !first) return close();
+      localStorage.removeItem("glass-source");
+      go([below(first)]);
+    });
+    const showOrClose = () => show().catch(() => go([]));
+    wide.addEventListener("change", showOrClose);
+    void showOrClose();
+    addEventListener("hashchange", () => markOwnPage(true));
+  });
+
+  // The browser's own jump to #L41 comes last of all, and knows nothing of ranges.
+  addEventListener("load", () => {
+    const visit = /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType("navigation")[0]);
+    markOwnPage(visit?.type === "navigate");
+  });
+}

@@ -1,0 +1,173 @@
+package book
+
+import (
+	"cmp"
+	"fmt"
+	"html"
+	"html/template"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+
+	"glassbroker/internal/source"
+)
+
+type documentPage struct {
+	*document
+	Body           template.HTML
+	Previous, Next *document
+}
+
+// render makes HTML of a document, with its links, code and names leading into the book.
+func (e *edition) render(d *document) (template.HTML, error) {
+	for _, s := range d.snippets {
+		figure, err := e.figure(here(d.Path), s)
+		if err != nil {
+			return "", err
+		}
+		d.tree.RemoveChild(d.tree, s.caption)
+		replace(s.block, figure)
+	}
+	for _, s := range d.sections {
+		for _, block := range s.blocks[1:] {
+			if block.Parent() == nil {
+				continue // it has become a figure
+			}
+			if err := e.rewrite(d, s, block); err != nil {
+				return "", err
+			}
+		}
+	}
+	var body strings.Builder
+	err := newMarkdown().Renderer().Render(&body, d.markdown, d.tree)
+	return template.HTML(body.String()), err
+}
+
+func (e *edition) figure(h here, s *snippet) (string, error) {
+	lines, err := e.highlightFile(h, s.file, false)
+	if err != nil {
+		return "", err
+	}
+	lines = lines[s.first-1 : s.last]
+	margin := lines[0].Indent
+	for i := range lines {
+		lines[i].Indent = max(0, lines[i].Indent-margin)
+	}
+	figure, err := e.execute("snippet.html", map[string]any{
+		"Anchor": s.anchor, "File": s.file.path, "First": s.first, "Lines": lines, "Wraps": s.file.wraps(),
+		"Href": h.To(e.rangePath(s.file.path, s.first, s.last)), "Hint": e.Say("Whole file", "파일 전체"),
+	})
+	return string(figure), err
+}
+
+func (e *edition) rewrite(d *document, s *section, node ast.Node) error {
+	h := here(d.Path)
+	anchor := func(class, target string) string {
+		return fmt.Sprintf(`<a class="%s" href="%s">`, class, html.EscapeString(h.To(target)))
+	}
+	switch n := node.(type) {
+	case *ast.FencedCodeBlock:
+		kind := string(n.Language(d.markdown))
+		pieces, err := e.lexers.split(kind, string(n.Lines().Value(d.markdown)))
+		var code strings.Builder
+		for _, p := range pieces {
+			code.WriteString(p.html())
+		}
+		replace(n, fmt.Sprintf(`<div class="block" data-kind="%s"><pre tabindex="0"><code>%s</code></pre></div>`, html.EscapeString(kind), &code))
+		return err
+	case *ast.Image:
+		picture := path.Join(path.Dir(d.file), string(n.Destination))
+		n.Destination = []byte(h.To(picture))
+		wrap(n, anchor("picture", picture), "</a>")
+	case *ast.Link:
+		e.relink(d, n)
+	case *ast.CodeSpan:
+		name := d.text(n)
+		setting, _, _ := strings.Cut(name, "=")
+		if row := e.settingRows[setting]; row != "" {
+			wrap(n, anchor("name", string(e.language)+"/settings.html#"+row), "</a>")
+		} else if symbol := e.named(d, s, name); symbol != nil {
+			wrap(n, anchor("name", e.symbolPath(symbol)), "</a>")
+		} else if e.sources[name] != nil {
+			wrap(n, anchor("name", e.sourcePath(name, 0)), "</a>")
+		} else if _, inTable := n.Parent().(*markup); inTable && strings.Contains(name, `\|`) {
+			replace(n, "<code>"+html.EscapeString(strings.ReplaceAll(name, `\|`, "|"))+"</code>")
+		}
+	default:
+		for _, child := range children(node) {
+			if err := e.rewrite(d, s, child); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// relink turns a link between files of the repository into one between pages.
+// A file that the binary does not carry leaves only the link's words.
+func (e *edition) relink(d *document, n *ast.Link) {
+	address, err := url.Parse(string(n.Destination))
+	if err != nil || address.Scheme != "" || address.Path == "" {
+		return
+	}
+	file, target := path.Join(path.Dir(d.file), address.Path), ""
+	switch {
+	case e.documents[file] != nil:
+		target = e.documents[file].Path
+	case e.pages[file] != nil:
+		target = file
+	case e.sources[file] != nil:
+		target = e.sourcePath(file, 0)
+		for _, symbol := range e.sources[file].symbols {
+			if address.Fragment == "" && isCalled(symbol, d.text(n)) {
+				target = e.symbolPath(symbol)
+			}
+		}
+	case slices.ContainsFunc(e.paths, func(name string) bool { return path.Dir(name) == file }):
+		target = string(e.language) + "/source/index.html#" + folderAnchor(file)
+	default:
+		for _, child := range children(n) {
+			n.Parent().InsertBefore(n.Parent(), n, child)
+		}
+		n.Parent().RemoveChild(n.Parent(), n)
+		return
+	}
+	if address.Fragment != "" {
+		target += "#" + address.Fragment
+	}
+	n.Destination = []byte(here(d.Path).To(target))
+}
+
+// named finds the function or type that the prose means. A bare name such as
+// Partition is often Kafka's own class, so it counts only among the snippets,
+// and only if the folders that they come from have just one of that name.
+func (e *edition) named(d *document, s *section, name string) *source.Symbol {
+	if symbol := cmp.Or(e.symbols[name], e.symbols["internal/"+name]); symbol != nil || !s.hasSnippets {
+		return symbol
+	}
+	var inFiles, inFolders []*source.Symbol
+	for _, symbol := range e.index.Symbols {
+		if !isCalled(symbol, name) {
+			continue
+		}
+		if slices.ContainsFunc(d.snippets, func(s *snippet) bool { return s.file.path == symbol.File }) {
+			inFiles = append(inFiles, symbol)
+		}
+		if slices.ContainsFunc(d.snippets, func(s *snippet) bool { return path.Dir(s.file.path) == path.Dir(symbol.File) }) {
+			inFolders = append(inFolders, symbol)
+		}
+	}
+	for _, found := range [][]*source.Symbol{inFiles, inFolders} {
+		if len(found) == 1 {
+			return found[0]
+		}
+	}
+	return nil
+}
+
+func isCalled(symbol *source.Symbol, name string) bool {
+	return (symbol.IsFunction || symbol.IsType) && strings.HasSuffix("."+fullName(symbol), "."+name)
+}
