@@ -19,26 +19,26 @@ COPY docker/image/link-tools.sh /usr/local/sbin/link-tools
 ENV LANG=C.UTF-8
 
 FROM tools AS runtime
+COPY docker/image/entrypoint.sh /entrypoint.sh
 # Group 0 and the open log folder are for docker run --user. Tutorials for
 # Apache's image look for the tools in /opt/kafka/bin.
 RUN useradd --non-unique --uid 1000 --user-group --home-dir /var/lib/kafka --shell /bin/bash kafka \
     && install -d -o kafka -g 0 -m 775 /var/lib/kafka /var/lib/kafka/data \
     && install -d -m 1777 /var/log/kafka \
     && mkdir -p /opt/kafka \
-    && ln -s /usr/local/bin /opt/kafka/bin
-COPY docker/image/entrypoint.sh /entrypoint.sh
+    && ln -s /usr/local/bin /opt/kafka/bin \
+    && chmod 755 /entrypoint.sh
 # log.dir is the weaker name, so KAFKA_LOG_DIRS wins over it.
 ENV KAFKA_LOG_DIR=/var/lib/kafka/data LOG_DIR=/var/log/kafka
 WORKDIR /var/lib/kafka
 VOLUME /var/lib/kafka/data
 EXPOSE 9092
 HEALTHCHECK --interval=5s --timeout=10s --start-period=2m CMD ["glass", "health"]
-# Through sh, because a checkout on Windows does not keep a file's mode.
-ENTRYPOINT ["sh", "/entrypoint.sh"]
+ENTRYPOINT ["/entrypoint.sh"]
 
 FROM runtime AS host-built
 COPY dist/glass-linux /usr/local/bin/glass
-RUN sh /usr/local/sbin/link-tools /usr/local/bin
+RUN chmod 755 /usr/local/bin/glass && sh /usr/local/sbin/link-tools /usr/local/bin
 USER kafka
 
 FROM ${GO_IMAGE} AS go
@@ -63,8 +63,7 @@ RUN make build
 USER root
 RUN install bin/glass /usr/local/bin/glass \
     && sh /usr/local/sbin/link-tools /usr/local/bin \
-    && printf '%s\n' 'cat /etc/workshop' >>/home/learner/.bashrc
-COPY docker/image/welcome.txt /etc/workshop
+    && echo "cat /home/learner/glassbroker/docker/image/welcome.txt" >>/home/learner/.bashrc
 
 # Maven fetches ZooKeeper here and is left behind. A GO_IMAGE for building
 # without a network brings the jars in /opt/zookeeper instead.

@@ -8,17 +8,18 @@ need_engine
 need_compose
 
 # The Compose files in the bundle look for the images under their default names.
-unset GLASS_IMAGE WORKSHOP_IMAGE ZOOKEEPER_IMAGE ONLY_BROKER
-images=$(for name in $(environments); do compose_in "$name" --env-file /dev/null config --images; done | sort -u)
-zookeeper=$(grep '^zookeeper:' <<<"$images")
+unset GLASS_IMAGE WORKSHOP_IMAGE STAND_IN_IMAGE ZOOKEEPER_IMAGE ONLY_BROKER
 own=$(engine_architecture)
-architectures=${ARCHES:-amd64 arm64}
-[ "${HOST_BUILT:-}" != 1 ] ||
-  fail "A bundle has the official $zookeeper in it, so it is made where images can be pulled, without HOST_BUILT."
+if [ "${HOST_BUILT:-}" = 1 ]; then
+  architectures=$own zookeeper=glassbroker-stand-in
+else
+  architectures=${ARCHES:-amd64 arm64}
+  zookeeper=$(compose_in zookeeper --env-file /dev/null config --images zookeeper-1)
+fi
 
 prepare() {
-  ARCH=$1 docker/images.sh
-  docker pull --platform "linux/$1" "$zookeeper"
+  IMAGE_ARCH=$1 docker/images.sh
+  [ "${HOST_BUILT:-}" = 1 ] || docker pull --platform "linux/$1" "$zookeeper"
 }
 
 bundle=dist/workshop
@@ -29,8 +30,7 @@ for architecture in $architectures; do
   # An engine that keeps several architectures under one name must be told which to save.
   platform=
   case $(docker save --help) in *--platform*) platform=--platform=linux/$architecture ;; esac
-  # shellcheck disable=SC2086 # a word for each image
-  docker save $platform $images | gzip >"$bundle/unfinished"
+  docker save ${platform:+"$platform"} glassbroker glassbroker-workshop "$zookeeper" | gzip >"$bundle/unfinished"
   mv "$bundle/unfinished" "$bundle/images-$architecture.tar.gz"
   files+=("images-$architecture.tar.gz")
 done
@@ -41,6 +41,7 @@ for name in $(environments); do
   mkdir -p "$bundle/docker/$name"
   cp "docker/$name/compose.yaml" "$bundle/docker/$name/"
 done
+echo "ZOOKEEPER_IMAGE=$zookeeper" >"$bundle/docker/zookeeper/.env"
 for language in en ko; do cp "docs/$language/workshop.md" "$bundle/workshop.$language.md"; done
 scripts/checksums.sh "$bundle" "${files[@]}"
 echo "Copy $bundle to each laptop, and there: docker load --input ${files[0]} (or the file for its processor)"

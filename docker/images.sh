@@ -4,7 +4,7 @@
 #   ONLY_BROKER=1                 leave out the seat, which takes far longer
 #   GLASS_IMAGE, WORKSHOP_IMAGE   their names
 #   BASE_IMAGE, GO_IMAGE          what they are built on
-#   ARCH                          amd64 or arm64, if not the engine's
+#   IMAGE_ARCH                    amd64 or arm64, if not the engine's
 #   BUILD_FLAGS                   more for docker build, such as --network=host
 #   HOST_BUILT=1                  compile here, and pull nothing but BASE_IMAGE. What would
 #                                 come from other images goes into STAND_IN_IMAGE
@@ -14,12 +14,12 @@ cd "$(dirname "$0")/.."
 need_engine
 
 go=${GO:-go}
-architecture=${ARCH:-$(engine_architecture)}
+architecture=${IMAGE_ARCH:-$(engine_architecture)}
 stand_in=${STAND_IN_IMAGE:-glassbroker-stand-in}
 
 build() {
   # shellcheck disable=SC2086 # BUILD_FLAGS is several words
-  docker build ${ARCH:+--platform "linux/$ARCH"} ${BASE_IMAGE:+--build-arg "BASE_IMAGE=$BASE_IMAGE"} ${BUILD_FLAGS:-} "$@"
+  docker build ${IMAGE_ARCH:+--platform "linux/$IMAGE_ARCH"} ${BASE_IMAGE:+--build-arg "BASE_IMAGE=$BASE_IMAGE"} ${BUILD_FLAGS:-} "$@"
 }
 
 build_target() {

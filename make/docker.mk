@@ -2,7 +2,7 @@ SCRIPTS += $(wildcard docker/*/*.sh)
 
 .PHONY: images workshop-bundle docker-test
 
-up-%: ## Start an environment in Docker: single, networks, cluster, zookeeper or workshop
+up-%: ## Start environment N in Docker: single, networks, cluster, zookeeper or workshop
 	@docker/environment.sh up "$*"
 
 down-%: ## Stop it, and keep its data unless WIPE=1
