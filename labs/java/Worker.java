@@ -14,7 +14,8 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 public class Worker {
     static final Map<String, String> flags = new HashMap<>(Map.of(
         "--name", "worker", "--commit", "", "--work-ms", "0", "--crash-after", "0", "--max-records", "0"));
-    static final Set<TopicPartition> unannounced = new TreeSet<>(Comparator.comparing(TopicPartition::partition));
+    // Partitions that have given no record yet, with the start last announced: a reset can still move it.
+    static final Map<TopicPartition, Long> unread = new TreeMap<>(Comparator.comparing(TopicPartition::partition));
     static KafkaConsumer<String, String> consumer;
     static long processed, polls, fetches;
     static double recordsInFinishedFetches;
@@ -63,7 +64,7 @@ public class Worker {
     static class Rebalances implements ConsumerRebalanceListener {
         public void onPartitionsAssigned(Collection<TopicPartition> added) {
             say("assigned %s generation=%d owns=%s".formatted(list(added), consumer.groupMetadata().generationId(), list(consumer.assignment())));
-            unannounced.addAll(added);
+            added.forEach(partition -> unread.put(partition, -1L));
         }
         public void onPartitionsRevoked(Collection<TopicPartition> partitions) { say("revoked " + list(partitions)); }
         public void onPartitionsLost(Collection<TopicPartition> partitions) { say("lost " + list(partitions)); }
@@ -83,17 +84,18 @@ public class Worker {
 
     /** Works out what the client does not tell: where each new partition started, and how many fetches had records. */
     static void observe(ConsumerRecords<String, String> records) {
-        unannounced.retainAll(consumer.assignment());
-        unannounced.removeIf(partition -> {
+        unread.keySet().retainAll(consumer.assignment());
+        unread.replaceAll((partition, announced) -> {
             try {
                 List<ConsumerRecord<String, String>> first = records.records(partition);
                 long offset = first.isEmpty() ? consumer.position(partition, Duration.ZERO) : first.get(0).offset();
-                say("starts " + partition + " offset=" + offset);
-                return true;
+                if (offset != announced) say("starts " + partition + " offset=" + offset);
+                return offset;
             } catch (TimeoutException notKnownYet) {
-                return false;
+                return announced;
             }
         });
+        unread.keySet().removeAll(records.partitions());
         // This metric rises only when the last record of a fetch has been handed out.
         consumer.metrics().forEach((name, metric) -> {
             if (name.name().equals("records-consumed-total") && !name.tags().containsKey("topic")
