@@ -26,6 +26,7 @@ func (l layout) start(t *testing.T, spec cluster.Spec) *cluster.Cluster {
 	settings := map[string]string{
 		"broker.session.timeout.ms":             "1500",
 		"zookeeper.session.timeout.ms":          "1500",
+		"zookeeper.connection.timeout.ms":       fmt.Sprint(harness.PatienceMillis), // or it would be as short as the session
 		"controller.quorum.fetch.timeout.ms":    "1000",
 		"controller.quorum.election.timeout.ms": "500",
 		"auto.leader.rebalance.enable":          "false",

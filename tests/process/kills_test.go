@@ -2,12 +2,14 @@ package process
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/internal/cluster"
 	"glassbroker/tests/harness"
@@ -28,14 +30,42 @@ func killEachInTurn(t *testing.T, c *cluster.Cluster, topic string, progress fun
 	t.Helper()
 	consumed := readInGroup(t, c, topic, topic, 10)
 	for _, node := range c.Brokers {
-		awaitInSync(dial(t, node))
-		node.Kill()
+		killOneOfThree(t, c, node)
 		progress()
 		consumed = append(consumed, readInGroup(t, c, topic, topic, 10)...)
 		start(t, node)
 	}
 	progress()
 	return consumed
+}
+
+// killOneOfThree kills a broker that the other two can do without. On a starved
+// machine they may be fenced just then, which leaves the dead one as the last of an
+// ISR and the partition rightly offline. That is not the case under test, so the
+// broker is brought back and killed again.
+func killOneOfThree(t *testing.T, c *cluster.Cluster, node *cluster.Node) {
+	t.Helper()
+	for range 3 {
+		awaitInSync(dial(t, node))
+		node.Kill()
+		survivor := dial(t, another(c, node))
+		var seen *kmsg.MetadataResponse
+		harness.WaitFor(t, "the killed broker's being listed", false, func() bool {
+			seen = harness.Ask(survivor, 12, &kmsg.MetadataRequest{})
+			return slices.ContainsFunc(seen.Brokers, func(b kmsg.MetadataResponseBroker) bool { return b.NodeID == node.ID })
+		})
+		needed := false
+		for _, topic := range seen.Topics {
+			for _, partition := range topic.Partitions {
+				needed = needed || slices.Equal(partition.ISR, []int32{node.ID})
+			}
+		}
+		if !needed {
+			return
+		}
+		start(t, node)
+	}
+	require.FailNow(t, "the killed broker is always left as the last of an ISR")
 }
 
 // requireGroupGoesOn has that group read the rest: in all, each record once.
@@ -122,10 +152,8 @@ func groupOutlivesItsCoordinator(t *testing.T, store layout) {
 	harness.OK(t, member.Commit(0, 7))
 
 	killed := c.Node(member.Coordinator)
-	killed.Kill()
-	survivor := dial(t, another(c, killed))
-	harness.WaitFor(t, "the live brokers", 2, func() int { return len(survivor.Metadata().Brokers) })
-	member.FindCoordinator(survivor)
+	killOneOfThree(t, c, killed)
+	member.FindCoordinator(dial(t, another(c, killed)))
 
 	assert.EqualValues(t, 7, member.Committed(0))
 	harness.Code(t, nil, member.Heartbeat(), "the member and its generation are still known")

@@ -138,7 +138,7 @@ func TestARefusedOrValidatedChangeLeavesNoTrace(t *testing.T) {
 
 func TestAlterConfigsReplacesEverything(t *testing.T) {
 	c := connect(t)
-	for version := int16(0); version <= 2; version++ {
+	for version := range int16(3) {
 		topic := c.Topic(1, "segment.ms=60000")
 		harness.OK(t, harness.Ask(c, version, &kmsg.AlterConfigsRequest{Resources: []kmsg.AlterConfigsRequestResource{{
 			ResourceType: topicConfig, ResourceName: topic, Configs: []kmsg.AlterConfigsRequestResourceConfig{{Name: "retention.ms", Value: new("90000")}},
