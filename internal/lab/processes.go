@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"glassbroker/internal/live"
 )
 
 type process struct {
@@ -88,6 +90,9 @@ func (s *session) signal(ctx context.Context, name string, targets []string) err
 	}
 	flag := map[string]string{"TERM": "", "KILL": "-9 ", "STOP": "-STOP ", "CONT": "-CONT "}[name]
 	s.command(ctx, "kill "+flag+strings.Join(pids, " "), strings.Join(names, ", "))
+	if s.watch != nil {
+		s.watch.Note(live.Textf("The lab sends SIG%s to %s.", "실습이 SIG%s 신호를 보냅니다: %s", name, strings.Join(names, ", ")))
+	}
 
 	all, err := processes()
 	if err != nil {

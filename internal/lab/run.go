@@ -63,7 +63,13 @@ func (o Options) interactive() bool {
 // Run runs one lab, cleans up after it, and returns the exit status.
 func Run(ctx context.Context, lab Lab, o Options) (int, error) {
 	// SIGPIPE is among them so that `glass lab 1 | head` cleans up too.
-	ctx, restore := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
+	endings := []os.Signal{syscall.SIGPIPE, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}
+	if o.Watch {
+		// A write to a closed tab or to a killed node raises it as well, and must end nothing.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		endings = endings[1:]
+	}
+	ctx, restore := signal.NotifyContext(ctx, endings...)
 	defer restore()
 	w, err := newWorkspace(o)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 	"glassbroker/internal/web"
 )
 
-// watch is WATCH=1: the lab's cluster on the live view. A nil one does nothing.
+// watch is WATCH=1: the lab's cluster on the live view.
 type watch struct {
 	live.Watcher
 	url      string
@@ -66,7 +66,7 @@ func (w *watch) pids() map[int32]int {
 // observe follows the script: its nodes become cards, and its steps notes on the timeline.
 func (w *watch) observe(nodes []*node, verb string, a []string) {
 	switch {
-	case w == nil:
+	case w == nil: // nobody is watching
 	case verb == "step":
 		w.Note(live.Text{English: a[0], Korean: a[1]})
 	case verb == "declare":

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"path"
 	"strings"
+
+	"glassbroker/internal/book"
 )
 
 // chapter is what the page needs for a link.
@@ -15,6 +17,7 @@ type chapter struct {
 
 // mountBook serves the book under /book/, and returns its chapters by number.
 func mountBook(mux *http.ServeMux, files fs.FS) (chapters []chapter, err error) {
+	mux.Handle("GET /book/", http.StripPrefix("/book", book.Handler(files)))
 	folders, err := fs.Glob(files, "chapters/[0-9][0-9]-*")
 	for _, folder := range folders {
 		title := func(language string) string {

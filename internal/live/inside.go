@@ -93,8 +93,9 @@ func latestOfEach(queues []inspect.Queue) (latest []threads.Timing) {
 	seen := map[[2]string]bool{}
 	for _, request := range all {
 		request.ClientID = events.Text(request.ClientID)
-		// A client opens each connection with ApiVersions, which would crowd out the rest.
-		if key := [2]string{request.API, request.ClientID}; !seen[key] && len(latest) < mostRequests && request.API != "ApiVersions" {
+		// Clients open each connection with ApiVersions, and a Produce is what the reader came to see.
+		fits := len(latest) < mostRequests && request.API != "ApiVersions" || len(latest) < 2*mostRequests && request.API == "Produce"
+		if key := [2]string{request.API, request.ClientID}; fits && !seen[key] {
 			seen[key], latest = true, append(latest, request)
 		}
 	}

@@ -62,7 +62,7 @@ func (t *Timeline) Warn(text Text) {
 
 // routine lists the events that only repeat what another has told.
 var routine = []string{
-	"became-follower", "became-leader", "broker-registered", "folder-formatted", "groups-loaded", "groups-unloaded",
+	"became-follower", "became-leader", "broker-registered", "folder-formatted", "group-resumes", "groups-loaded", "groups-unloaded",
 	"library", "logs-loaded", "quorum-awaits-voters", "waiting-for-controller", "zookeeper-connected", "leader-unreachable",
 }
 

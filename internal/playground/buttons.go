@@ -17,6 +17,7 @@ type panel struct {
 	Bootstrap string     `json:"bootstrap"`
 	Frozen    []int32    `json:"frozen,omitempty"`
 	Steady    bool       `json:"steady"`
+	Waiting   int64      `json:"waiting"` // records that are neither acknowledged nor given up
 	Consumers []consumer `json:"consumers,omitempty"`
 }
 
@@ -25,6 +26,9 @@ func (p *playground) Describe() any {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	described := panel{Bootstrap: p.bootstrap(), Steady: p.producer.stopSteady != nil}
+	for _, client := range p.producer.clients {
+		described.Waiting += client.BufferedProduceRecords()
+	}
 	for id, pid := range p.frozen {
 		if p.cluster.Node(id).PID() == pid {
 			described.Frozen = append(described.Frozen, id)

@@ -51,8 +51,9 @@ func Command(files fs.FS) *cobra.Command {
 				return fmt.Errorf("GLASS_PORTS is %q, and must be a port or a range such as 9092-9094", ports)
 			}
 		}
-		ctx, restore := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+		ctx, restore := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer restore()
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // piped into head, it must live to clean up
 		return run(ctx, o, files, console{command.OutOrStdout(), lab.LanguageOf(os.Getenv)})
 	}
 	return command
@@ -109,5 +110,6 @@ func run(ctx context.Context, o options, files fs.FS, out console) (err error) {
 		Watcher: p.watcher, Files: files, Controls: p, Language: string(out.language),
 		Title: live.Text{English: "Playground", Korean: "플레이그라운드"},
 	}
+	web.OpenBrowser(listener.URL())
 	return page.Serve(ctx, listener)
 }

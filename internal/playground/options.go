@@ -40,8 +40,8 @@ func (o options) check() error {
 	case net.ParseIP(o.advertise).IsUnspecified():
 		return fmt.Errorf("no client can dial %s: give it to --bind, and give --advertise a name or address of this machine", o.advertise)
 	}
-	for flag, host := range map[string]string{"--bind": o.bind, "--advertise": o.advertisedHost()} {
-		if host == "" || strings.ContainsAny(host, ":/, ") && net.ParseIP(host) == nil {
+	for _, given := range [][2]string{{"--bind", o.bind}, {"--advertise", o.advertisedHost()}} {
+		if flag, host := given[0], given[1]; host == "" || strings.ContainsAny(host, ":/, ") && net.ParseIP(host) == nil {
 			return fmt.Errorf("%s takes a host alone, such as 127.0.0.1; --port sets the ports", flag)
 		}
 	}

@@ -37,7 +37,8 @@ func newProducer(addresses []string, timeline *live.Timeline) (*producer, error)
 		client, err := kgo.NewClient(kgo.SeedBrokers(addresses...), kgo.ClientID("producer-acks-"+name),
 			kgo.RequiredAcks(acks), idempotence, kgo.AllowAutoTopicCreation(), kgo.RecordPartitioner(spread{}),
 			kgo.RecordDeliveryTimeout(deliveryTimeout), kgo.MaxBufferedRecords(2*mostBuffered),
-			kgo.MetadataMinAge(250*time.Millisecond), kgo.RequestTimeoutOverhead(5*time.Second), kgo.ProducerLinger(0))
+			kgo.MetadataMinAge(250*time.Millisecond), kgo.MetadataMaxAge(3*time.Second),
+			kgo.RequestTimeoutOverhead(5*time.Second), kgo.ProducerLinger(0))
 		if err != nil {
 			p.close()
 			return nil, err

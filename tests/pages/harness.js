@@ -15,6 +15,8 @@ export const glass = path.join(import.meta.dirname, "../../bin/glass");
  * @typedef {object} Served
  * @property {string} url the first address that glass printed
  * @property {() => string} output all that it has printed
+ * @property {() => void} pressEnter
+ * @property {Promise<number | null>} status its exit status
  * @property {() => Promise<number | null>} stop is Ctrl-C, and gives the exit status
  */
 
@@ -25,11 +27,11 @@ export const glass = path.join(import.meta.dirname, "../../bin/glass");
  * @returns {Promise<Served>}
  */
 export function serve(args, variables = {}) {
-  const child = spawn(glass, args, { env: { ...process.env, GLASS_LANG: "en", ...variables }, stdio: ["ignore", "pipe", "pipe"] });
-  const exited = once(child, "exit");
-  const stop = async () => {
+  const child = spawn(glass, args, { env: { ...process.env, GLASS_LANG: "en", ...variables }, stdio: "pipe" });
+  const status = once(child, "close").then(([code]) => code);
+  const stop = () => {
     child.kill("SIGINT");
-    return (await exited)[0];
+    return status;
   };
   let output = "";
   return new Promise((resolve, reject) => {
@@ -37,10 +39,10 @@ export function serve(args, variables = {}) {
       stream.setEncoding("utf8").on("data", (text) => {
         output += text;
         const url = /(http:\/\/\S+)\s/.exec(output)?.[1];
-        if (url) resolve({ url, output: () => output, stop });
+        if (url) resolve({ url, output: () => output, pressEnter: () => void child.stdin.write("\n"), status, stop });
       });
     }
-    exited.then(() => reject(new Error(`glass ended before it printed an address:\n${output}`)), reject);
+    status.then(() => reject(new Error(`glass ended before it printed an address:\n${output}`)), reject);
   });
 }
 

@@ -5,7 +5,7 @@ import { state, t } from "./state.js";
 const target = "glass-book"; // one tab for all of them, so that this page stays in sight
 
 export function bookLink() {
-  return h("a", { href: `book/${state.language}/`, target }, t("Book", "책"));
+  return h("a", { href: `book/${state.language}/index.html`, target }, t("Book", "책"));
 }
 
 /** @param {number} number */

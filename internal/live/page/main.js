@@ -77,6 +77,8 @@ state.language = (localStorage.getItem("glass-language") ?? (korean ? "ko" : "en
 addEventListener("statechange", draw);
 addEventListener("hashchange", () => {
   draw();
+  // On a phone the cards fill the first screen, and the chosen view is below them.
+  if (matchMedia("(max-width: 40rem)").matches) document.querySelector(".tabs")?.scrollIntoView();
   void refreshInside();
 });
 void repeat(refreshCluster, 300);

@@ -26,7 +26,8 @@ function duration(nanoseconds) {
  * @returns {Timing | undefined}
  */
 export function chosenRequest(all) {
-  return all.find((one) => keyOf(one) === state.request) ?? all.find(({ api }) => api === "Produce") ?? all.find(({ api }) => api === "Fetch") ?? all[0];
+  const produced = all.filter(({ api }) => api === "Produce").sort((a, b) => Date.parse(b.received) - Date.parse(a.received));
+  return all.find((one) => keyOf(one) === state.request) ?? produced[0] ?? all.find(({ api }) => api === "Fetch") ?? all[0];
 }
 
 /** @param {Timing} request */
@@ -52,7 +53,7 @@ export function path(request) {
     queue: t(`${network} read it from ${listener}, and it waited for a free handler.`, `${network} 스레드가 ${listener}에서 읽은 뒤, 빈 핸들러를 기다렸습니다.`),
     handler: t(`${handler} worked on it.`, `${handler} 스레드가 처리했습니다.`),
     purgatory: whyParked(request),
-    send: t(`${network} wrote the answer to the socket.`, `${network} 스레드가 응답을 소켓에 썼습니다.`),
+    send: t(`${network} took it back, to write any answer to the socket.`, `${network} 스레드가 돌려받아, 응답이 있으면 소켓에 썼습니다.`),
   };
   return h("article.path", {},
     h("div.title", {},

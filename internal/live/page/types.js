@@ -35,7 +35,7 @@
  *   node?: number, kind?: string, source?: string, chapter?: number}} Entry
  */
 
-/** @typedef {{bootstrap: string, frozen?: number[], steady: boolean, consumers?: Consumer[]}} Panel */
+/** @typedef {{bootstrap: string, frozen?: number[], steady: boolean, waiting: number, consumers?: Consumer[]}} Panel */
 /** @typedef {{name: string, group: string, running: boolean}} Consumer */
 
 export {};
