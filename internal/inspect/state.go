@@ -40,6 +40,8 @@ type Group struct {
 	Assignor string   `json:"assignor"`
 	Members  []Member `json:"members"`
 	Commits  []Commit `json:"commits"`
+	// Unreadable is set while a new coordinator waits for the commits to be replicated.
+	Unreadable bool `json:"unreadable"`
 }
 
 // Member is one consumer.
@@ -83,16 +85,12 @@ func describe(node *broker.Node) State {
 	return state
 }
 
-// describeGroups leaves out what the coordinator would not tell a client either,
-// which is whatever it is still loading.
+// describeGroups has nothing while the coordinator is loading, as a client would not.
 func describeGroups(coordinator *groups.Coordinator) (all []Group) {
 	described, _ := coordinator.List()
 	for _, g := range described {
 		commits, err := coordinator.Committed(g.ID, nil)
-		if err != nil {
-			continue
-		}
-		group := Group{ID: g.ID, State: string(g.State), Assignor: g.Protocol}
+		group := Group{ID: g.ID, State: string(g.State), Assignor: g.Protocol, Unreadable: err != nil}
 		for _, m := range g.Members {
 			member := Member{ID: m.ID, ClientID: m.ClientID}
 			if g.ProtocolType == "consumer" {

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"glassbroker/internal/live"
 )
 
 type process struct {
@@ -80,6 +78,7 @@ func awaitGone(doomed func(process) bool) error {
 
 // signal takes names and pids in turn, and returns once the signal has had its effect.
 func (s *session) signal(ctx context.Context, name string, targets []string) error {
+	s.watch.signalling(name, targets)
 	var names, pids []string
 	for target := range slices.Chunk(targets, 2) {
 		names, pids = append(names, target[0]), append(pids, target[1])
@@ -90,9 +89,6 @@ func (s *session) signal(ctx context.Context, name string, targets []string) err
 	}
 	flag := map[string]string{"TERM": "", "KILL": "-9 ", "STOP": "-STOP ", "CONT": "-CONT "}[name]
 	s.command(ctx, "kill "+flag+strings.Join(pids, " "), strings.Join(names, ", "))
-	if s.watch != nil {
-		s.watch.Note(live.Textf("The lab sends SIG%s to %s.", "실습이 SIG%s 신호를 보냅니다: %s", name, strings.Join(names, ", ")))
-	}
 
 	all, err := processes()
 	if err != nil {

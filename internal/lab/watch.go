@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -75,6 +76,20 @@ func (w *watch) observe(nodes []*node, verb string, a []string) {
 			ids = append(ids, n.id)
 		}
 		w.declared.Store(&ids)
+	}
+}
+
+// signalling notes a signal before it is sent, so that it comes ahead of its effects.
+func (w *watch) signalling(signal string, namesAndPIDs []string) {
+	if w == nil {
+		return
+	}
+	for target := range slices.Chunk(namesAndPIDs, 2) {
+		if slices.Contains(*w.declared.Load(), target[0]) {
+			w.Note(live.Textf("The lab sends SIG%s to node %s.", "실습이 %[2]s번 노드에 SIG%[1]s 신호를 보냅니다.", signal, target[0]))
+		} else {
+			w.Note(live.Textf("The lab sends SIG%s to %s.", "실습이 %[2]s 프로세스에 SIG%[1]s 신호를 보냅니다.", signal, target[0]))
+		}
 	}
 }
 

@@ -20,6 +20,7 @@ type Group struct {
 	Assignor    string     `json:"assignor"`
 	Coordinator int32      `json:"coordinator"`
 	Stale       bool       `json:"stale"`
+	Unreadable  bool       `json:"unreadable"` // its commits are
 	Members     []Member   `json:"members,omitempty"`
 	Progress    []Progress `json:"progress,omitempty"`
 }
@@ -74,7 +75,7 @@ func (s snapshot) coordinates(n watched, group string) bool {
 func (s snapshot) group(coordinator watched, g inspect.Group) Group {
 	group := Group{
 		ID: events.Text(g.ID), State: g.State, Assignor: events.Text(g.Assignor),
-		Coordinator: coordinator.id, Stale: coordinator.status(s.now) != Up,
+		Coordinator: coordinator.id, Stale: coordinator.status(s.now) != Up, Unreadable: g.Unreadable,
 	}
 	progress := map[metadata.TopicPartition]Progress{}
 	for _, m := range g.Members {

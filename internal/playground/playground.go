@@ -54,7 +54,7 @@ func open(o options) (_ *playground, err error) {
 		return nil, err
 	}
 	if err := syscall.Flock(int(p.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
-		return nil, errors.Join(fmt.Errorf("another playground is using %s: %w", folder, err), p.lock.Close())
+		return nil, errors.Join(fmt.Errorf("cannot lock %s, which another playground may be using: %w", folder, err), p.lock.Close())
 	}
 	if p.cluster, err = o.layOut(folder, glass); err == nil {
 		p.producer, err = newProducer(p.cluster.Addresses(), &p.watcher.Timeline)

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"glassbroker/internal/live"
@@ -29,12 +30,13 @@ type producer struct {
 
 func newProducer(addresses []string, timeline *live.Timeline) (*producer, error) {
 	p := &producer{clients: map[string]*kgo.Client{}, timeline: timeline}
+	logger := &refusals{timeline: timeline, reported: map[*kerr.Error]time.Time{}}
 	for name, acks := range map[string]kgo.Acks{"0": kgo.NoAck(), "1": kgo.LeaderAck(), "all": kgo.AllISRAcks()} {
 		idempotence := kgo.DisableIdempotentWrite()
 		if name == "all" {
 			idempotence = kgo.AllowIdempotentProduceCancellation()
 		}
-		client, err := kgo.NewClient(kgo.SeedBrokers(addresses...), kgo.ClientID("producer-acks-"+name),
+		client, err := kgo.NewClient(kgo.SeedBrokers(addresses...), kgo.ClientID("producer-acks-"+name), kgo.WithLogger(logger),
 			kgo.RequiredAcks(acks), idempotence, kgo.AllowAutoTopicCreation(), kgo.RecordPartitioner(spread{}),
 			kgo.RecordDeliveryTimeout(deliveryTimeout), kgo.MaxBufferedRecords(2*mostBuffered),
 			kgo.MetadataMinAge(250*time.Millisecond), kgo.MetadataMaxAge(3*time.Second),

@@ -105,6 +105,19 @@ test("topic names, groups, client ids and records stay text", async (t) => {
   assert.equal(await page.locator("img, .injected").count(), 0);
 });
 
+test("a refusal that the producer retries is shown", async (t) => {
+  const page = await open(t, browser, playground.url);
+  const create = ["--create", "--topic", "strict", "--replica-assignment", "1:3", "--config", "min.insync.replicas=2"];
+  await promisify(execFile)(glass, ["topics", "--bootstrap-server", bootstrap, ...create], { timeout: patience });
+  await card(page, "3").getByRole("button", { name: "Stop" }).click();
+  await page.getByRole("group", { name: "strict-0" }).getByText("below min ISR").waitFor();
+  await page.getByRole("form", { name: "Producer" }).getByLabel("Topic").fill("strict");
+  await press(page, "Produce").click();
+  await page.getByRole("log").getByText("A broker answered NOT_ENOUGH_REPLICAS").waitFor();
+  await card(page, "3").getByRole("button", { name: "Start" }).click();
+  await page.locator('.replica.out[data-key="3"]').first().waitFor({ state: "detached" });
+});
+
 test("another origin cannot press a button", async () => {
   const body = JSON.stringify({ name: "kill", node: 1 });
   const response = await fetch(`${playground.url}api/action`, { method: "POST", body, headers: { Origin: "http://localhost:1" } });

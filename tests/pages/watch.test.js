@@ -12,7 +12,7 @@ test("WATCH=1 shows a lab's cluster, without buttons", async (t) => {
   await page.getByText("No node has been started yet.").waitFor();
 
   lab.pressEnter();
-  await page.locator(".note").first().waitFor();
+  await page.getByRole("log").getByText("The lab sends SIGKILL to node 1.").waitFor();
   await page.locator('[data-kind="started"]').nth(1).waitFor(); // the lab restarts its node
   await page.locator(".replica.leader:not(.stale)", { hasText: /LEO [1-9]/ }).first().waitFor();
   assert.equal(await page.locator("form, .node button").count(), 0);

@@ -32,7 +32,6 @@ const submit = (action) => (event) => {
 
 export function producerForm() {
   const names = (state.view.topics ?? []).filter((topic) => !topic.internal).map((topic) => h("option", { value: topic.name }));
-  const waiting = state.panel?.waiting ?? 0;
   const steady = () => send("steady", /** @type {HTMLFormElement} */ (document.getElementById("producer")));
   return h("form", { id: "producer", onsubmit: submit("produce"), "aria-label": t("Producer", "프로듀서") },
     h("datalist", { id: "topic-names" }, names),
@@ -43,8 +42,7 @@ export function producerForm() {
     choice("acks", "acks", ["all", "1", "0"], "all"),
     h("div.buttons", {},
       h("button.primary", {}, t("Produce", "보내기")),
-      button(t("Keep producing", "계속 보내기"), steady, { "aria-pressed": Boolean(state.panel?.steady) })),
-    waiting > 0 && h("output", {}, t(`${waiting} awaiting an answer`, `${waiting}개 응답 대기 중`)));
+      button(t("Keep producing", "계속 보내기"), steady, { "aria-pressed": Boolean(state.panel?.steady) })));
 }
 
 export function consumerForm() {

@@ -32,6 +32,7 @@ function group(group) {
     h("div.title", {},
       h("h3", {}, group.id), badge(tone, group.state),
       group.stale && badge("bad", t("its coordinator does not answer", "코디네이터 응답 없음")),
+      group.unreadable && badge("warn", t("commits await replication", "커밋 복제 대기 중")),
       h("span.facts", {}, [coordinator, group.assignor].filter(Boolean).join(" · "))),
     members.length > 0 && h("ul.members", {}, members.map((one) => member(group, one))),
     progress.length > 0 && table(

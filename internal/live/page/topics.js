@@ -10,9 +10,11 @@ import { change, state, t } from "./state.js";
 export function topics() {
   const all = state.view.topics ?? [];
   const shown = [...all.filter((topic) => !topic.internal), ...all.filter((topic) => topic.internal && state.showInternal)];
+  const waiting = state.panel?.waiting ?? 0;
   return h("section.topics", { "aria-labelledby": "topics-title" },
     h("div.heading", {},
       h("h2", { id: "topics-title" }, t("Topics", "토픽")), chapterLink(12),
+      waiting > 0 && badge("warn", t(`${waiting} unacknowledged`, `${waiting}개 응답 대기`)),
       all.some((topic) => topic.internal) && h("label.check", {},
         h("input", { type: "checkbox", checked: state.showInternal, onchange: () => change({ showInternal: !state.showInternal }) }), "__consumer_offsets")),
     state.panel && producerForm(),

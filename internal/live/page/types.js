@@ -14,7 +14,7 @@
 /** @typedef {{offset: number, key: string | null, value: string | null}} LogRecord */
 
 /**
- * @typedef {{id: string, state: string, assignor: string, coordinator: number, stale: boolean,
+ * @typedef {{id: string, state: string, assignor: string, coordinator: number, stale: boolean, unreadable: boolean,
  *   members?: Member[], progress?: Progress[]}} Group
  */
 /** @typedef {{id: string, clientId: string, partitions?: string[]}} Member */
