@@ -2,7 +2,10 @@ package broker
 
 import (
 	"context"
+	"math"
 	"slices"
+
+	"golang.org/x/sys/unix"
 
 	"glassbroker/broker/groups"
 	"glassbroker/broker/lifecycle"
@@ -72,6 +75,10 @@ func (n *Node) identity() metadata.Broker {
 	self := metadata.Broker{
 		ID: n.config.NodeID, Incarnation: metadata.NewUUID(), Directory: n.folder.DirectoryID,
 		Rack: n.config.Rack, Endpoints: slices.Clone(n.config.Advertised),
+	}
+	var files unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_NOFILE, &files) == nil {
+		self.OpenFiles = int32(min(files.Cur, math.MaxInt32))
 	}
 	for i, endpoint := range self.Endpoints {
 		if endpoint.Port == 0 {

@@ -2,7 +2,6 @@ package apis
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -44,19 +43,4 @@ func (s *Server) describeGroups(c *call, request *kmsg.DescribeGroupsRequest) {
 		response.Groups = append(response.Groups, described)
 	}
 	c.reply(response)
-}
-
-// distinct drops repeats and keeps the order. A small request that named one
-// large group many times would otherwise get a huge answer.
-func distinct(names []string) []string {
-	return distinctBy(names, func(name string) string { return name })
-}
-
-func distinctBy[T any](items []T, name func(T) string) []T {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(items, func(item T) bool {
-		repeated := seen[name(item)]
-		seen[name(item)] = true
-		return repeated
-	})
 }

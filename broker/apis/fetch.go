@@ -2,6 +2,7 @@ package apis
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -24,9 +25,10 @@ func (s *Server) fetch(c *call, request *kmsg.FetchRequest) {
 		c.reply(response)
 		return
 	}
+	dropRepeatedPartitions(request)
 	fetch := s.fetchFor(request)
 	s.fitToQuota(c, fetch)
-	s.Replicas.Fetch(fetch, func(results []replication.Fetched) {
+	stopWaiting := s.Replicas.Fetch(fetch, func(results []replication.Fetched) {
 		regions, size := make([]*wire.Region, len(results)), 0
 		for i, result := range results {
 			if regions[i] = result.Records; result.Records != nil {
@@ -45,6 +47,18 @@ func (s *Server) fetch(c *call, request *kmsg.FetchRequest) {
 		}
 		c.Respond(wire.EncodeFetch(c.Header, response, regions))
 	})
+	c.IfAbandoned(stopWaiting)
+}
+
+// dropRepeatedPartitions protects producers: each of their writes has to look at
+// every entry of the fetches that wait for it.
+func dropRepeatedPartitions(request *kmsg.FetchRequest) {
+	named := seen[namedPartition]{}
+	for i, topic := range request.Topics {
+		request.Topics[i].Partitions = slices.DeleteFunc(topic.Partitions, func(wanted kmsg.FetchRequestTopicPartition) bool {
+			return named.again(namedPartition{topic.Topic, topic.TopicID, wanted.Partition})
+		})
+	}
 }
 
 func (s *Server) fetchFor(request *kmsg.FetchRequest) *replication.Fetch {

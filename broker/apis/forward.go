@@ -69,7 +69,7 @@ func (s *Server) envelope(c *call, request *kmsg.EnvelopeRequest) {
 	var inner kmsg.Request
 	header, body, err := wire.ReadHeader(request.RequestData)
 	if err == nil {
-		api, inner, err = s.decode(c.Listener, header, body)
+		api, inner, err = s.decode(c.Request, header, body)
 	}
 	switch {
 	case s.Controller.Image() == nil:

@@ -2,6 +2,7 @@ package apis
 
 import (
 	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 
@@ -25,6 +26,11 @@ func (s *Server) brokerRegistration(c *call, request *kmsg.BrokerRegistrationReq
 	for _, listener := range request.Listeners {
 		broker.Endpoints = append(broker.Endpoints, metadata.Endpoint{Listener: listener.Name, Host: listener.Host, Port: int32(listener.Port)})
 	}
+	request.UnknownTags.Each(func(tag uint32, value []byte) {
+		if files, _ := binary.Varint(value); tag == wire.OpenFilesTag {
+			broker.OpenFiles = int32(files)
+		}
+	})
 	var epoch int64
 	var refused error
 	s.decide(func(d *controller.Decision) { epoch, refused = d.Register(broker, request.ClusterID) }, func(err error) {

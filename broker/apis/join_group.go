@@ -30,6 +30,7 @@ func (s *Server) joinGroup(c *call, request *kmsg.JoinGroupRequest) {
 		// The request's bytes are reused after the reply, and the group keeps these.
 		join.Protocols = append(join.Protocols, groups.Protocol{Name: protocol.Name, Subscription: bytes.Clone(protocol.Metadata)})
 	}
+	c.IfAbandoned(func() { c.Disconnect(nil) }) // the member stays until its session ends
 	s.Groups.Join(request.Group, join, func(result groups.JoinResult, err error) {
 		response := request.ResponseKind().(*kmsg.JoinGroupResponse)
 		response.ErrorCode, response.MemberID, response.Generation = wire.Code(err), result.MemberID, -1

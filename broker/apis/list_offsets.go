@@ -19,12 +19,13 @@ import (
 // 7 the record with the greatest timestamp. Later ones are for tiered storage.
 func (s *Server) listOffsets(c *call, request *kmsg.ListOffsetsRequest) {
 	response := &kmsg.ListOffsetsResponse{}
+	named := seen[metadata.TopicPartition]{} // the topic may be repeated too
 	for _, topic := range request.Topics {
 		answers := kmsg.ListOffsetsResponseTopic{Topic: topic.Topic}
 		repeated := repeats(topic.Partitions, func(p kmsg.ListOffsetsRequestTopicPartition) int32 { return p.Partition })
 		for _, wanted := range topic.Partitions {
 			found, err := replication.NotFound, error(kerr.InvalidRequest)
-			if !repeated[wanted.Partition] {
+			if !repeated[wanted.Partition] && !named.again(metadata.TopicPartition{Topic: topic.Topic, Partition: wanted.Partition}) {
 				found, err = s.findOffset(topic.Topic, wanted, request.Version)
 			}
 			answers.Partitions = append(answers.Partitions, kmsg.ListOffsetsResponseTopicPartition{

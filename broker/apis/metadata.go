@@ -41,10 +41,9 @@ func (s *Server) metadata(c *call, request *kmsg.MetadataRequest) {
 			wanted = append(wanted, kmsg.MetadataRequestTopic{Topic: &name})
 		}
 	}
-	answered := map[[2]any]bool{} // or a small request could ask for a huge answer
+	ids, names := seen[metadata.UUID]{}, seen[string]{}
 	for _, asked := range wanted {
-		if key := [2]any{asked.TopicID, valueOf(asked.Topic)}; !answered[key] {
-			answered[key] = true
+		if byID := asked.TopicID != [16]byte{}; byID && !ids.again(asked.TopicID) || !byID && !names.again(valueOf(asked.Topic)) {
 			response.Topics = append(response.Topics, s.topicMetadata(c, request, image, asked))
 		}
 	}

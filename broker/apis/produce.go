@@ -15,6 +15,11 @@ import (
 	"glassbroker/broker/wire"
 )
 
+// A few compressed bytes can hold thousands of bad records, and each gets a sentence.
+const maxErrorRecords = 10_000
+
+var errRepeated = wire.Errorf(kerr.InvalidRequest, "a request may name each partition only once")
+
 // produce appends one batch to each partition named, and answers when acks says
 // so: never for 0, at once for 1, and for all when the batch is committed.
 //
@@ -29,6 +34,7 @@ func (s *Server) produce(c *call, request *kmsg.ProduceRequest) {
 	response := &kmsg.ProduceResponse{Topics: make([]kmsg.ProduceResponseTopic, len(request.Topics))}
 	var writes []replication.Write
 	var awaited []*kmsg.ProduceResponseTopicPartition
+	named, roomForErrors := seen[namedPartition]{}, maxErrorRecords
 	for i, topic := range request.Topics {
 		results := make([]kmsg.ProduceResponseTopicPartition, len(topic.Partitions))
 		response.Topics[i] = kmsg.ProduceResponseTopic{Topic: topic.Topic, TopicID: topic.TopicID, Partitions: results}
@@ -36,8 +42,13 @@ func (s *Server) produce(c *call, request *kmsg.ProduceRequest) {
 			result := &results[j]
 			result.Default()
 			result.Partition, result.BaseOffset = data.Partition, -1
-			if write, err := s.append(request, topic, data, result); err != nil {
+			if named.again(namedPartition{topic.Topic, topic.TopicID, data.Partition}) {
+				result.ErrorCode, result.ErrorMessage = wire.Code(errRepeated), wire.Message(errRepeated)
+			} else if write, err := s.append(request, topic, data, result); err != nil {
 				result.ErrorCode, result.ErrorMessage = wire.Code(err), wire.Message(err)
+				if roomForErrors -= len(result.ErrorRecords); roomForErrors < 0 {
+					result.ErrorRecords = nil
+				}
 			} else {
 				writes, awaited = append(writes, write), append(awaited, result)
 			}

@@ -65,7 +65,7 @@ type call struct {
 // In Kafka: KafkaApis.handle. Lab 1.
 func (s *Server) Handle(r *threads.Request) {
 	c := &call{Request: r, reply: func(response kmsg.Response) { r.Respond(wire.Encode(r.Header, response)) }}
-	api, request, err := s.decode(r.Listener, r.Header, r.Body)
+	api, request, err := s.decode(r, r.Header, r.Body)
 	switch {
 	case errors.Is(err, kerr.UnsupportedVersion) && api.Key == kmsg.ApiVersions:
 		s.apiVersionsTooNew(c, api)
@@ -82,10 +82,10 @@ func (s *Server) Handle(r *threads.Request) {
 	}
 }
 
-func (s *Server) decode(listener string, header wire.Header, body []byte) (API, kmsg.Request, error) {
+func (s *Server) decode(r *threads.Request, header wire.Header, body []byte) (API, kmsg.Request, error) {
 	i := slices.IndexFunc(s.table, func(api API) bool { return api.Key.Int16() == header.Key })
-	if i < 0 || !s.offers(listener, s.table[i]) {
-		return API{}, nil, fmt.Errorf("listener %s does not serve %s requests", listener, kmsg.NameForKey(header.Key))
+	if i < 0 || !s.offers(r.Listener, s.table[i]) {
+		return API{}, nil, fmt.Errorf("listener %s does not serve %s requests", r.Listener, kmsg.NameForKey(header.Key))
 	}
 	api := s.table[i]
 	if header.Version < api.Min || header.Version > api.Max {
@@ -93,7 +93,14 @@ func (s *Server) decode(listener string, header wire.Header, body []byte) (API, 
 			header.Version, api.Key.Name(), api.Min, api.Max)
 	}
 	request, err := wire.Decode(header, body)
-	return api, request, err
+	if err != nil {
+		return api, nil, err
+	}
+	weight, err := wire.Weigh(request)
+	if err != nil {
+		return api, nil, err
+	}
+	return api, request, r.Reserve(weight)
 }
 
 // offers says which requests a listener takes. A client that could send a
@@ -123,14 +130,4 @@ func topicName(image *metadata.Image, name string, id metadata.UUID, byID bool) 
 		return topic.Name, nil
 	}
 	return "", kerr.UnknownTopicID
-}
-
-// repeats returns the keys that a request names more than once.
-func repeats[T any, K comparable](items []T, key func(T) K) map[K]bool {
-	repeated := map[K]bool{}
-	for _, item := range items {
-		_, seen := repeated[key(item)]
-		repeated[key(item)] = seen
-	}
-	return repeated
 }

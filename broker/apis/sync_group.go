@@ -21,6 +21,7 @@ func (s *Server) syncGroup(c *call, request *kmsg.SyncGroupRequest) {
 	for _, share := range request.GroupAssignment {
 		sync.Assignments[share.MemberID] = bytes.Clone(share.MemberAssignment)
 	}
+	c.IfAbandoned(func() { c.Disconnect(nil) }) // the member stays until its session ends
 	s.Groups.Sync(request.Group, sync, func(result groups.SyncResult, err error) {
 		response := request.ResponseKind().(*kmsg.SyncGroupResponse)
 		response.ErrorCode, response.MemberAssignment = wire.Code(err), result.Assignment

@@ -22,6 +22,7 @@ type Decision struct {
 	sessions      *Sessions
 	version       int64 // of the image that this decision will produce
 	newPartitions int
+	replicas      map[int32]int // on each broker; counted when first needed
 }
 
 // NewDecision starts a decision on the given state.

@@ -13,6 +13,7 @@
 //	decision.go      what a rule reads and writes
 //	topics.go        creating, growing, configuring and deleting topics
 //	placement.go     which brokers get a new partition
+//	capacity.go      how many a broker can take
 //	brokers.go       registration, heartbeats and fencing
 //	sessions.go      who counts as alive
 //	election.go      who leads

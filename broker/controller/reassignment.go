@@ -33,6 +33,9 @@ func (d *Decision) Reassign(tp metadata.TopicPartition, target []int32, mayChang
 	if sameState(old, next) {
 		return nil
 	}
+	if err := d.makeRoom(next.Adding); err != nil {
+		return err
+	}
 	d.say(events.Controller.Info("reassignment-started", "{partition} starts moving from {replicas} to {target}",
 		"partition", tp, "replicas", old.Replicas, "target", target))
 	d.write(d.revise(tp, old, next, Clean)...)

@@ -65,7 +65,7 @@ func (d *Decision) checkNewName(name string) error {
 	}
 	// Kafka's metric names turn periods into underscores.
 	for other := range d.Image.Topics {
-		if strings.ReplaceAll(other, ".", "_") == strings.ReplaceAll(name, ".", "_") {
+		if len(other) == len(name) && strings.ReplaceAll(other, ".", "_") == strings.ReplaceAll(name, ".", "_") {
 			return wire.Errorf(kerr.InvalidTopicException, "Topic '%s' collides with existing topic: %s", name, other)
 		}
 	}
@@ -122,6 +122,9 @@ func (d *Decision) assign(topic string, first, count, factor int, assignments []
 		}
 		tp := metadata.TopicPartition{Topic: topic, Partition: int32(first + i)}
 		records = append(records, partitionRecord(tp, metadata.Partition{Replicas: replicas, ISR: isr, Leader: isr[0]}))
+	}
+	if err := d.makeRoom(assignments...); err != nil {
+		return nil, err
 	}
 	d.newPartitions += count
 	return records, nil

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -16,6 +17,7 @@ import (
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/peers"
 	"glassbroker/broker/threads"
+	"glassbroker/broker/wire"
 )
 
 const (
@@ -103,6 +105,7 @@ func (m *Member) registration() *kmsg.BrokerRegistrationRequest {
 		Version: 2, BrokerID: m.Self.ID, ClusterID: m.Folder.ClusterID(), Rack: &m.Self.Rack,
 		IncarnationID: m.Self.Incarnation, LogDirs: [][16]byte{m.Self.Directory},
 	}
+	request.UnknownTags.Set(wire.OpenFilesTag, binary.AppendVarint(nil, int64(m.Self.OpenFiles)))
 	for _, endpoint := range m.Self.Endpoints {
 		request.Listeners = append(request.Listeners,
 			kmsg.BrokerRegistrationRequestListener{Name: endpoint.Listener, Host: endpoint.Host, Port: uint16(endpoint.Port)})

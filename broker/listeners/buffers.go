@@ -1,16 +1,12 @@
 package listeners
 
 import (
-	"fmt"
 	"math/bits"
 	"sync"
 )
 
 const (
-	// A request of up to this size is always read, so heartbeats and fetches get
-	// through however much memory the large ones hold.
-	smallRequest = 32 << 10
-	growth       = 8
+	growth = 8
 	// Produce is the only request that is both large and frequent, and nothing
 	// points into its body once the records are in the log.
 	produceKey = 0
@@ -28,10 +24,8 @@ var spareBuffers [22]sync.Pool
 // In Kafka: MemoryPool, which allocates the whole claim at once.
 func (l *Listener) growBuffer(full []byte, size int) ([]byte, error) {
 	length := min(size, max(smallRequest, growth*len(full)))
-	more := charge(length) - charge(len(full))
-	if held, limit := l.requestBytes.Add(more), l.cfg.QueuedMaxRequestBytes; more > 0 && limit > 0 && held > limit {
-		l.requestBytes.Add(-more)
-		return full, fmt.Errorf("its request does not fit in the %d bytes that queued.max.request.bytes lets all requests hold", limit)
+	if err := l.reserve(charge(length) - charge(len(full))); err != nil {
+		return full, err
 	}
 	larger := newBuffer(length)
 	copy(larger, full)
@@ -46,8 +40,6 @@ func (l *Listener) releaseBuffer(frame []byte, reusable bool) {
 		recycle(frame)
 	}
 }
-
-func charge(length int) int64 { return int64(max(0, length-smallRequest)) }
 
 func newBuffer(length int) []byte {
 	class := bits.Len(uint(length - 1))

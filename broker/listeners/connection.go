@@ -17,28 +17,25 @@ import (
 	"glassbroker/broker/threads"
 )
 
-const (
-	longestSweepInterval = 5 * time.Second
-	// Half a request holds memory that others need. After this long without a
-	// byte, the client's own request.timeout.ms has given up on it too.
-	stallTimeout = 30 * time.Second
-)
-
 // connection is one client's socket, and how far its current request has come.
 //
 // In Kafka: KafkaChannel.
 type connection struct {
 	socket   int
 	client   netip.AddrPort
-	clientID atomic.Value // a string; the one changing field that other threads read
+	clientID atomic.Value // a string; other threads read it
+	held     atomic.Int64 // on the memory account, besides the frame
 
 	incoming   incoming
 	request    *threads.Request // from the last byte read until the last byte written
 	outgoing   outgoing
 	throttle   time.Duration
 	lastActive time.Time
+	heldSince  time.Time // when a sweep first saw this request hold memory
 	closed     bool
 }
+
+func (c *connection) isAwaitingAnswer() bool { return c.request != nil && c.outgoing.frame == nil }
 
 // tune ignores errors: it fails only on a socket that the first read finds dead.
 func (c *connection) tune(cfg *config.Broker) {
@@ -53,35 +50,6 @@ func (c *connection) tune(cfg *config.Broker) {
 	}
 }
 
-// closeIdleConnections enforces connections.max.idle.ms, and returns how long the
-// thread may sleep. A client that lost its power or its network never says
-// goodbye, so silence is the only sign of it.
-func (t *networkThread) closeIdleConnections() (sleep time.Duration) {
-	if len(t.connections) == 0 {
-		return forever
-	}
-	now, maxIdle := time.Now(), t.listener.cfg.ConnectionsMaxIdle
-	if now.Before(t.nextSweep) {
-		return t.nextSweep.Sub(now)
-	}
-	for _, c := range t.connections {
-		switch idle := now.Sub(c.lastActive); {
-		case maxIdle > 0 && idle > maxIdle:
-			events.Network.Info("connection-idle", "Closed the connection from {client}: silent for {idle}, and connections.max.idle.ms is {limit}.",
-				"client", c.client, "idle", idle, "limit", maxIdle).Log()
-			t.close(c, nil)
-		case c.incoming.buffer != nil && idle > stallTimeout:
-			t.close(c, fmt.Errorf("it sent part of a request and then nothing for %v", stallTimeout))
-		}
-	}
-	sleep = longestSweepInterval
-	if maxIdle > 0 {
-		sleep = min(sleep, maxIdle/4)
-	}
-	t.nextSweep = now.Add(sleep)
-	return sleep
-}
-
 // close ends the connection for this thread, and frees all that it held.
 func (t *networkThread) close(c *connection, cause error) {
 	if c.closed {
@@ -92,7 +60,12 @@ func (t *networkThread) close(c *connection, cause error) {
 	t.poller.forget(c.socket)
 	t.listener.forget(c)
 	t.listener.releaseBuffer(c.incoming.buffer, false)
-	c.outgoing.frame.Release()
+	if c.isAwaitingAnswer() {
+		c.request.Abandon() // its memory is in use until the answer comes
+	} else {
+		c.outgoing.frame.Release()
+		_ = t.listener.hold(c, 0)
+	}
 
 	if errors.Is(cause, errRaft) && t.listener.divert != nil {
 		t.explainClose(c, t.listener.handToRaft(c.socket))

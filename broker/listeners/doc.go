@@ -16,8 +16,10 @@
 //	network_thread.go  one request at a time, for many connections at once
 //	incoming.go        reading a frame that comes in pieces
 //	outgoing.go        writing one, with sendfile
-//	connection.go      idle timeouts, and closing
-//	buffers.go         the memory that requests hold
+//	connection.go      closing, and saying why
+//	sweep.go           finding clients that have stalled or gone
+//	memory.go          the limit on what requests and responses hold
+//	buffers.go         room for a frame, as its bytes arrive
 //	loop.go            a thread's mailbox; poller_*.go is epoll and kqueue
 //
 // A connection belongs to one network thread for life, and needs no lock. Other

@@ -21,7 +21,7 @@ type Listener struct {
 	metadata.Endpoint // where it is bound; Port is never 0
 
 	socket       int
-	requestBytes *atomic.Int64 // memory held by requests, shared by the node's listeners
+	requestBytes *atomic.Int64 // memory held by requests, shared by the broker's listeners
 	said         events.Once
 	closed       sync.Once
 
@@ -44,6 +44,9 @@ func (l *Listener) Serve(cfg *config.Broker, queue *threads.RequestQueue, divert
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.cfg, l.queue, l.divert = cfg, queue, divert
+	if slices.Contains(cfg.ControllerListeners, l.Listener) {
+		l.requestBytes = new(atomic.Int64) // clients must not use up what brokers need to reach the controller
+	}
 	for i := range cfg.NetworkThreads {
 		name := fmt.Sprintf("data-plane-kafka-network-thread-%d-%s-PLAINTEXT-%d", cfg.NodeID, l.Listener, l.firstThreadNumber()+i)
 		thread, err := startNetworkThread(name, l)

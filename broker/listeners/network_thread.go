@@ -93,8 +93,10 @@ func (t *networkThread) receive(c *connection) {
 	}
 	c.clientID.Store(header.ClientID)
 	c.request = &threads.Request{Header: header, Body: body, Listener: t.listener.Listener, Client: c.client}
+	c.request.Reserve = func(bytes int) error { return t.listener.hold(c, bytes) }
 	c.request.Return = func(outcome threads.Outcome) {
 		t.listener.releaseBuffer(frame, header.Key == produceKey && !outcome.Disconnect)
+		outcome = t.listener.holdResponse(c, outcome)
 		if !t.post(func() { t.answer(c, outcome) }) {
 			outcome.Response.Release()
 		}
@@ -105,6 +107,7 @@ func (t *networkThread) receive(c *connection) {
 func (t *networkThread) answer(c *connection, outcome threads.Outcome) {
 	if c.closed || outcome.Disconnect {
 		outcome.Response.Release()
+		_ = t.listener.hold(c, 0)
 		t.close(c, outcome.Cause)
 		return
 	}
@@ -126,7 +129,8 @@ func (t *networkThread) send(c *connection) {
 	}
 	c.outgoing.frame.Release()
 	t.listener.queue.Sent(c.request, t.name)
-	c.request, c.outgoing = nil, outgoing{}
+	_ = t.listener.hold(c, 0)
+	c.request, c.outgoing, c.heldSince = nil, outgoing{}, time.Time{}
 	if c.throttle > 0 {
 		time.AfterFunc(c.throttle, func() { t.post(func() { t.await(c, readable) }) })
 		return

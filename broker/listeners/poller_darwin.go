@@ -13,6 +13,7 @@ const (
 	writable interest = unix.EVFILT_WRITE
 
 	moreFollows = 0 // macOS has no MSG_MORE
+	hangUp      = unix.POLLHUP
 )
 
 // poller is poller_linux.go in the words of macOS: a kqueue, and a user event

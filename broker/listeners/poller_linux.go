@@ -14,6 +14,7 @@ const (
 	writable interest = unix.EPOLLOUT
 
 	moreFollows = unix.MSG_MORE
+	hangUp      = unix.POLLRDHUP
 )
 
 // poller lets one thread wait for many sockets. It is what Java's Selector is

@@ -31,13 +31,6 @@ const (
 // codecNames are the values of compression.type, apart from "producer".
 var codecNames = []string{"uncompressed", "gzip", "snappy", "lz4", "zstd"}
 
-// MaxDecompressedBytes limits what one batch may grow to. max.message.bytes
-// counts compressed bytes, and a megabyte of those can stand for gigabytes.
-// This is twice all the memory that a Java producer has by default.
-const MaxDecompressedBytes = 64 << 20
-
-var errExpandsTooFar = fmt.Errorf("the batch expands to more than the limit of %d bytes", MaxDecompressedBytes)
-
 // Setting up a codec costs more than a small batch does, so they are reused.
 var (
 	gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
@@ -48,14 +41,16 @@ var (
 		_ = writer.Apply(lz4.BlockSizeOption(lz4.Block64Kb)) // as Java does; every reader allocates one block
 		return writer
 	}}
-	// These fail only on an invalid option. The decoder's limit also bounds the
-	// window that a frame may ask for, and zstd's highest level asks for 128 MB.
-	zstdDecoder, _ = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(128<<20))
-	zstdEncoder, _ = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(2))
+	// These fail only on an invalid option. A decoder's limit also bounds the
+	// window that a frame may ask for: 8 MB at zstd's usual levels, and 128 MB at
+	// its highest. So the large one is held to its buffer instead.
+	zstdDecoder, _      = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(8<<20))
+	largeZstdDecoder, _ = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(128<<20), zstd.WithDecodeAllCapLimit(true))
+	zstdEncoder, _      = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(2))
 )
 
 // decompress returns the plain records, which may lie in scratch.
-func (c Codec) decompress(data []byte, scratch *[]byte) (plain []byte, err error) {
+func (c Codec) decompress(data []byte, scratch *[]byte, limit int) (plain []byte, err error) {
 	switch c {
 	case Uncompressed:
 		return data, nil
@@ -63,18 +58,22 @@ func (c Codec) decompress(data []byte, scratch *[]byte) (plain []byte, err error
 		reader := gzipReaders.Get().(*gzip.Reader)
 		defer gzipReaders.Put(reader)
 		if err = reader.Reset(bytes.NewReader(data)); err == nil {
-			*scratch, err = readLimited(reader, *scratch)
+			*scratch, err = readLimited(reader, *scratch, limit)
 		}
 	case Snappy:
-		*scratch, err = unsnappy(data, (*scratch)[:0])
+		*scratch, err = unsnappy(data, (*scratch)[:0], limit)
 	case LZ4:
 		reader := lz4Readers.Get().(*lz4.Reader)
 		defer lz4Readers.Put(reader)
 		reader.Reset(bytes.NewReader(data))
-		*scratch, err = readLimited(reader, *scratch)
+		*scratch, err = readLimited(reader, *scratch, limit)
 	case Zstd:
-		*scratch, err = zstdDecoder.DecodeAll(data, (*scratch)[:0])
-		if errors.Is(err, zstd.ErrDecoderSizeExceeded) || len(*scratch) > MaxDecompressedBytes {
+		decoder := zstdDecoder
+		if limit > ordinaryBytes {
+			decoder = largeZstdDecoder
+		}
+		*scratch, err = decoder.DecodeAll(data, (*scratch)[:0])
+		if errors.Is(err, zstd.ErrDecoderSizeExceeded) || errors.Is(err, zstd.ErrWindowSizeExceeded) || len(*scratch) > limit {
 			err = errExpandsTooFar
 		}
 	default:
@@ -83,12 +82,12 @@ func (c Codec) decompress(data []byte, scratch *[]byte) (plain []byte, err error
 	return *scratch, err
 }
 
-func readLimited(reader io.Reader, scratch []byte) ([]byte, error) {
+func readLimited(reader io.Reader, scratch []byte, limit int) ([]byte, error) {
 	plain := bytes.NewBuffer(scratch[:0])
-	if _, err := plain.ReadFrom(io.LimitReader(reader, MaxDecompressedBytes+1)); err != nil {
+	if _, err := plain.ReadFrom(io.LimitReader(reader, int64(limit)+1)); err != nil {
 		return nil, err
 	}
-	if plain.Len() > MaxDecompressedBytes {
+	if plain.Len() > limit {
 		return nil, errExpandsTooFar
 	}
 	return plain.Bytes(), nil
@@ -96,30 +95,30 @@ func readLimited(reader io.Reader, scratch []byte) ([]byte, error) {
 
 // unsnappy reads both forms that clients send: librdkafka's one raw block, and
 // Java's "xerial" header followed by blocks that each have a length in front.
-func unsnappy(data, plain []byte) (_ []byte, err error) {
+func unsnappy(data, plain []byte, limit int) (_ []byte, err error) {
 	const xerialMark, xerialHeaderSize = "\x82SNAPPY\x00", 16
 	if len(data) < xerialHeaderSize || !bytes.HasPrefix(data, []byte(xerialMark)) {
-		return appendSnappyBlock(plain, data)
+		return appendSnappyBlock(plain, data, limit)
 	}
 	for data = data[xerialHeaderSize:]; len(data) > 0 && err == nil; {
 		if len(data) < 4 || int(binary.BigEndian.Uint32(data)) > len(data)-4 {
 			return nil, snappy.ErrCorrupt
 		}
 		end := 4 + int(binary.BigEndian.Uint32(data))
-		plain, err = appendSnappyBlock(plain, data[4:end])
+		plain, err = appendSnappyBlock(plain, data[4:end], limit)
 		data = data[end:]
 	}
 	return plain, err
 }
 
-func appendSnappyBlock(plain, block []byte) ([]byte, error) {
+func appendSnappyBlock(plain, block []byte, limit int) ([]byte, error) {
 	// Three bytes of snappy give at most 64, so a greater claim needs no memory to refute.
 	size, err := snappy.DecodedLen(block)
 	if err != nil || size > 22*len(block) {
 		return nil, snappy.ErrCorrupt
 	}
 	start := len(plain)
-	if start+size > MaxDecompressedBytes {
+	if start+size > limit {
 		return nil, errExpandsTooFar
 	}
 	plain = slices.Grow(plain, size)[:start+size]
@@ -152,15 +151,4 @@ func compressWith(writers *sync.Pool, plain []byte) []byte {
 	_, _ = writer.Write(plain)
 	_ = writer.Close()
 	return compressed.Bytes()
-}
-
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
-
-func borrowBuffer() *[]byte { return buffers.Get().(*[]byte) }
-
-// returnBuffer lets an unusually large buffer go, or one batch would pin it.
-func returnBuffer(buffer *[]byte) {
-	if cap(*buffer) <= 8<<20 {
-		buffers.Put(buffer)
-	}
 }

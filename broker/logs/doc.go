@@ -20,7 +20,7 @@
 //
 // Files, in reading order:
 //
-//	the format   batch.go, record.go, builder.go, compression.go
+//	the format   batch.go, record.go, builder.go, compression.go, expansion.go
 //	writing      log.go, validate.go, append.go, producers.go, roll.go, sync.go
 //	reading      segment.go, index.go, scan.go, read.go, time_search.go
 //	forgetting   retention.go, compaction.go, cleaner.go, swap.go

@@ -27,26 +27,29 @@ var errMalformed = errors.New("the records do not fill the batch as their length
 // Records walks the batch. A record's bytes are valid only until the walk ends.
 func (b Batch) Records() iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		scratch := borrowBuffer()
-		defer returnBuffer(scratch)
-		plain, err := b.Codec().decompress(b[headerSize:], scratch)
-		if err != nil {
-			yield(Record{}, err)
+		b.expand(func(plain []byte, err error) {
+			if err != nil {
+				yield(Record{}, err)
+			} else {
+				b.walk(plain, yield)
+			}
+		})
+	}
+}
+
+func (b Batch) walk(plain []byte, yield func(Record, error) bool) {
+	records, record := cursor{rest: plain}, Record{}
+	for range b.Count() {
+		if !b.readRecord(records.field(), &record) {
+			yield(Record{}, errMalformed)
 			return
 		}
-		records, record := cursor{rest: plain}, Record{}
-		for range b.Count() {
-			if !b.readRecord(records.field(), &record) {
-				yield(Record{}, errMalformed)
-				return
-			}
-			if !yield(record, nil) {
-				return
-			}
+		if !yield(record, nil) {
+			return
 		}
-		if len(records.rest) > 0 {
-			yield(Record{}, errMalformed)
-		}
+	}
+	if len(records.rest) > 0 {
+		yield(Record{}, errMalformed)
 	}
 }
 

@@ -34,6 +34,8 @@ type Broker struct {
 	Directory   UUID       `json:"directory"`
 	Rack        string     `json:"rack,omitempty"`
 	Endpoints   []Endpoint `json:"endpoints"`
+	// OpenFiles is the process's ulimit -n, which bounds its replicas; 0 if unknown.
+	OpenFiles int32 `json:"openFiles,omitempty"`
 	// A fenced broker leads nothing, and clients are not told about it.
 	Fenced bool `json:"fenced"`
 	// A broker that has said goodbye stays fenced, whatever heartbeats of its

@@ -41,7 +41,7 @@ type Fetched struct {
 // broker never sends anything that was not asked for.
 //
 // In Kafka: ReplicaManager.fetchMessages and DelayedFetch. Labs 1 and 4.
-func (m *Manager) Fetch(fetch *Fetch, done func([]Fetched)) {
+func (m *Manager) Fetch(fetch *Fetch, done func([]Fetched)) (stopWaiting func()) {
 	var partitions []*Partition
 	for _, read := range fetch.Reads {
 		if p := read.Partition; p != nil {
@@ -53,7 +53,7 @@ func (m *Manager) Fetch(fetch *Fetch, done func([]Fetched)) {
 			}
 		}
 	}
-	m.fetches.Park(partitions, fetch.MaxWait, fetch.ready, func(bool) { done(fetch.read()) })
+	return m.fetches.Park(partitions, fetch.MaxWait, fetch.ready, func(bool) { done(fetch.read()) })
 }
 
 // ready is true when there is enough to send, or something that waiting cannot mend.

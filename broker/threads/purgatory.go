@@ -47,20 +47,22 @@ func NewPurgatory[K comparable](nodeID int32, name string) *Purgatory[K] {
 }
 
 // Park calls complete exactly once: as soon as ready is true, or at the timeout.
-// ready is asked now, and again whenever one of the keys is checked.
-func (p *Purgatory[K]) Park(keys []K, timeout time.Duration, ready func() bool, complete func(expired bool)) {
+// ready is asked now, and again whenever one of the keys is checked. Calling
+// expire brings the timeout forward to now.
+func (p *Purgatory[K]) Park(keys []K, timeout time.Duration, ready func() bool, complete func(expired bool)) (expire func()) {
 	if ready() {
 		complete(false)
-		return
+		return func() {}
 	}
 	waiting := &operation[K]{keys: keys, ready: ready, complete: complete, deadline: time.Now().Add(timeout)}
 	if timeout <= 0 || !p.watch(waiting) {
 		complete(true)
-		return
+		return func() {}
 	}
 	// What it waits for may have happened between the first look and the watch,
 	// and then no Check is coming.
 	p.tryComplete(waiting, false)
+	return func() { p.expireNow(waiting) }
 }
 
 // Check says that something about key has changed. Completions run on the

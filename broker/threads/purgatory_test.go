@@ -84,3 +84,23 @@ func TestRacingChecksAndTheReaperCompleteARequestOnce(t *testing.T) {
 		require.EqualValues(t, 1, completions[i].Load())
 	}
 }
+
+func TestAnAbandonedRequestStopsWaitingWhicheverComesFirst(t *testing.T) {
+	purgatory := NewPurgatory[string](1, "Test")
+	defer purgatory.Stop()
+	for _, abandonedFirst := range []bool{true, false} {
+		request, completed := new(Request), make(chan bool, 2)
+		expire := purgatory.Park([]string{"key"}, time.Hour, func() bool { return false }, func(expired bool) { completed <- expired })
+		if abandonedFirst {
+			request.Abandon()
+		}
+		request.IfAbandoned(expire)
+		if !abandonedFirst {
+			request.Abandon()
+		}
+		require.True(t, <-completed)
+		expire()
+		require.Empty(t, purgatory.watchers)
+		require.Empty(t, purgatory.deadlines)
+	}
+}

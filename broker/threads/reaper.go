@@ -54,6 +54,16 @@ func (p *Purgatory[K]) removeDeadline(waiting *operation[K]) {
 	}
 }
 
+func (p *Purgatory[K]) expireNow(waiting *operation[K]) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if waiting.position != removed {
+		p.removeDeadline(waiting)
+		waiting.deadline = time.Now()
+		p.addDeadline(waiting)
+	}
+}
+
 // deadlines is a priority queue, earliest first. Kafka uses a timing wheel,
 // which is cheaper once hundreds of thousands of requests are waiting.
 type deadlines[K comparable] []*operation[K]

@@ -24,10 +24,13 @@ type Request struct {
 
 	// Return takes the outcome back to the network thread that read the request.
 	Return func(Outcome)
+	// Reserve claims memory for serving the request, until it ends.
+	Reserve func(bytes int) error
 
-	throttle time.Duration
-	ended    atomic.Bool
-	clock    stopwatch
+	throttle         time.Duration
+	ended, abandoned atomic.Bool
+	giveUp           atomic.Pointer[func()]
+	clock            stopwatch
 }
 
 // Outcome is what the network thread is to do with the request's connection.
@@ -54,6 +57,24 @@ func (r *Request) Disconnect(cause error) { r.end(Outcome{Disconnect: true, Caus
 // its next request to be read. A client that ignores the throttle time in its
 // response is slowed down all the same (KIP-219).
 func (r *Request) Throttle(pause time.Duration) { r.throttle = pause }
+
+// IfAbandoned says how to stop waiting if the client goes away. A client chooses
+// how long its request may wait, and can ask for 24 days. giveUp must not block,
+// and may be called twice, or after the request has ended.
+func (r *Request) IfAbandoned(giveUp func()) {
+	r.giveUp.Store(&giveUp)
+	if r.abandoned.Load() {
+		giveUp()
+	}
+}
+
+// Abandon says that the request's connection is closed.
+func (r *Request) Abandon() {
+	r.abandoned.Store(true)
+	if giveUp := r.giveUp.Load(); giveUp != nil {
+		(*giveUp)()
+	}
+}
 
 func (r *Request) end(outcome Outcome) {
 	if r.ended.Swap(true) {

@@ -9,9 +9,9 @@
 // The client picks the newest version that both sides know, which is how a
 // client and a broker that are years apart still understand each other.
 //
-// Files: request.go reads a request, response.go writes a response and leaves
-// fetched records in their files, and errors.go turns errors into Kafka's codes.
-// Nothing here has state or touches a socket.
+// Files: request.go reads a request, limits.go bounds what one may cost,
+// response.go writes a response and leaves fetched records in their files, and
+// errors.go turns errors into Kafka's codes. Nothing here touches a socket.
 //
 // In Kafka: RequestHeader, RequestContext and the Send classes. Lab 1.
 //

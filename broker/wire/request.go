@@ -12,12 +12,9 @@ import (
 // Kafka requests. Read as a size it is negative, so no request starts with it.
 const RaftMagic = "\xffRFT"
 
-// Decoding multiplies: one byte that claims an array element can cost a struct
-// of a hundred. Records are not copied, so only what surrounds them is limited.
-const (
-	maxBytesWithoutRecords = 2 << 20
-	maxProduceElements     = 100_000
-)
+// OpenFilesTag is the tagged field of a BrokerRegistration in which a broker gives
+// its ulimit -n. Kafka's layout has no place for that.
+const OpenFilesTag = 1000
 
 var errCutShort = errors.New("the request ends before its last field")
 
@@ -57,8 +54,15 @@ func Decode(header Header, body []byte) (kmsg.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+	if header.Version < 0 {
+		return nil, fmt.Errorf("no request has the version %d", header.Version)
+	}
 	if err := checkSize(request, body); err != nil {
 		return nil, err
+	}
+	if isCostlyToDecode(request, body) {
+		oneCostlyDecoding.Lock()
+		defer oneCostlyDecoding.Unlock()
 	}
 	if err := request.ReadFrom(body); err != nil {
 		return nil, fmt.Errorf("not a %s request of version %d: %w", kmsg.NameForKey(header.Key), header.Version, err)
@@ -73,53 +77,6 @@ func (h Header) emptyRequest() (kmsg.Request, error) {
 	}
 	request.SetVersion(h.Version)
 	return request, nil
-}
-
-func checkSize(request kmsg.Request, body []byte) error {
-	if len(body) <= maxBytesWithoutRecords {
-		return nil
-	}
-	if produce, ok := request.(*kmsg.ProduceRequest); ok {
-		return checkProduceSize(produce, body)
-	}
-	return fmt.Errorf("a %s request of %d bytes is over the limit of %d for requests without records",
-		kmsg.NameForKey(request.Key()), len(body), maxBytesWithoutRecords)
-}
-
-// checkProduceSize walks a large Produce request without allocating, to see
-// that its size comes from records and not from millions of empty entries.
-func checkProduceSize(request *kmsg.ProduceRequest, body []byte) error {
-	reader := &kbin.Reader{Src: body}
-	text, records, count, tags := reader.UnsafeNullableString, reader.NullableBytes, reader.ArrayLen, func() {}
-	elements := 0
-	if request.IsFlexible() {
-		text, records, count = reader.UnsafeCompactNullableString, reader.CompactNullableBytes, reader.CompactArrayLen
-		tags = func() { elements += skipTags(reader) }
-	}
-	if request.Version >= 3 {
-		text() // the transactional id
-	}
-	reader.Span(6) // acks and the timeout
-	for topics := count(); topics > 0 && reader.Ok() && elements <= maxProduceElements; topics-- {
-		if request.Version >= 13 {
-			reader.Uuid()
-		} else {
-			text()
-		}
-		partitions := max(count(), 0)
-		elements += 1 + int(partitions)
-		for range min(partitions, maxProduceElements) {
-			reader.Int32()
-			records()
-			tags()
-		}
-		tags()
-	}
-	tags()
-	if elements > maxProduceElements {
-		return fmt.Errorf("a Produce request may name at most %d topics and partitions", maxProduceElements)
-	}
-	return reader.Complete()
 }
 
 // skipTags passes over the optional fields of a flexible version (KIP-482).

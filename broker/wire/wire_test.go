@@ -125,6 +125,8 @@ func FuzzFrame(f *testing.F) {
 		if produce, ok := request.(*kmsg.ProduceRequest); ok && len(body) < maxProduceElements {
 			require.NoError(t, checkProduceSize(produce, body), "the walk must agree with kmsg")
 		}
+		weight, _ := Weigh(request)
+		require.LessOrEqual(t, weight, maxWeight)
 		require.GreaterOrEqual(t, Encode(header, request.ResponseKind()).Size(), int64(8))
 	})
 }
