@@ -157,7 +157,7 @@ test_workshop() {
   await "the live view reaches this machine" '<html' "${get[@]}" "http://127.0.0.1:$LIVE_PORT/"
   await "so do the playground's brokers" 'brokers: 3' bin/glass doctor --bootstrap-server "127.0.0.1:${PLAYGROUND_PORTS%-*}"
   round_trip from-host "127.0.0.1:${PLAYGROUND_PORTS%-*}" bin/glass
-  check "an untouched exercise fails its tests" 'FAIL' inside seat sh -c '! make exercise-1'
+  check "an untouched exercise fails its tests" 'first failure is expected' inside seat sh -c '! make exercise-1'
   compose down
   up
   check "the learner's file outlasts the container" '\.go$' inside seat find my-exercises -type f
