@@ -1,6 +1,9 @@
 package logs
 
-import "path/filepath"
+import (
+	"errors"
+	"path/filepath"
+)
 
 // pendingSync is what has changed since the last sync, besides the segments.
 // Making a partition syncs nothing, so that making a thousand is quick: its
@@ -73,11 +76,29 @@ func (l *Log) flush(unlock bool) error {
 		l.pending.created, l.pending.folder, l.pending.epochs = pending.created, true, true
 		for _, s := range written {
 			s.written = true
+			if errors.Is(err, errSyncFailed) {
+				_ = l.writeAgain(s) // the log goes offline either way
+			}
 		}
 		return l.diskError(err)
 	}
 	l.synced.Store(end)
 	return nil
+}
+
+// writeAgain writes a segment's unsynced bytes over themselves. After a failed
+// sync Linux may keep their pages and take them for clean. A restart would read
+// them from there, sync nothing, and append beyond a hole in the disk's copy.
+func (l *Log) writeAgain(s *segment) error {
+	first, end, err := l.span(s, l.SyncedOffset(), s.end)
+	buffer := make([]byte, 1<<20)
+	for at := first.Position; err == nil && at < end; at += int64(len(buffer)) {
+		buffer = buffer[:min(end-at, int64(len(buffer)))]
+		if _, err = s.file.ReadAt(buffer, at); err == nil {
+			_, err = disk.write(s.file, buffer, at)
+		}
+	}
+	return err
 }
 
 func (p pendingSync) paths(folder string) (paths []string) {
