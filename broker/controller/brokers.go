@@ -45,6 +45,7 @@ func (d *Decision) Register(broker metadata.Broker, clusterID string) (epoch int
 func (d *Decision) Heartbeat(id int32, epoch, appliedVersion int64, leaving bool) error {
 	broker, err := d.registration(id, epoch)
 	if err != nil {
+		d.confirmRefusal(broker, epoch)
 		return err
 	}
 	d.sessions.heardFrom(id)
@@ -60,6 +61,15 @@ func (d *Decision) Heartbeat(id int32, epoch, appliedVersion int64, leaving bool
 		d.reviseAll(keepISR)
 	}
 	return nil
+}
+
+// confirmRefusal guards an answer that ends the broker's process. An epoch newer
+// than ours may come from a successor that this controller has yet to hear of. So
+// it commits something, which a deposed controller cannot.
+func (d *Decision) confirmRefusal(known metadata.Broker, epoch int64) {
+	if epoch > known.Epoch {
+		d.write(metadata.Record{ClusterID: d.Image.ClusterID})
+	}
 }
 
 // letLeave is a controlled shutdown: the same fencing, without the wait.
