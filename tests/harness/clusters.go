@@ -56,7 +56,7 @@ func layOut(t testing.TB, spec cluster.Spec) *cluster.Cluster {
 	require.NotEmpty(t, scratch, "the package's TestMain must call harness.Main")
 	if OnKafka() {
 		spec.KafkaHome = cmp.Or(spec.KafkaHome, KafkaHome(t))
-	} else {
+	} else if spec.Glass == "" {
 		spec.Glass = Glass(t)
 	}
 	settings := maps.Clone(quick)

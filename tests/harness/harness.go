@@ -68,6 +68,9 @@ func onExit(stop func()) {
 	atExit = append(atExit, stop)
 }
 
+// Scratch returns a folder that lasts as long as the package's tests.
+func Scratch() string { return scratch }
+
 // OnKafka reports whether the brokers are Apache Kafka.
 func OnKafka() bool { return os.Getenv("BROKER") == "kafka" }
 

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/internal/cluster"
+	"glassbroker/tests/harness"
+)
+
+// audit runs the checker on all that has happened so far, while the clients go on.
+// A cluster that fails to recover is checked too, as that often shows why.
+func (s *stage) audit(ctx context.Context, patience time.Duration) findings {
+	h := s.snapshot()
+	waiting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	_, stuck := s.awaitRecovery(waiting)
+
+	reading, cancel := context.WithTimeout(ctx, harness.Patience)
+	defer cancel()
+	logs := map[partition]stored{}
+	for _, p := range partitions {
+		err := cluster.Wait(reading, func() (err error) {
+			logs[p], err = s.readReplicas(reading, p)
+			return err
+		})
+		if err != nil {
+			return findings{noRecovery: {fmt.Sprint(cmp.Or(stuck, err))}}
+		}
+	}
+	found := check(h, logs, s.snapshot().Sends)
+	if stuck == nil && len(found) == 0 {
+		stuck = s.awaitReaders(reading, h.Sends)
+	}
+	if stuck != nil {
+		found.add(noRecovery, "%v", stuck)
+	}
+	return found
+}
+
+// readReplicas reads a partition up to its high watermark, from the files of each
+// replica.
+func (s *stage) readReplicas(ctx context.Context, p partition) (stored, error) {
+	state, err := s.state(ctx, p)
+	if err != nil {
+		return stored{}, err
+	}
+	request := harness.ListOffsets(p.Topic, p.Index, harness.Latest)
+	request.Version, request.Topics[0].Partitions[0].CurrentLeaderEpoch = 6, state.LeaderEpoch
+	listed, err := ask[*kmsg.ListOffsetsResponse](ctx, s.Node(state.Leader).Address, request)
+	if err != nil {
+		return stored{}, err
+	}
+	end := listed.Topics[0].Partitions[0]
+	if err := kerr.ErrorForCode(end.ErrorCode); err != nil {
+		return stored{}, fmt.Errorf("the end of %v: %w", p, err)
+	}
+	log := stored{state.Leader, map[int32][]record{}}
+	for _, id := range state.Replicas {
+		records, err := readSegments(s.Node(id), p)
+		if err != nil {
+			return stored{}, err
+		}
+		records = slices.DeleteFunc(records, func(r record) bool { return r.Offset >= end.Offset })
+		log.replicas[id] = records
+	}
+	// A follower that is merely slow gets time. One that has other records does not.
+	for id, records := range log.replicas {
+		if leaders := log.replicas[log.leader]; sharedPrefix(records, leaders) < min(len(records), len(leaders)) {
+			return log, nil
+		} else if len(records) < len(leaders) {
+			err = fmt.Errorf("broker %d has %d of the %d records of %v", id, len(records), len(leaders), p)
+		}
+	}
+	return log, err
+}
+
+// state is the newest word that any broker has on a partition with a leader.
+func (s *stage) state(ctx context.Context, p partition) (newest kmsg.MetadataResponseTopicPartition, err error) {
+	for _, node := range s.Brokers {
+		if v, err := s.view(ctx, node.Address); err == nil && v[p].LeaderEpoch >= newest.LeaderEpoch {
+			newest = v[p]
+		}
+	}
+	if newest.Leader <= 0 {
+		return newest, fmt.Errorf("%v has no leader", p)
+	}
+	return newest, nil
+}
+
+// readSegments decodes a replica's files with the client's code, checksums included.
+func readSegments(node *cluster.Node, p partition) ([]record, error) {
+	folder := filepath.Join(node.DataDir(), p.String())
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	var records []record
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != ".log" {
+			continue
+		}
+		batches, err := os.ReadFile(filepath.Join(folder, entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		decoded, _ := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{},
+			&kmsg.FetchResponseTopicPartition{RecordBatches: batches}, kgo.DefaultDecompressor(), nil)
+		if decoded.Err != nil {
+			return nil, fmt.Errorf("%s of %v on broker %d: %w", entry.Name(), p, node.ID, decoded.Err)
+		}
+		records = append(records, plain(decoded.Records)...)
+	}
+	return records, nil
+}

@@ -1,0 +1,164 @@
+// Faults runs a cluster of real processes under producers and consumer groups,
+// does to it what happens to servers, and checks all that the clients saw.
+//
+//	the cluster   stage.go, network.go, disk.go, overlay.go
+//	the clients   producers.go, consumers.go, history.go
+//	the faults    run.go, faults.go, cuts.go
+//	the verdict   recovery.go, audit.go, checker.go, bugs.go
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"glassbroker/internal/cluster"
+	"glassbroker/tests/harness"
+)
+
+func main() {
+	store := flag.String("store", "raft", "where the metadata is kept: raft, or zookeeper (needs Java)")
+	count := flag.Int("faults", len(faults), "how many faults to inflict")
+	seed := flag.Uint64("seed", rand.Uint64N(1_000_000), "decides the faults")
+	only := flag.String("only", "", "the kinds of fault, with commas between (default all)")
+	plant := flag.Bool("bugs", false, "plant bugs in the broker, and expect the checker to catch each")
+	flag.DurationVar(&suspicion, "timeout", suspicion, "the cluster's session timeout; raise it on a very busy machine")
+	flag.Parse()
+	menu, err := chooseFaults(*only)
+	if *store != "raft" && *store != "zookeeper" || *count < 1 || suspicion < time.Second || suspicion > 10*time.Second || flag.NArg() > 0 {
+		err = errors.New("-store is raft or zookeeper, -faults is at least 1, -timeout is from 1s to 10s, and there are no other arguments")
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(2)
+	}
+	dir, err := os.MkdirTemp("", "glass-faults-")
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	r := run{spec: cluster.Spec{Dir: dir}, seed: *seed, menu: menu, count: *count, auditEvery: 20, patience: harness.Patience, log: os.Stdout}
+	if *plant {
+		err = catchBugs(ctx, r)
+	} else {
+		err = findNothing(ctx, r, *store)
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%v\nThe seed was %d. The nodes' logs and data are kept in %s\n", err, *seed, dir)
+		os.Exit(1)
+	}
+	_ = os.RemoveAll(dir)
+}
+
+func chooseFaults(names string) (menu []fault, err error) {
+	if names == "" {
+		return faults, nil
+	}
+	var known []string
+	for _, f := range faults {
+		known = append(known, f.name)
+	}
+	for name := range strings.SplitSeq(names, ",") {
+		i := slices.Index(known, name)
+		if i < 0 {
+			return nil, fmt.Errorf("there is no fault named %q; there are %s", name, strings.Join(known, ", "))
+		}
+		menu = append(menu, faults[i])
+	}
+	return menu, nil
+}
+
+func findNothing(ctx context.Context, r run, store string) (err error) {
+	fmt.Printf("%d faults on %s with seed %d, in %s\n", r.count, store, r.seed, r.spec.Dir)
+	if r.spec.Glass, err = build(ctx, r.spec.Dir, nil); err != nil {
+		return err
+	}
+	if store == "zookeeper" {
+		ensemble, err := cluster.StartZooKeeper(ctx, r.spec.Dir, 1)
+		if err != nil {
+			return err
+		}
+		defer ensemble.Close()
+		r.spec.ZooKeeper = ensemble.Connect()
+	}
+	began := time.Now()
+	res, err := r.execute(ctx)
+	if err != nil {
+		return err
+	}
+	outcomes, read := map[outcome]int{}, 0
+	for _, s := range res.Sends {
+		outcomes[s.Outcome]++
+	}
+	for _, p := range res.Polls {
+		read += len(p.Records)
+	}
+	fmt.Printf("%d faults in %v: %d records acknowledged, %d refused and %d unknown; %d read; %d offsets committed or read back\n",
+		res.inflicted, time.Since(began).Round(time.Second), outcomes[acknowledged], outcomes[refused], outcomes[unknown], read, len(res.Commits))
+	if len(res.findings) > 0 {
+		return fmt.Errorf("the checker found:\n%v", res.findings)
+	}
+	fmt.Println("Nothing found.")
+	return nil
+}
+
+func (f findings) String() string {
+	var lines []string
+	for _, kind := range slices.Sorted(maps.Keys(f)) {
+		lines = append(lines, fmt.Sprintf("  %s (%d): %s", kind, len(f[kind]), f[kind][0]))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// catchBugs gives each bug a cluster, and repeats the fault that exposes it until
+// the checker finds something.
+func catchBugs(ctx context.Context, r run) error {
+	binary, err := build(ctx, r.spec.Dir, bugs)
+	if err != nil {
+		return err
+	}
+	errs, slots := make([]error, len(bugs)), make(chan struct{}, 3)
+	var trials sync.WaitGroup
+	for i, b := range bugs {
+		slots <- struct{}{}
+		trials.Go(func() {
+			errs[i] = catchBug(ctx, r, binary, b)
+			<-slots
+		})
+	}
+	trials.Wait()
+	return errors.Join(errs...)
+}
+
+func catchBug(ctx context.Context, r run, binary string, b bug) (err error) {
+	r.spec = cluster.Spec{Dir: filepath.Join(r.spec.Dir, b.name+".cluster"), Glass: filepath.Join(r.spec.Dir, b.name)}
+	r.count, r.auditEvery, r.patience, r.log = 30, 1, 15*suspicion, io.Discard
+	r.menu, err = chooseFaults(b.exposedBy)
+	if err := errors.Join(err, os.Link(binary, r.spec.Glass)); err != nil {
+		return err
+	}
+	res, err := r.execute(ctx)
+	if err != nil {
+		return fmt.Errorf("%s: %w", b.name, err)
+	}
+	if len(res.findings[b.seenAs]) == 0 {
+		return fmt.Errorf("%s was not caught as %q in %d faults\n%v", b.name, b.seenAs, res.inflicted, res.findings)
+	}
+	fmt.Printf("%s was caught after %d × %s:\n%v\n", b.name, res.inflicted, b.exposedBy, res.findings)
+	return nil
+}

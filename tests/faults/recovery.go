@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/internal/cluster"
+)
+
+// view is what one broker says of every partition.
+type view map[partition]kmsg.MetadataResponseTopicPartition
+
+func (s *stage) view(ctx context.Context, address string) (view, error) {
+	response, err := ask(ctx, address, &kmsg.MetadataRequest{Version: 9})
+	if err != nil {
+		return nil, err
+	}
+	return viewOf(response), nil
+}
+
+func viewOf(response *kmsg.MetadataResponse) view {
+	v := view{}
+	for _, topic := range response.Topics {
+		for _, state := range topic.Partitions {
+			v[partition{*topic.Topic, state.Partition}] = state
+		}
+	}
+	return v
+}
+
+// awaitRecovery waits until, with nobody's help, the cluster is whole again and
+// has taken new writes and commits. It returns the view that all brokers share.
+func (s *stage) awaitRecovery(ctx context.Context) (agreed view, err error) {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	since := time.Now()
+	err = cluster.Wait(ctx, func() error {
+		for _, node := range s.Brokers {
+			if !node.Running() {
+				giveUp(fmt.Errorf("node %d has ended by itself", node.ID))
+			}
+		}
+		if err := s.checkProgress(since); err != nil {
+			return err
+		}
+		agreed, err = s.checkWhole(ctx)
+		return err
+	})
+	return agreed, err
+}
+
+func (s *stage) checkWhole(ctx context.Context) (agreed view, err error) {
+	for _, node := range s.Brokers {
+		v, err := s.view(ctx, node.Address)
+		if err != nil {
+			return nil, fmt.Errorf("broker %d: %w", node.ID, err)
+		}
+		if agreed == nil {
+			agreed = v
+		}
+		for p, state := range agreed {
+			own, factor := v[p], replicationFactors[p.Topic]
+			if own.Leader <= 0 || own.LeaderEpoch != state.LeaderEpoch || len(own.ISR) != factor || len(own.Replicas) != factor {
+				return nil, fmt.Errorf("broker %d says that %v has leader %d in epoch %d, replicas %v and ISR %v",
+					node.ID, p, own.Leader, own.LeaderEpoch, own.Replicas, own.ISR)
+			}
+		}
+	}
+	return agreed, nil
+}
+
+// checkProgress asks for a write to each partition by a producer that has retried
+// its way through the faults, and for a commit.
+func (s *stage) checkProgress(since time.Time) error {
+	s.recorder.mu.Lock()
+	defer s.recorder.mu.Unlock()
+	written := map[partition]bool{}
+	for _, sent := range slices.Backward(s.Sends) {
+		if sent.Began.Before(since) {
+			break
+		}
+		if sent.Outcome == acknowledged && !strings.HasPrefix(sent.Producer, "direct") {
+			written[sent.Partition] = true
+		}
+	}
+	for _, p := range partitions {
+		if !written[p] {
+			return fmt.Errorf("%v has acknowledged no new write", p)
+		}
+	}
+	for _, c := range slices.Backward(s.Commits) {
+		if c.Group == countingGroup && c.Began.After(since) {
+			return nil
+		}
+	}
+	return errors.New("no new commit has been accepted")
+}
+
+// awaitReaders waits until each group has committed all that was acknowledged.
+func (s *stage) awaitReaders(ctx context.Context, sends []send) error {
+	wanted := map[partition]int64{}
+	for _, sent := range sends {
+		wanted[sent.Partition] = max(wanted[sent.Partition], sent.Offset+1)
+	}
+	return cluster.Wait(ctx, func() error {
+		commits := s.snapshot().Commits
+		for group := range groups {
+			for p, end := range wanted {
+				if !slices.ContainsFunc(commits, func(c commit) bool { return c.Offset >= end && c.Group == group && c.Partition == p }) {
+					return fmt.Errorf("the group %s has not committed offset %d of %v", group, end, p)
+				}
+			}
+		}
+		return nil
+	})
+}

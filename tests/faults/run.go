@@ -1,0 +1,139 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"glassbroker/internal/cluster"
+	"glassbroker/tests/harness"
+)
+
+// run is one cluster's ordeal. Its seed fixes the faults, their order and their
+// lengths. What each meets depends on timing too.
+type run struct {
+	spec       cluster.Spec
+	seed       uint64
+	menu       []fault
+	count      int
+	auditEvery int
+	patience   time.Duration // for a recovery
+	log        io.Writer
+}
+
+type result struct {
+	findings
+	history
+	inflicted int
+}
+
+// execute stops at the first audit that finds anything. An error means that the
+// run could not be made.
+func (r run) execute(ctx context.Context) (res result, err error) {
+	s, err := newStage(r.spec)
+	if err != nil {
+		return res, err
+	}
+	defer s.network.close()
+	defer s.Close()
+	starting, cancel := context.WithTimeout(ctx, harness.Patience)
+	defer cancel()
+	if err := s.open(starting); err != nil {
+		return res, err
+	}
+	stopClients := s.startClients(ctx, r.seed)
+	defer stopClients()
+
+	random := rand.New(rand.NewPCG(r.seed, 0))
+	deck := r.deal(random)
+	for audited := 0; len(deck) > 0 && len(res.findings) == 0; {
+		size := 1
+		if len(deck) > 1 && len(r.menu) > 1 && !deck[0].destroys && !deck[1].destroys && random.IntN(3) > 0 {
+			size = 2
+		}
+		err := r.round(ctx, s, deck[:size], res.inflicted, random)
+		deck, res.inflicted = deck[size:], res.inflicted+size
+		if err != nil || len(deck) == 0 || res.inflicted-audited >= r.auditEvery {
+			res.findings, audited = s.audit(ctx, r.patience), res.inflicted
+		}
+		if err != nil {
+			res.add(noRecovery, "%v", err)
+		}
+	}
+	res.history = s.snapshot()
+	if ctx.Err() != nil || len(res.findings) == 0 {
+		return res, ctx.Err()
+	}
+	text, err := json.MarshalIndent(res.history, "", " ")
+	return res, errors.Join(err, os.WriteFile(filepath.Join(r.spec.Dir, "history.json"), text, 0o644))
+}
+
+// deal shuffles the menu again and again, so that a short run has every kind too.
+func (r run) deal(random *rand.Rand) (deck []fault) {
+	for len(deck) < r.count {
+		for _, i := range random.Perm(len(r.menu)) {
+			deck = append(deck, r.menu[i])
+		}
+	}
+	return deck[:r.count]
+}
+
+// round waits for the cluster to be whole, and then inflicts faults that overlap.
+func (r run) round(ctx context.Context, s *stage, together []fault, done int, random *rand.Rand) error {
+	waiting, cancel := context.WithTimeout(ctx, r.patience)
+	defer cancel()
+	before, err := s.awaitRecovery(waiting)
+	if err != nil {
+		return err
+	}
+	ctx, cancel = context.WithTimeout(ctx, brokerCount*harness.Patience) // a rolling restart waits for each
+	defer cancel()
+	errs := make([]error, len(together))
+	var blows sync.WaitGroup
+	for i, f := range together {
+		b := &blow{stage: s, random: rand.New(rand.NewPCG(random.Uint64(), 0)), before: before, victim: pick(random, s.Brokers...)}
+		b.say = func(format string, facts ...any) {
+			fmt.Fprintf(r.log, "%s %4d %-16s %s\n", time.Now().Format("15:04:05.000"), done+i+1, f.name, fmt.Sprintf(format, facts...))
+		}
+		delay := time.Duration(random.Int64N(int64(suspicion))) * time.Duration(i)
+		blows.Go(func() {
+			pause(ctx, delay)
+			errs[i] = f.inflict(b, ctx)
+		})
+	}
+	blows.Wait()
+	return errors.Join(errs...)
+}
+
+func (s *stage) startClients(ctx context.Context, seed uint64) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	start := func(client func(*rand.Rand)) {
+		seed++
+		random := rand.New(rand.NewPCG(seed, 1))
+		running.Go(func() { client(random) })
+	}
+	start(func(random *rand.Rand) { s.produce(ctx, "idempotent", random) })
+	start(func(random *rand.Rand) { s.count(ctx, random) })
+	for _, node := range s.Brokers {
+		start(func(random *rand.Rand) { s.produceTo(ctx, node.ID, random) })
+	}
+	for _, group := range slices.Sorted(maps.Keys(groups)) {
+		for range 2 {
+			start(func(random *rand.Rand) { s.consume(ctx, group, random) })
+		}
+	}
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
