@@ -52,11 +52,11 @@ type book struct {
 	sources map[string]*sourceFile
 	paths   []string // of the sources, in order
 	index   *source.Index
-	symbols map[string]*source.Symbol // by name
+	readers struct{ broker, quotas, clients *source.Readers } // of settings
 }
 
 func open(files fs.FS) (*book, error) {
-	b := &book{pages: map[string]func() ([]byte, error){}, lexers: newLexers(), sources: map[string]*sourceFile{}, symbols: map[string]*source.Symbol{}}
+	b := &book{pages: map[string]func() ([]byte, error){}, lexers: newLexers(), sources: map[string]*sourceFile{}}
 	var err error
 	if b.templates, err = template.ParseFS(own, "templates/*.html"); err != nil {
 		return nil, err
@@ -70,9 +70,10 @@ func open(files fs.FS) (*book, error) {
 		return nil, err
 	}
 	for _, symbol := range b.index.Symbols {
-		b.symbols[symbol.Name] = symbol
 		b.sources[symbol.File].symbols = append(b.sources[symbol.File].symbols, symbol)
 	}
+	b.readers.broker, b.readers.quotas = b.index.Readers("broker/config"), b.index.Readers("broker/apis")
+	b.readers.clients = b.index.Readers("internal/pollloop", "internal/tools/consoleproducer", "internal/cli")
 	for _, language := range []string{"en", "ko"} {
 		if err := b.addEdition(files, language); err != nil {
 			return nil, err

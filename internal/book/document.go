@@ -32,6 +32,7 @@ type section struct {
 	level         int
 	blocks        []ast.Node
 	prose         string
+	code          string // the part of it that is set as code
 	hasSnippets   bool
 }
 
@@ -69,6 +70,7 @@ func (e *edition) read(file string, markdown []byte) *document {
 		for _, block := range s.blocks[1:] {
 			if !slices.ContainsFunc(d.snippets, func(s *snippet) bool { return block == s.block || block == s.caption }) {
 				s.prose += " " + d.text(block)
+				s.code += d.code(block)
 			}
 		}
 		s.prose = strings.Join(strings.Fields(s.prose), " ")
@@ -127,6 +129,17 @@ func (d *document) text(node ast.Node) string {
 		}
 	}
 	return words.String()
+}
+
+func (d *document) code(node ast.Node) string {
+	if node.Kind() == ast.KindCodeSpan {
+		return " " + d.text(node)
+	}
+	code := ""
+	for _, child := range children(node) {
+		code += d.code(child)
+	}
+	return code
 }
 
 // children is a copy, so the tree may change while it is walked.

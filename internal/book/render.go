@@ -141,11 +141,11 @@ func (e *edition) relink(d *document, n *ast.Link) {
 	n.Destination = []byte(here(d.Path).To(target))
 }
 
-// named finds the function or type that the prose means. A bare name such as
-// Partition is often Kafka's own class, so it counts only among the snippets,
-// and only if the folders that they come from have just one of that name.
+// named finds the declaration that the prose means. A bare name may be Kafka's
+// own, so it counts only among the snippets, and only for a function that has no
+// namesake where they come from.
 func (e *edition) named(d *document, s *section, name string) *source.Symbol {
-	if symbol := cmp.Or(e.symbols[name], e.symbols["internal/"+name]); symbol != nil || !s.hasSnippets {
+	if symbol := cmp.Or(e.index.Named[name], e.index.Named["internal/"+name]); symbol != nil || !s.hasSnippets {
 		return symbol
 	}
 	var inFiles, inFolders []*source.Symbol
@@ -161,7 +161,7 @@ func (e *edition) named(d *document, s *section, name string) *source.Symbol {
 		}
 	}
 	for _, found := range [][]*source.Symbol{inFiles, inFolders} {
-		if len(found) == 1 {
+		if len(found) == 1 && found[0].IsFunction {
 			return found[0]
 		}
 	}
@@ -169,5 +169,5 @@ func (e *edition) named(d *document, s *section, name string) *source.Symbol {
 }
 
 func isCalled(symbol *source.Symbol, name string) bool {
-	return (symbol.IsFunction || symbol.IsType) && strings.HasSuffix("."+fullName(symbol), "."+name)
+	return strings.HasSuffix("."+fullName(symbol), "."+name)
 }

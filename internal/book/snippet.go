@@ -31,7 +31,7 @@ func (e *edition) snippetAt(d *document, node ast.Node) *snippet {
 	if _, err := fmt.Sscanf(string(comment.Lines().Value(d.markdown)), "<!-- snippet: %s", &name); err != nil {
 		return nil
 	}
-	s := &snippet{anchor: fmt.Sprint("snippet-", len(d.snippets)+1), block: block, caption: block.NextSibling(), file: e.sources[name], symbol: e.symbols[name]}
+	s := &snippet{anchor: fmt.Sprint("snippet-", len(d.snippets)+1), block: block, caption: block.NextSibling(), file: e.sources[name], symbol: e.index.Named[name]}
 	from := 0
 	if s.symbol != nil {
 		s.file, s.first, s.last = e.sources[s.symbol.File], s.symbol.First, s.symbol.Last
@@ -79,12 +79,6 @@ func (e *edition) beside(d *document) string {
 		return ""
 	}
 	return e.rangePath(d.snippets[0].file.path, d.snippets[0].first, d.snippets[0].last)
-}
-
-// shortName is Log.Append for logs.Log.Append.
-func shortName(symbol *source.Symbol) string {
-	_, name, _ := strings.Cut(symbol.Name, ".")
-	return name
 }
 
 // fullName is pollloop.Consumer.Poll for internal/pollloop.Consumer.Poll.

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -24,10 +23,13 @@ type Symbol struct {
 
 // Index knows where each name in the source is declared. Tests are left out.
 type Index struct {
-	Symbols []*Symbol                  // by file, then by line
+	Symbols []*Symbol // by file, then by line
+	Named   map[string]*Symbol
 	Uses    map[string]map[int]*Symbol // by file, then by the offset of a function's or a type's name
 
 	positions *token.FileSet
+	declared  map[token.Pos]*Symbol
+	methods   map[string][]*Symbol   // by their own names
 	syntax    map[string][]*ast.File // by folder
 	packages  map[string]*types.Package
 	info      types.Info
@@ -37,11 +39,11 @@ type Index struct {
 // tell which of many methods named Append a call means.
 func NewIndex(root fs.FS, files []string) (*Index, error) {
 	x := &Index{
-		Uses: map[string]map[int]*Symbol{}, positions: token.NewFileSet(),
+		Named: map[string]*Symbol{}, Uses: map[string]map[int]*Symbol{},
+		positions: token.NewFileSet(), declared: map[token.Pos]*Symbol{}, methods: map[string][]*Symbol{},
 		syntax: map[string][]*ast.File{}, packages: map[string]*types.Package{},
 		info: types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}},
 	}
-	declared := map[token.Pos]*Symbol{}
 	for _, file := range files {
 		if path.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") {
 			continue
@@ -56,13 +58,13 @@ func NewIndex(root fs.FS, files []string) (*Index, error) {
 		}
 		x.syntax[path.Dir(file)] = append(x.syntax[path.Dir(file)], parsed)
 		x.Uses[file] = map[int]*Symbol{}
-		x.declare(parsed, declared)
+		x.declare(parsed)
 	}
 	for folder := range x.syntax {
 		x.check(folder)
 	}
 	for name, object := range x.info.Uses {
-		if symbol := declared[object.Pos()]; symbol != nil && (symbol.IsFunction || symbol.IsType) {
+		if symbol := x.meaning(object); symbol != nil && (symbol.IsFunction || symbol.IsType) {
 			at := x.positions.Position(name.Pos())
 			x.Uses[at.Filename][at.Offset] = symbol
 		}
@@ -70,7 +72,7 @@ func NewIndex(root fs.FS, files []string) (*Index, error) {
 	return x, nil
 }
 
-func (x *Index) declare(file *ast.File, declared map[token.Pos]*Symbol) {
+func (x *Index) declare(file *ast.File) {
 	add := func(name *ast.Ident, prefix string, comment *ast.CommentGroup, syntax ast.Node) *Symbol {
 		at := x.positions.Position(name.Pos())
 		symbol := &Symbol{
@@ -81,7 +83,7 @@ func (x *Index) declare(file *ast.File, declared map[token.Pos]*Symbol) {
 		if comment != nil {
 			symbol.First = x.positions.Position(comment.Pos()).Line
 		}
-		x.Symbols, declared[name.Pos()] = append(x.Symbols, symbol), symbol
+		x.Symbols, x.Named[symbol.Name], x.declared[name.Pos()] = append(x.Symbols, symbol), symbol, symbol
 		return symbol
 	}
 	for _, declaration := range file.Decls {
@@ -91,7 +93,13 @@ func (x *Index) declare(file *ast.File, declared map[token.Pos]*Symbol) {
 			if d.Recv != nil {
 				prefix = receiver(d.Recv.List[0].Type) + "."
 			}
-			add(d.Name, prefix, d.Doc, d).IsFunction = true
+			function := add(d.Name, prefix, d.Doc, d)
+			function.IsFunction = true
+			if d.Recv != nil {
+				x.methods[d.Name.Name] = append(x.methods[d.Name.Name], function)
+			}
+			at := x.positions.Position(d.Name.Pos())
+			x.Uses[at.Filename][at.Offset] = function
 		case *ast.GenDecl:
 			comment := d.Doc
 			if d.Lparen.IsValid() {
@@ -109,23 +117,4 @@ func (x *Index) declare(file *ast.File, declared map[token.Pos]*Symbol) {
 			}
 		}
 	}
-}
-
-// check carries on through errors. The binary holds no library's source, so
-// there are many, and each costs only the names that depend on it.
-func (x *Index) check(folder string) *types.Package {
-	if x.packages[folder] == nil {
-		checker := types.Config{Importer: importer{x}, Error: func(error) {}}
-		x.packages[folder], _ = checker.Check(folder, x.positions, x.syntax[folder], &x.info)
-	}
-	return x.packages[folder]
-}
-
-type importer struct{ *Index }
-
-func (i importer) Import(name string) (*types.Package, error) {
-	if folder, ours := strings.CutPrefix(name, "glassbroker/"); ours && i.syntax[folder] != nil {
-		return i.check(folder), nil
-	}
-	return nil, fmt.Errorf("%s is not in the binary", name)
 }

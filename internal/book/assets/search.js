@@ -14,7 +14,7 @@
   const results = /** @type {HTMLElement} */ (document.getElementById("results"));
 
   const shown = 40;
-  const weights = { chapter: 1, setting: 0.7, doc: 0.7, code: 0.3, idle: 0.2 };
+  const weights = { chapter: 1, setting: 0.7, doc: 0.5, code: 0.3, idle: 0.2 };
   const labels = korean
     ? { chapter: "본문", setting: "설정", doc: "매뉴얼", code: "코드", idle: "설정" }
     : { chapter: "Chapter", setting: "Setting", doc: "Manual", code: "Code", idle: "Setting" };
@@ -62,9 +62,9 @@
     for (const term of patterns) {
       const inTitle = entry.title.match(term)?.[0].length ?? 0;
       const inText = entry.text.match(term)?.length ?? 0;
-      const inChapter = entry.kind === "chapter" && entry.where.match(term);
+      const inChapter = entry.kind === "chapter" && (entry.where || entry.title).match(term);
       if (!inTitle && !inText) return 0;
-      sum += Math.log2(1 + inText) + (inTitle ? 4 + (8 * inTitle) / entry.title.length : 0) + (inChapter ? 2 : 0);
+      sum += Math.log2(1 + inText) + (inTitle ? 4 + (8 * inTitle) / entry.title.length : 0) + (inChapter ? (entry.where ? 2 : 8) : 0);
     }
     if (patterns.length > 1) sum += (entry.title.match(phrase) ? 8 : 0) + 3 * Math.log2(1 + (entry.text.match(phrase)?.length ?? 0));
     return sum * weights[entry.kind];

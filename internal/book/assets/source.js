@@ -52,12 +52,13 @@
 
   /** @param {Element | undefined} line @param {Element} scroller */
   function reveal(line, scroller) {
-    const top = scroller === root ? 0 : scroller.getBoundingClientRect().top;
-    scroller.scrollTop = line ? scroller.scrollTop + line.getBoundingClientRect().top - top - scroller.clientHeight / 5 : 0;
+    const header = scroller === root ? document.querySelector("main header") : scroller.previousElementSibling;
+    const top = header?.getBoundingClientRect().bottom ?? 0;
+    scroller.scrollTop = line ? scroller.scrollTop + line.getBoundingClientRect().top - top - scroller.clientHeight / 8 : 0;
   }
 
-  /** Makes the pane show the end of the trail. */
-  async function show() {
+  /** Makes the pane show the end of the trail. @param {boolean} [focus] */
+  async function show(focus) {
     const wanted = trail.at(-1);
     root.classList.toggle("beside", wanted !== undefined);
     document.getElementById("show-source")?.setAttribute("aria-pressed", String(wanted !== undefined));
@@ -71,20 +72,29 @@
     if (!file) throw new Error(`${url} has no source`);
     for (const link of file.querySelectorAll("a")) link.href = new URL(link.getAttribute("href") ?? "", url).href;
     element("pane-file").replaceChildren(file);
-    reveal(mark(file, url.hash), /** @type {Element} */ (file.querySelector(".code")));
+    const code = /** @type {HTMLElement} */ (file.querySelector(".code"));
+    const line = mark(file, url.hash);
+    reveal(line, code);
+    if (!focus) return;
+    // From the marked line the arrows scroll the file, and Tab goes on to the names in it.
+    line?.setAttribute("tabindex", "-1");
+    (line instanceof HTMLElement ? line : code).focus({ preventScroll: true });
   }
+
+  const topmost = () => [...document.querySelectorAll("article > *, article tr")].find((block) => block.getBoundingClientRect().top > 0);
 
   /**
    * Changes the trail. The text gets wider or narrower, so what is being read is held in place.
    * @param {string[]} next
    * @param {Element | null} [held]
+   * @param {boolean} [focus] whether the keyboard moves into the pane
    */
-  function go(next, held = [...document.querySelectorAll("article > *, article tr")].find((e) => e.getBoundingClientRect().top > 0)) {
+  function go(next, held = topmost(), focus = false) {
     const before = held?.getBoundingClientRect().top ?? 0;
     trail = next;
     sessionStorage.setItem(trailKey, JSON.stringify(trail));
     // When the pane cannot get a file, the browser's own attempt says why.
-    show().catch(() => location.assign(sources + next.at(-1)));
+    show(focus).catch(() => location.assign(sources + next.at(-1)));
     if (held) scrollBy(0, held.getBoundingClientRect().top - before);
   }
 
@@ -106,8 +116,7 @@
     const inPane = element("pane").contains(link);
     if (!inPane) origin = link;
     const next = below(link.href);
-    go(next === trail.at(-1) ? trail : [...trail, next], inPane ? null : target);
-    if (event.detail === 0) element("pane").focus({ preventScroll: true }); // the click was a key
+    go(next === trail.at(-1) ? trail : [...trail, next], inPane ? null : target, event.detail === 0); // a key's click has no count
   }
 
   function close() {
