@@ -2,6 +2,8 @@ package book
 
 import (
 	"bytes"
+	"html/template"
+	"strings"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -64,8 +66,13 @@ func (tables) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.C
 	if len(lines) < 2 || source[lines[0].Start] != '|' || len(bytes.Trim(lines[1].Value(source), "|-: \r\n")) > 0 {
 		return
 	}
-	table := &markup{before: `<div class="table" tabindex="0"><table>`, after: "</table></div>\n"}
-	rules := cells(source, lines[1])
+	titles, rules := cells(source, lines[0]), cells(source, lines[1])
+	class := "table"
+	if len(titles) > 2 {
+		class += " stacks"
+	}
+	table := &markup{before: `<div class="` + class + `"><table>`, after: "</table></div>\n"}
+	plain := strings.NewReplacer("`", "", "<br>", ", ", "*", "")
 	for i, line := range lines {
 		if i == 1 {
 			continue
@@ -76,10 +83,14 @@ func (tables) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.C
 		}
 		row := &markup{before: "<tr>", after: "</tr>\n"}
 		for column, content := range cells(source, line) {
-			cell := &markup{before: "<" + tag + ">", after: "</" + tag + ">"}
+			opening := "<" + tag
 			if column < len(rules) && bytes.HasSuffix(rules[column].Value(source), []byte(":")) {
-				cell.before = "<" + tag + ` class="right">`
+				opening += ` class="right"`
 			}
+			if i > 0 && column > 0 && column < len(titles) { // for a screen too narrow for the row of titles
+				opening += ` data-title="` + template.HTMLEscapeString(plain.Replace(string(titles[column].Value(source)))) + `"`
+			}
+			cell := &markup{before: opening + ">", after: "</" + tag + ">"}
 			cell.Lines().Append(content)
 			row.AppendChild(row, cell)
 		}

@@ -57,7 +57,7 @@ func (e *edition) figure(h here, s *snippet) (string, error) {
 		lines[i].Indent = max(0, lines[i].Indent-margin)
 	}
 	figure, err := e.execute("snippet.html", map[string]any{
-		"Anchor": s.anchor, "File": s.file.path, "First": s.first, "Lines": lines, "Wraps": s.file.wraps(),
+		"Anchor": s.anchor, "File": s.file.path, "Lines": lines, "Wraps": s.file.wraps(),
 		"Href": h.To(e.rangePath(s.file.path, s.first, s.last)), "Hint": e.Say("Whole file", "파일 전체"),
 	})
 	return string(figure), err

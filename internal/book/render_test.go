@@ -67,8 +67,8 @@ func TestTablesAndLinks(t *testing.T) {
 		"| A | B |", "|---|--:|", "| `a \\| b` | **1** |", "|  | x \\| y |", "",
 		"[Here](en.md#1-one), [not carried](../../Makefile).",
 	}, "\n"), "en/01-one.html")
-	assert.Contains(t, page, `<tr><td><code>a | b</code></td><td class="right"><strong>1</strong></td></tr>`)
-	assert.Contains(t, page, `<tr><td></td><td class="right">x | y</td></tr>`)
+	assert.Contains(t, page, `<tr><td><code>a | b</code></td><td class="right" data-title="B"><strong>1</strong></td></tr>`)
+	assert.Contains(t, page, `<tr><td></td><td class="right" data-title="B">x | y</td></tr>`)
 	assert.Contains(t, page, `<a href="01-one.html#1-one">Here</a>, not carried.`)
 	assert.NotContains(t, page, "Next: two")
 }

@@ -98,6 +98,7 @@ test("search understands Korean as it is typed", async (t) => {
     for (const variant of variants) assert.deepEqual(await search(page, variant), expected, variant);
   }
   assert.equal((await search(page, "컨슈머그룹"))[0], "7. 컨슈머 그룹");
+  assert.equal((await search(page, "메세지 유실"))[0], "13. 데이터 유실");
   assert.equal((await search(page, "min.insync.replicas"))[0], "min.insync.replicas");
   assert.equal((await search(page, "advanceHighWatermark"))[0], "replication.replica.advanceHighWatermark");
   for (const nothing of ["떡볶이", "<b>zq</b>", "zq[*\\"]) assert.deepEqual(await search(page, nothing), []);

@@ -14,7 +14,7 @@
   const results = /** @type {HTMLElement} */ (document.getElementById("results"));
 
   const shown = 40;
-  const weights = { chapter: 1, setting: 0.7, doc: 0.5, code: 0.3, idle: 0.2 };
+  const weights = { chapter: 1, setting: 0.7, doc: 0.5, code: 0.2, idle: 0.15 };
   const labels = korean
     ? { chapter: "본문", setting: "설정", doc: "매뉴얼", code: "코드", idle: "설정" }
     : { chapter: "Chapter", setting: "Setting", doc: "Manual", code: "Code", idle: "Setting" };
@@ -63,11 +63,19 @@
       const inTitle = entry.title.match(term)?.[0].length ?? 0;
       const inText = entry.text.match(term)?.length ?? 0;
       const inChapter = entry.kind === "chapter" && (entry.where || entry.title).match(term);
-      if (!inTitle && !inText) return 0;
+      if (!inTitle && !inText && !inChapter) return 0;
       sum += Math.log2(1 + inText) + (inTitle ? 4 + (8 * inTitle) / entry.title.length : 0) + (inChapter ? (entry.where ? 2 : 8) : 0);
     }
     if (patterns.length > 1) sum += (entry.title.match(phrase) ? 8 : 0) + 3 * Math.log2(1 + (entry.text.match(phrase)?.length ?? 0));
     return sum * weights[entry.kind];
+  }
+
+  /** Somebody who types a whole name wants that setting or function before any talk of it. @param {Entry} entry @param {string} term */
+  function isNamed({ kind, title }, term) {
+    if (kind === "chapter" || kind === "doc") return false;
+    if (kind !== "code") return title.split(", ").includes(term);
+    const name = title.slice(-term.length);
+    return name.toLowerCase() === term && /[a-z][A-Z._]/.test(name) && !/\w$/.test(title.slice(0, -term.length));
   }
 
   /** @param {string} tag @param {string} text @param {RegExp} found */
@@ -96,11 +104,8 @@
     const sources = typed.map((term) => pattern(term, spellings));
     const patterns = sources.map((source) => new RegExp(source, "gi"));
     const phrase = new RegExp(sources.join("[ .]?"), "gi");
-    // Somebody who types a whole name wants that setting or function before any talk of it.
-    const isNamed = (/** @type {Entry} */ { kind, title }) =>
-      typed.length === 1 && title.toLowerCase().split(", ").some((name) => name === typed[0] || (kind === "code" && /[a-z][A-Z.]/.test(input.value) && name.endsWith(`.${typed[0]}`)));
     const hits = entries
-      .map((entry) => ({ entry, points: score(entry, patterns, phrase) + (isNamed(entry) ? 100 : 0) }))
+      .map((entry) => ({ entry, points: score(entry, patterns, phrase) + (typed.length === 1 && isNamed(entry, typed[0]) ? 100 : 0) }))
       .filter(({ points }) => points > 0)
       .sort((a, b) => b.points - a.points);
     const found = new RegExp(`(${sources.join("|")})`, "i");
