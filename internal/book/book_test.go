@@ -126,7 +126,7 @@ func TestChaptersLoseNothingOfTheirMarkdown(t *testing.T) {
 
 func TestEverySettingLeadsToALabAChapterAndCode(t *testing.T) {
 	page := pagesOf(t)["en/settings.html"]
-	names := []string{"acks", "auto.offset.reset", "max.poll.interval.ms", config.ProducerByteRate}
+	names := []string{"acks", "enable.idempotence", "auto.offset.reset", "max.poll.interval.ms", config.ProducerByteRate}
 	for _, section := range config.Sections {
 		for _, setting := range section.Settings {
 			names = append(names, setting.Name)
@@ -144,6 +144,7 @@ func TestEverySettingLeadsToALabAChapterAndCode(t *testing.T) {
 	}
 	assert.Contains(t, between(page, `<tr id="min.insync.replicas">`, "</tr>")[0], `href="source/broker/replication/`)
 	assert.Contains(t, between(page, `<tr id="log.retention.hours">`, "</tr>")[0], `href="source/broker/logs/`)
+	assert.Contains(t, between(page, `<tr id="zookeeper.connect">`, "</tr>")[0], `href="source/broker/node.go.html`)
 	assert.Contains(t, page, `<li id="compression.gzip.level">`)
 }
 

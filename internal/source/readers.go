@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Use is a line in a function.
@@ -20,15 +21,14 @@ type Use struct {
 // Code that loads a setting writes its name, as in b.IOThreads = get("num.io.threads").
 // The functions that act on it are those that read that field.
 type Readers struct {
-	names   map[string][]Use          // the functions that write a string
-	fields  map[string][]types.Object // the fields that are set from it
-	sources map[types.Object]int      // the number of strings that each is set from
-	reads   map[types.Object][]Use
+	names  map[string][]Use          // the functions that write a string
+	fields map[string][]types.Object // the fields that are set from it
+	reads  map[types.Object][]Use
 }
 
 // Readers finds the settings that are loaded in these folders.
 func (x *Index) Readers(loaders ...string) *Readers {
-	r := &Readers{names: map[string][]Use{}, fields: map[string][]types.Object{}, sources: map[types.Object]int{}, reads: map[types.Object][]Use{}}
+	r := &Readers{names: map[string][]Use{}, fields: map[string][]types.Object{}, reads: map[types.Object][]Use{}}
 	for _, symbol := range x.Symbols {
 		if !symbol.IsFunction {
 			continue
@@ -57,7 +57,6 @@ func (x *Index) Readers(loaders ...string) *Readers {
 				for _, text := range texts {
 					if variable != nil && variable.IsField() {
 						r.fields[text] = append(r.fields[text], variable)
-						r.sources[variable]++
 					} else if variable != nil && name.Name != "_" && name.Name != "err" {
 						locals[variable] = append(locals[variable], text)
 					}
@@ -102,18 +101,26 @@ func (x *Index) stringsOf(node ast.Node) []string {
 	return nil
 }
 
-// mixed is the number of strings above which a field is a list of options, and no one setting's.
-const mixed = 5
-
 // Acting is where the fields that hold a setting are read.
 func (r *Readers) Acting(setting string) []Use {
 	var uses []Use
 	for _, field := range r.fields[setting] {
-		if r.sources[field] <= mixed {
+		if !r.isShared(field) {
 			uses = append(uses, r.reads[field]...)
 		}
 	}
 	return uses
+}
+
+// isShared finds a field such as a list of options, whose readers know nothing of any one setting.
+func (r *Readers) isShared(field types.Object) bool {
+	settings := 0
+	for text, fields := range r.fields {
+		if strings.Contains(text, ".") && slices.Contains(fields, field) {
+			settings++
+		}
+	}
+	return settings > 3
 }
 
 // Naming is where the loaders write a setting's name.
