@@ -27,6 +27,7 @@ type run struct {
 	count      int
 	auditEvery int
 	patience   time.Duration // for a recovery
+	sought     anomaly       // if set, no other finding ends a run that can go on
 	log        io.Writer
 }
 
@@ -55,7 +56,7 @@ func (r run) execute(ctx context.Context) (res result, err error) {
 
 	random := rand.New(rand.NewPCG(r.seed, 0))
 	deck := r.deal(random)
-	for audited := 0; len(deck) > 0 && len(res.findings) == 0; {
+	for audited := 0; len(deck) > 0 && !r.endsAt(res.findings); {
 		size := 1
 		if len(deck) > 1 && len(r.menu) > 1 && !deck[0].destroys && !deck[1].destroys && random.IntN(3) > 0 {
 			size = 2
@@ -75,6 +76,13 @@ func (r run) execute(ctx context.Context) (res result, err error) {
 	}
 	text, err := json.MarshalIndent(res.history, "", " ")
 	return res, errors.Join(err, os.WriteFile(filepath.Join(r.spec.Dir, "history.json"), text, 0o644))
+}
+
+func (r run) endsAt(found findings) bool {
+	if r.sought == "" {
+		return len(found) > 0
+	}
+	return len(found[r.sought]) > 0 || len(found[noRecovery]) > 0
 }
 
 // deal shuffles the menu again and again, so that a short run has every kind too.
