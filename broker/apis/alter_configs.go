@@ -71,7 +71,7 @@ func finder(kind kmsg.ConfigResourceType, name string) func(*metadata.Image) (me
 // change can come in between. Each resource gets all of its changes or none.
 func (s *Server) alter(alterations []alteration, validateOnly bool, done func([]error)) {
 	errs := make([]error, len(alterations))
-	s.decide(func(d *controller.Decision) {
+	s.decideMany(len(alterations), func(d *controller.Decision) {
 		resources, times := make([]metadata.Resource, len(alterations)), map[metadata.Resource]int{}
 		for i, a := range alterations {
 			resources[i], errs[i] = a.find(d.Image)

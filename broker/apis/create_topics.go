@@ -18,7 +18,7 @@ func (s *Server) createTopics(c *call, request *kmsg.CreateTopicsRequest) {
 	errs := make([]error, len(request.Topics))
 	repeated := repeats(request.Topics, func(topic kmsg.CreateTopicsRequestTopic) string { return topic.Topic })
 	var after *metadata.Image
-	s.decide(func(d *controller.Decision) {
+	s.decideMany(len(request.Topics), func(d *controller.Decision) {
 		for i, asked := range request.Topics {
 			topic, err := newTopic(asked)
 			if repeated[asked.Topic] {

@@ -18,6 +18,7 @@ const (
 	// A request's own timeout is used if it lies between these.
 	shortestForward = 2 * time.Second
 	longestForward  = 30 * time.Second
+	maxChanges      = 10_000
 	// versionTag is where an Envelope's answer gives the controller's version.
 	versionTag = 1000
 )
@@ -97,4 +98,14 @@ func (s *Server) decide(rule func(*controller.Decision), done func(error)) {
 		return
 	}
 	s.Controller.Decide(rule, done)
+}
+
+// decideMany is decide for a rule that makes many changes. Each of them copies
+// part of the image, and the controller does nothing else meanwhile.
+func (s *Server) decideMany(changes int, rule func(*controller.Decision), done func(error)) {
+	if changes > maxChanges {
+		done(wire.Errorf(kerr.PolicyViolation, "A request may create or configure at most %d things.", maxChanges))
+		return
+	}
+	s.decide(rule, done)
 }

@@ -46,7 +46,8 @@ func (l *Listener) holdResponse(c *connection, outcome threads.Outcome) threads.
 		}
 	}
 	if err := l.hold(c, bytes); err != nil {
-		outcome.Disconnect, outcome.Cause = true, err
+		outcome.Response.Release() // now, because the network thread may be far behind
+		return threads.Outcome{Disconnect: true, Cause: err}
 	}
 	return outcome
 }
