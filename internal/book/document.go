@@ -112,6 +112,8 @@ func (d *document) text(node ast.Node) string {
 		if n.SoftLineBreak() || n.HardLineBreak() {
 			words.WriteByte(' ')
 		}
+	case *ast.Image:
+		return ""
 	case *ast.RawHTML:
 		words.WriteByte(' ')
 	case *ast.FencedCodeBlock:

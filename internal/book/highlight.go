@@ -15,9 +15,6 @@ type sourceFile struct {
 	symbols    []*source.Symbol
 }
 
-// wraps is false for a transcript, whose columns mean something.
-func (f *sourceFile) wraps() bool { return languageOf(f) != "text" }
-
 // line is one line of highlighted code.
 type line struct {
 	Number, Indent int // the indent is in tabs

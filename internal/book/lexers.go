@@ -38,6 +38,7 @@ func newLexers() lexers {
 	shell := lexer(
 		rule(`(?<!\S)#.*`, chroma.Comment),
 		rule(`\\[\s\S]`, chroma.Text),
+		rule(`--[\w-]+`, chroma.NameAttribute), // so that no line breaks inside it
 		rule(shellQuoted+`|'[^']*'`, chroma.String),
 		rule(`\$(?:\w+|\{[^}\n]*\})`, chroma.Literal),
 		rule(`(?<!\S)(?:if|then|else|elif|fi|for|in|while|until|do|done|case|esac|local|export|return)(?![^\s;])`, chroma.Keyword),
@@ -74,7 +75,7 @@ func (l lexers) split(language, code string) ([]piece, error) {
 		return []piece{{text: code}}, nil
 	}
 	tokens, err := chroma.Tokenise(chroma.Coalesce(l[language]), &chroma.TokeniseOptions{State: "root"}, code)
-	classes := map[chroma.TokenType]string{chroma.Comment: "c", chroma.String: "s", chroma.Literal: "v", chroma.Keyword: "k"}
+	classes := map[chroma.TokenType]string{chroma.Comment: "c", chroma.String: "s", chroma.Literal: "v", chroma.Keyword: "k", chroma.NameAttribute: "flag"}
 	var pieces []piece
 	for _, t := range tokens {
 		pieces = append(pieces, piece{text: t.Value, class: classes[t.Type]})

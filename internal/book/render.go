@@ -57,12 +57,13 @@ func (e *edition) figure(h here, s *snippet) (string, error) {
 		lines[i].Indent = max(0, lines[i].Indent-margin)
 	}
 	figure, err := e.execute("snippet.html", map[string]any{
-		"Anchor": s.anchor, "File": s.file.path, "Lines": lines, "Wraps": s.file.wraps(),
+		"Anchor": s.anchor, "File": s.file.path, "Lines": lines,
 		"Href": h.To(e.rangePath(s.file.path, s.first, s.last)), "Hint": e.Say("Whole file", "파일 전체"),
 	})
 	return string(figure), err
 }
 
+// rewrite changes the code, pictures and links in one block of a section.
 func (e *edition) rewrite(d *document, s *section, node ast.Node) error {
 	h := here(d.Path)
 	anchor := func(class, target string) string {

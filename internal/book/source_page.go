@@ -17,7 +17,6 @@ type sourcePage struct {
 	Chapters     []link // that explain the file, or else its folder
 	OfFolder     bool
 	Lines        []line
-	Wraps        bool
 }
 
 func (e *edition) sourcePage(h here, file *sourceFile) (sourcePage, error) {
@@ -27,7 +26,7 @@ func (e *edition) sourcePage(h here, file *sourceFile) (sourcePage, error) {
 	}
 	folder := path.Dir(file.path)
 	page := sourcePage{
-		Folder: folder, Name: path.Base(file.path), Lines: lines, Wraps: file.wraps(),
+		Folder: folder, Name: path.Base(file.path), Lines: lines,
 		FolderPath: string(e.language) + "/source/index.html#" + folderAnchor(folder),
 	}
 	page.Chapters = e.quoting(func(s *snippet) bool { return s.file == file })

@@ -14,7 +14,7 @@
   const results = /** @type {HTMLElement} */ (document.getElementById("results"));
 
   const shown = 40;
-  const weights = { chapter: 1, setting: 0.7, doc: 0.5, code: 0.2, idle: 0.15 };
+  const weights = { chapter: 1, setting: 0.45, doc: 0.5, code: 0.2, idle: 0.15 };
   const labels = korean
     ? { chapter: "본문", setting: "설정", doc: "매뉴얼", code: "코드", idle: "설정" }
     : { chapter: "Chapter", setting: "Setting", doc: "Manual", code: "Code", idle: "Setting" };
