@@ -34,17 +34,17 @@ test-go:
 	$(GO) test -trimpath ./...
 
 test-labs: build
-	@for lab in $(filter-out $(JAVA_LABS),$(LABS)); do bin/glass lab $$lab || exit 1; done
+	@scripts/test-labs.sh $(filter-out $(JAVA_LABS),$(LABS))
 
 test-java: build kafka zookeeper ## Run the rest: Kafka's own tools, kcat and ZooKeeper against this broker
 	@scripts/test-external.sh
-	@for lab in $(JAVA_LABS); do bin/glass lab $$lab || exit 1; done
+	@scripts/test-labs.sh $(JAVA_LABS)
 
 parity: build kafka kafka3 ## Run the labs with Kafka's tools, then they and the protocol tests on Apache Kafka (LABS="1 2")
 	@for lab in $(LABS); do \
 		TOOLS=kafka bin/glass lab $$lab && BROKER=kafka TOOLS=kafka bin/glass lab $$lab || exit 1; \
 	done
-	BROKER=kafka $(GO) test -trimpath -count=1 -tags external ./tests/protocol
+	BROKER=kafka $(GO) test -trimpath -count=1 -timeout 30m -tags external ./tests/protocol
 
 kafka: ## Fetch Apache Kafka into .kafka with Maven, unless KAFKA_HOME is set
 	@[ -n "$(KAFKA_HOME)" ] || scripts/install-kafka.sh

@@ -10,4 +10,4 @@ exercise-%: bin/exercise ## Write one function of the broker yourself (HINT=1, 2
 	@bin/exercise $*
 
 test-exercises:
-	GLASS_LANG=en $(GO) test -trimpath -count=1 -timeout 20m ./internal/exercise -run Untouched -prove
+	GLASS_LANG=en $(GO) test -trimpath -count=1 -timeout 20m -parallel 3 ./internal/exercise -run Untouched -prove

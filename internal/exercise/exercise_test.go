@@ -11,6 +11,14 @@ import (
 
 var prove = flag.Bool("prove", false, "build and run every exercise, untouched and solved")
 
+// Exercises run from the root of the repository.
+func TestMain(m *testing.M) {
+	if err := os.Chdir("../.."); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
 func start(t *testing.T, index int) (attempt, *original, *strings.Builder) {
 	var out strings.Builder
 	function, err := findOriginal(catalog[index].symbol)
@@ -19,7 +27,6 @@ func start(t *testing.T, index int) (attempt, *original, *strings.Builder) {
 }
 
 func TestTheLearnersFileIsNeverOverwritten(t *testing.T) {
-	t.Chdir("../..")
 	for i := range catalog {
 		a, function, _ := start(t, i)
 		require.NoError(t, os.WriteFile(a.file(), []byte("an evening's work"), 0o600))
@@ -35,16 +42,18 @@ func TestEachFailsUntouchedAndPassesSolved(t *testing.T) {
 	if !*prove {
 		t.Skip("make test-exercises runs it")
 	}
-	t.Chdir("../..")
 	for i, each := range catalog {
-		a, function, out := start(t, i)
-		require.ErrorIs(t, a.run(t.Context()), errNotYet, each.name)
-		require.Contains(t, out.String(), "This first failure is expected")
+		t.Run(each.name, func(t *testing.T) {
+			t.Parallel()
+			a, function, out := start(t, i)
+			require.ErrorIs(t, a.run(t.Context()), errNotYet)
+			require.Contains(t, out.String(), "This first failure is expected")
 
-		require.NoError(t, os.Remove(a.file()))
-		require.NoError(t, a.hand(function, true))
-		err := a.run(t.Context())
-		require.NoError(t, err, out.String())
-		require.Contains(t, out.String(), " 0 failed")
+			require.NoError(t, os.Remove(a.file()))
+			require.NoError(t, a.hand(function, true))
+			err := a.run(t.Context())
+			require.NoError(t, err, out.String())
+			require.Contains(t, out.String(), " 0 failed")
+		})
 	}
 }
