@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"glassbroker/internal/live"
@@ -30,7 +29,7 @@ type producer struct {
 
 func newProducer(addresses []string, timeline *live.Timeline) (*producer, error) {
 	p := &producer{clients: map[string]*kgo.Client{}, timeline: timeline}
-	logger := &refusals{timeline: timeline, reported: map[*kerr.Error]time.Time{}}
+	logger := &refusals{timeline: timeline, reported: map[string]time.Time{}}
 	for name, acks := range map[string]kgo.Acks{"0": kgo.NoAck(), "1": kgo.LeaderAck(), "all": kgo.AllISRAcks()} {
 		idempotence := kgo.DisableIdempotentWrite()
 		if name == "all" {

@@ -1,11 +1,11 @@
 package playground
 
 import (
-	"errors"
+	"fmt"
+	"regexp"
 	"sync"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"glassbroker/internal/live"
@@ -17,23 +17,25 @@ type refusals struct {
 	timeline *live.Timeline
 
 	mu       sync.Mutex
-	reported map[*kerr.Error]time.Time
+	reported map[string]time.Time // by the error's name
 }
 
-func (*refusals) Level() kgo.LogLevel { return kgo.LogLevelInfo }
+// retried matches the client's debug line: orders[0{retrying@-1,10(NOT_ENOUGH_REPLICAS: ...
+var retried = regexp.MustCompile(`retrying@-?\d+,\d+\(([A-Z_]+)`)
+
+func (*refusals) Level() kgo.LogLevel { return kgo.LogLevelDebug }
 
 func (r *refusals) Log(_ kgo.LogLevel, message string, pairs ...any) {
-	if message != "batch in a produce request failed" {
+	if message != "produced" {
 		return
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, value := range pairs {
-		err, _ := value.(error)
-		if refusal, ok := errors.AsType[*kerr.Error](err); ok && time.Since(r.reported[refusal]) > deliveryTimeout {
-			r.reported[refusal] = time.Now()
+	for _, found := range retried.FindAllStringSubmatch(fmt.Sprint(pairs...), -1) {
+		if name := found[1]; time.Since(r.reported[name]) > deliveryTimeout {
+			r.reported[name] = time.Now()
 			r.timeline.Warn(live.Textf("A broker answered %s, and the producer is trying again.",
-				"브로커가 %s 오류로 답해서 프로듀서가 다시 시도합니다.", refusal.Message))
+				"브로커가 %s 오류로 답해서 프로듀서가 다시 시도합니다.", name))
 		}
 	}
 }

@@ -31,7 +31,9 @@ before(async () => {
   const port = await freePorts();
   bootstrap = `127.0.0.1:${port}`;
   browser = await launch();
-  playground = await serve(["playground", "--listen", "0", "--bind", "127.0.0.1", "--port", String(port)]);
+  // Leaders are to move only when a test makes them.
+  const settled = ["--override", "auto.leader.rebalance.enable=false"];
+  playground = await serve(["playground", "--listen", "0", "--bind", "127.0.0.1", "--port", String(port), ...settled]);
 });
 
 after(() => Promise.all([browser?.close(), playground?.stop()]));
