@@ -227,3 +227,15 @@ func TestABrokerReachesTheSameImageFromAnyVersion(t *testing.T) {
 	deposed := &feed{image: images[5]}
 	require.Same(t, current.image, current.image.Follow(deposed.after(0)))
 }
+
+func TestCancellingAMoveThatWasAskedForTwiceRestoresTheReplicas(t *testing.T) {
+	for _, second := range [][]int32{{2, 3}, {3, 1}, {2, 4}} { // a retry, and two changes of mind
+		b := newBench(t, "", "", "", "")
+		b.create(1, 2)
+		for _, target := range [][]int32{{2, 3}, second} {
+			require.NoError(t, b.decide(func(d *Decision) error { return d.Reassign(orders, target, true) }))
+		}
+		require.NoError(t, b.decide(func(d *Decision) error { return d.CancelReassignment(orders) }))
+		require.ElementsMatch(t, []int32{1, 2}, b.state().Replicas, "after a second move to %v", second)
+	}
+}

@@ -26,14 +26,15 @@ func (d *Decision) Reassign(tp metadata.TopicPartition, target []int32, mayChang
 	if factor := len(old.Replicas) - len(old.Removing); !mayChangeFactor && len(target) != factor {
 		return wire.Errorf(kerr.InvalidReplicationFactor, "The replication factor is changed from %d to %d", factor, len(target))
 	}
-	next := old
-	next.Adding = slices.Sorted(slices.Values(without(target, old.Replicas...)))
+	// An unfinished move's newcomers are still newcomers, or a cancel would keep them.
+	next, newcomers := old, without(target, old.Replicas...)
+	next.Adding = slices.Sorted(slices.Values(slices.Concat(old.Adding, newcomers)))
 	next.Removing = slices.Sorted(slices.Values(without(old.Replicas, target...)))
 	next.Replicas = slices.Concat(target, next.Removing)
 	if sameState(old, next) {
 		return nil
 	}
-	if err := d.makeRoom(next.Adding); err != nil {
+	if err := d.makeRoom(newcomers); err != nil {
 		return err
 	}
 	d.say(events.Controller.Info("reassignment-started", "{partition} starts moving from {replicas} to {target}",
