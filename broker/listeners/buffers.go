@@ -1,9 +1,6 @@
 package listeners
 
-import (
-	"math/bits"
-	"sync"
-)
+import "math/bits"
 
 const (
 	growth = 8
@@ -12,9 +9,17 @@ const (
 	produceKey = 0
 )
 
-// spareBuffers[n] holds buffers of 2^n bytes, up to 2 MiB. Without them every
+// spareBuffers[n] holds buffers of 2^n bytes, up to 8 MiB. Without them every
 // byte produced would be allocated, zeroed and collected once more.
-var spareBuffers [22]sync.Pool
+//
+// A sync.Pool would keep a buffer for each thread that gives one back, out of
+// reach of the threads that need it. These keep only a few, for everyone.
+var spareBuffers = func() (spare [24]chan []byte) {
+	for n := range spare {
+		spare[n] = make(chan []byte, min(max(4<<20>>n, 2), 64))
+	}
+	return spare
+}()
 
 // growBuffer makes room for more of a frame of the given size.
 //
@@ -23,7 +28,11 @@ var spareBuffers [22]sync.Pool
 //
 // In Kafka: MemoryPool, which allocates the whole claim at once.
 func (l *Listener) growBuffer(full []byte, size int) ([]byte, error) {
-	length := min(size, max(smallRequest, growth*len(full)))
+	// Counting down from the size keeps what is copied to a seventh of it.
+	length := size
+	for length > max(smallRequest, growth*len(full)) {
+		length = (length + growth - 1) / growth
+	}
 	if err := l.reserve(charge(length) - charge(len(full))); err != nil {
 		return full, err
 	}
@@ -46,14 +55,19 @@ func newBuffer(length int) []byte {
 	if class >= len(spareBuffers) {
 		return make([]byte, length)
 	}
-	if spare, ok := spareBuffers[class].Get().(*[]byte); ok {
-		return (*spare)[:length]
+	select {
+	case spare := <-spareBuffers[class]:
+		return spare[:length]
+	default:
+		return make([]byte, length, 1<<class)
 	}
-	return make([]byte, length, 1<<class)
 }
 
 func recycle(buffer []byte) {
 	if class := bits.Len(uint(cap(buffer) - 1)); class < len(spareBuffers) {
-		spareBuffers[class].Put(&buffer)
+		select {
+		case spareBuffers[class] <- buffer:
+		default:
+		}
 	}
 }

@@ -59,7 +59,7 @@ func TestMemoryFollowsTheBytesThatArrivedAndHasALimit(t *testing.T) {
 	cfg := testSettings()
 	cfg.QueuedMaxRequestBytes = charge(growth * smallRequest)
 	s := serve(t, cfg, echo, nil)
-	claim := []byte("\x06\x00\x00\x00") // 96 MiB
+	claim := []byte("\x01\x00\x00\x00") // 16 MiB
 	hog := s.dial().send(slices.Concat(claim, make([]byte, smallRequest+1)))
 	s.waitFor(func() bool { return s.requestBytes.Load() == cfg.QueuedMaxRequestBytes })
 
