@@ -16,6 +16,13 @@ import (
 // PropertiesFile is where the node's settings are written.
 func (n *Node) PropertiesFile() string { return filepath.Join(n.Dir, "server.properties") }
 
+// Prepare does in advance what a first start would do before it has a process,
+// so that the start itself can be timed.
+func (n *Node) Prepare(ctx context.Context) error {
+	_, err := n.command(ctx)
+	return err
+}
+
 // command prepares the node's folder and returns what starts the node.
 func (n *Node) command(ctx context.Context) (*exec.Cmd, error) {
 	if err := n.writeProperties(); err != nil {

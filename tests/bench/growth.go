@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/internal/cluster"
+)
+
+var growthSides = []string{"Ten times the job", "The job"}
+
+// A job leaves what it has set up in place, until ctx ends.
+type job func(ctx context.Context, c *contender, count int) error
+
+// growth gives a new node a job, and another one ten times that job.
+func growth(things string, count int, work job) func(context.Context, *bench) error {
+	return func(ctx context.Context, b *bench) error {
+		b.stop()
+		count := scaled(count)
+		large := func() (figures, error) { return work.measure(ctx, b.ours, 10*count) }
+		small := func() (figures, error) { return work.measure(ctx, b.ours, count) }
+		title := fmt.Sprintf("%s and %s %s: ", number(float64(10*count)), number(float64(count)), things)
+		return b.compare(side{growthSides[0], large}, side{growthSides[1], small}, []row{
+			{title + "time", "ms", atMost(10)},
+			{title + "memory", "MB", atMost(10)},
+			{title + "idle CPU", "% of a core", under(1)},
+		})
+	}
+}
+
+func (work job) measure(ctx context.Context, c *contender, count int) (figures, error) {
+	defer c.stop()
+	ctx, release := context.WithCancel(ctx)
+	defer release()
+	if err := c.start(ctx, 1); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	if err := work(ctx, c, count); err != nil {
+		return nil, err
+	}
+	took, rest := time.Since(began), scaled(2*time.Second)
+	time.Sleep(rest / 10) // for the clients that are hanging up
+	before, err1 := c.usage()
+	time.Sleep(rest)
+	after, err2 := c.usage()
+	return figures{milliseconds(took), before.megabytes, 100 * float64(after.cpu-before.cpu) / float64(rest)}, errors.Join(err1, err2)
+}
+
+// usePartitions creates them, writes a synced record to each, and reads it back.
+func usePartitions(ctx context.Context, c *contender, count int) error {
+	topic, err := c.createTopic(ctx, count, 1, byDefault)
+	if err != nil {
+		return err
+	}
+	client := c.client(kgo.RecordPartitioner(kgo.ManualPartitioner()))
+	defer client.Close()
+	records := make([]*kgo.Record, count)
+	for i := range records {
+		records[i] = &kgo.Record{Topic: topic, Partition: int32(i), Value: binary.BigEndian.AppendUint64(nil, uint64(i))}
+	}
+	if err := client.ProduceSync(ctx, records...).FirstErr(); err != nil {
+		return err
+	}
+	_, err = readBack(ctx, c, topic, newTally(count, 8))
+	return err
+}
+
+// useConnections opens them one by one, and sends ten requests on each.
+func useConnections(ctx context.Context, c *contender, count int) error {
+	for range count {
+		conn, err := cluster.Dial(ctx, c.cluster.Brokers[0].Address)
+		if err != nil {
+			return err
+		}
+		context.AfterFunc(ctx, func() { _ = conn.Close() })
+		for range 10 {
+			if _, err := conn.Request(ctx, kmsg.NewPtrApiVersionsRequest()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// useGroups has each of them join, read a record, commit and leave, ten at a time.
+func useGroups(ctx context.Context, c *contender, count int) error {
+	const atOnce = 10
+	topic, err := c.createTopic(ctx, 1, 1, byDefault)
+	if err != nil {
+		return err
+	}
+	if _, err := (load{records: 1, size: 8, connections: 1, unbatched: true}).produce(ctx, c, topic); err != nil {
+		return err
+	}
+	return together(atOnce, func(first int) (err error) {
+		for i := first; i < count && err == nil; i += atOnce {
+			member := c.client(kgo.ConsumeTopics(topic), kgo.ConsumerGroup(fmt.Sprint("group-", i)), kgo.DisableAutoCommit())
+			err = errors.Join(newTally(1, 8).receive(ctx, member, func(uint64) {}), member.CommitUncommittedOffsets(ctx))
+			member.Close()
+		}
+		return err
+	})
+}
