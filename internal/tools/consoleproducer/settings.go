@@ -50,11 +50,17 @@ func readSettings(read *cli.Settings) settings {
 		kgo.BrokerMaxWriteBytes(max(2*largest, 100<<20)),
 		kgo.AllowAutoTopicCreation(),
 		kgo.ProduceRequestTimeout(max(requestTimeout, 100*time.Millisecond)),
-		kgo.ProducerBatchCompression(codecs[read.Choice("compression.type", "none", "gzip", "snappy", "lz4", "zstd")]),
-		kgo.RecordPartitioner(readPartitioner(read, s.batchSize)),
 	)
-	s.clientOptions = append(s.clientOptions, readGuarantees(read, s.retries)...)
+	s.clientOptions = append(s.clientOptions, ProducerOptions(read, s.batchSize, s.retries)...)
 	return s
+}
+
+// ProducerOptions reads the codec, the partitioner, acks and idempotence.
+func ProducerOptions(read *cli.Settings, batchSize, retries int) []kgo.Opt {
+	return append([]kgo.Opt{
+		kgo.ProducerBatchCompression(codecs[read.Choice("compression.type", "none", "gzip", "snappy", "lz4", "zstd")]),
+		kgo.RecordPartitioner(readPartitioner(read, batchSize)),
+	}, readGuarantees(read, retries)...)
 }
 
 // readPartitioner gives Java's default unless another is named: a key's murmur2

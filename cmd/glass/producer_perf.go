@@ -1,0 +1,5 @@
+package main
+
+import "glassbroker/internal/tools/perftest"
+
+func init() { addScript(perftest.Command()) }
