@@ -32,7 +32,8 @@ func (p *Partition) OffsetAt(time int64, leaderEpoch int32) (logs.Found, error) 
 		return NotFound, err
 	}
 
-	found, exists := NotFound, false
+	var found logs.Found
+	var exists bool
 	switch time {
 	case Earliest:
 		start := p.disk.StartOffset()

@@ -51,7 +51,7 @@ func TestABrokerIsGivenNoMorePartitionsThanItCanOpen(t *testing.T) {
 	conn := b.bystander
 	results := conn.CreateTopics(harness.NewTopic("first", 90, 1), harness.NewTopic("over", 10, 1), harness.NewTopic("last", 9, 1))
 	harness.OK(t, results[0].ErrorCode)
-	harness.Code(t, kerr.PolicyViolation, results[1].ErrorCode)
+	require.Equal(t, kerr.PolicyViolation.Code, results[1].ErrorCode)
 	require.Contains(t, *results[1].ErrorMessage, "Broker 1 has 91 partition replica(s) and cannot take 10 more. Its limit is 100")
 	harness.OK(t, results[2].ErrorCode)
 	conn.AwaitLeaders("last")
