@@ -6,7 +6,8 @@
   const root = document.documentElement;
   const wide = matchMedia("(min-width: 1100px)"); // as in book.css
   const first = document.currentScript?.dataset.beside;
-  const sources = new URL("source/", new URL(root.dataset.edition ?? "", location.href)).href;
+  const edition = new URL(".", new URL(root.dataset.edition ?? "", location.href));
+  const sources = `${edition}source/`;
 
   // A page that was opened from a disk may not fetch, so there every file has the whole window.
   const canFetch = location.protocol !== "file:";
@@ -24,7 +25,7 @@
    * @type {string[]}
    */
   let trail = [];
-  const trailKey = `glass-source:${location.pathname.split("/").pop()}`;
+  const trailKey = `glass-source:${location.pathname.slice(edition.pathname.length)}`;
   if (canFetch && !isSource(location.href)) {
     const kept = sessionStorage.getItem(trailKey);
     if (kept) trail = JSON.parse(kept);
