@@ -20,7 +20,7 @@ build: ## Build bin/glass, and bin/kafka-*.sh beside it
 labs: build ## List the labs
 	@bin/glass lab
 
-lab-%: build $(if $(ON_KAFKA),kafka) ## Run lab N (BROKER=kafka, TOOLS=kafka, STEP=1, KEEP=1, GLASS_LANG=ko)
+lab-%: build $(if $(ON_KAFKA),kafka) ## Run lab N (BROKER=kafka, TOOLS=kafka, STEP=1, KEEP=1, WATCH=1, GLASS_LANG=ko)
 	@bin/glass lab $*
 
 lab-16: $(if $(filter kafka,$(BROKER)),kafka3)
