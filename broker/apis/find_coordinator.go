@@ -1,6 +1,8 @@
 package apis
 
 import (
+	"strings"
+
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -52,9 +54,7 @@ func (s *Server) refuseCoordinator(c *call, image *metadata.Image, purpose int8)
 	case purpose == forTransaction:
 		s.advice.Log(c.ClientID, events.Groups.Warn("transactions-refused",
 			"{client} has a transactional.id, and this broker has no transactions", "client", c.ClientID))
-		// librdkafka retries every other code until it times out. This one stops
-		// each client at once, and they print the message beside it.
-		return wire.Errorf(kerr.ClusterAuthorizationFailed, "Glassbroker does not support transactions: remove transactional.id from the producer's settings")
+		return wire.Errorf(noTransactions(c), "Glassbroker does not support transactions: remove transactional.id from the producer's settings")
 	case purpose != forGroup:
 		return wire.Errorf(kerr.InvalidRequest, "coordinator type %d is not supported", purpose)
 	case image.Topics[metadata.OffsetsTopic] == nil:
@@ -62,4 +62,18 @@ func (s *Server) refuseCoordinator(c *call, image *metadata.Image, purpose int8)
 		return kerr.CoordinatorNotAvailable
 	}
 	return nil
+}
+
+// noTransactions picks the code that tells a client the most. Only these two stop
+// every client at once: librdkafka retries the others until it times out.
+//
+// Many clients show a code's name and drop our message, so the code should name
+// the transactional id. Java, though, drops the message beside that very code and
+// shows it beside the other. Its default client ids give it away, and a wrong
+// guess changes only the wording.
+func noTransactions(c *call) *kerr.Error {
+	if c.Version >= 4 && strings.Contains(c.ClientID, "producer") && !strings.HasPrefix(c.ClientID, "kafka-python") {
+		return kerr.ClusterAuthorizationFailed
+	}
+	return kerr.TransactionalIDAuthorizationFailed
 }

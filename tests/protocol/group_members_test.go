@@ -32,10 +32,22 @@ func TestFindCoordinatorAtEveryVersion(t *testing.T) {
 
 func TestATransactionalProducerIsToldWhyAtOnce(t *testing.T) {
 	harness.GlassOnly(t, "Kafka has transactions")
-	found := harness.Ask(connect(t), 3, &kmsg.FindCoordinatorRequest{CoordinatorKey: "tx", CoordinatorType: 1})
-	require.Error(t, kerr.ErrorForCode(found.ErrorCode))
-	require.False(t, kerr.IsRetriable(kerr.ErrorForCode(found.ErrorCode)))
-	require.Contains(t, *found.ErrorMessage, "transactional.id")
+	conn, request := connect(t), &kmsg.FindCoordinatorRequest{CoordinatorKey: "tx", CoordinatorKeys: []string{"tx"}, CoordinatorType: 1}
+	for version := int16(1); version < 4; version++ { // librdkafka, KafkaJS, sarama and kafka-go
+		found := harness.Ask(conn, version, request)
+		harness.Code(t, kerr.TransactionalIDAuthorizationFailed, found.ErrorCode)
+		require.Contains(t, *found.ErrorMessage, "transactional.id")
+	}
+	for clientID, want := range map[string]*kerr.Error{
+		"producer-tx":             kerr.ClusterAuthorizationFailed, // Java shows the message only with this one
+		"kgo":                     kerr.TransactionalIDAuthorizationFailed,
+		"kafka-python-producer-1": kerr.TransactionalIDAuthorizationFailed,
+	} {
+		conn.ClientID = clientID
+		found := harness.Ask(conn, 4, request).Coordinators[0]
+		harness.Code(t, want, found.ErrorCode)
+		require.Contains(t, *found.ErrorMessage, "transactional.id")
+	}
 }
 
 func TestAMemberLivesItsLifeAtEveryVersion(t *testing.T) {
