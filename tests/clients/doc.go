@@ -1,0 +1,16 @@
+// Package clients points the clients that people use at real brokers. `make
+// clients` installs them and runs these tests, which carry the build tag
+// "clients".
+//
+// Each library has a small program in programs/, and all take the same arguments:
+//
+//	create   BROKERS TOPIC REPLICAS         creates a topic of three partitions
+//	produce  BROKERS TOPIC CODEC            sends each "KEY VALUE" line of its input,
+//	                                        and succeeds once all are acknowledged
+//	consume  BROKERS TOPIC GROUP ISOLATION  prints "PARTITION OFFSET KEY VALUE" for each
+//	                                        record and commits, until SIGTERM
+//	transact BROKERS TOPIC                  starts a transactional producer
+//
+// A program sets only what its arguments ask for, and where a new group starts.
+// It judges nothing: the tests compare what it printed with the brokers' logs.
+package clients

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"log"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+type franzGo target
+
+func (f franzGo) with(use func(*kgo.Client) error, options ...kgo.Opt) error {
+	client, err := kgo.NewClient(append(options, kgo.SeedBrokers(f.brokers...), kgo.DefaultProduceTopic(f.topic))...)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	return use(client)
+}
+
+func (f franzGo) create(ctx context.Context, replicas int) error {
+	return f.with(func(client *kgo.Client) error {
+		_, err := kadm.NewClient(client).CreateTopic(ctx, partitions, int16(replicas), nil, f.topic)
+		return err
+	})
+}
+
+func (f franzGo) produce(ctx context.Context, codec string) error {
+	codecs := map[string]kgo.CompressionCodec{
+		"none": kgo.NoCompression(), "gzip": kgo.GzipCompression(), "snappy": kgo.SnappyCompression(),
+		"lz4": kgo.Lz4Compression(), "zstd": kgo.ZstdCompression(),
+	}
+	return f.with(func(client *kgo.Client) error {
+		return sendInput(func(records []record) error {
+			var messages []*kgo.Record
+			for _, r := range records {
+				messages = append(messages, kgo.KeyStringRecord(r.key, r.value))
+			}
+			return client.ProduceSync(ctx, messages...).FirstErr()
+		})
+	}, kgo.ProducerBatchCompression(codecs[codec]))
+}
+
+func (f franzGo) consume(ctx context.Context, group string, committedOnly bool) error {
+	options := []kgo.Opt{kgo.ConsumerGroup(group), kgo.ConsumeTopics(f.topic)}
+	if committedOnly {
+		options = append(options, kgo.FetchIsolationLevel(kgo.ReadCommitted()))
+	}
+	return f.with(func(client *kgo.Client) error {
+		for ctx.Err() == nil {
+			fetches := client.PollFetches(ctx)
+			fetches.EachError(func(_ string, _ int32, err error) { log.Print(err) })
+			fetches.EachRecord(func(r *kgo.Record) { show(r.Partition, r.Offset, r.Key, r.Value) })
+		}
+		return nil
+	}, options...)
+}
+
+func (f franzGo) transact(context.Context) error {
+	return f.with((*kgo.Client).BeginTransaction, kgo.TransactionalID("payments"))
+}

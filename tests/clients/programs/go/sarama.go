@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/IBM/sarama"
+)
+
+type saramaClient target
+
+func (s saramaClient) create(_ context.Context, replicas int) error {
+	admin, err := sarama.NewClusterAdmin(s.brokers, sarama.NewConfig())
+	if err != nil {
+		return err
+	}
+	defer admin.Close()
+	return admin.CreateTopic(s.topic, &sarama.TopicDetail{NumPartitions: partitions, ReplicationFactor: int16(replicas)}, false)
+}
+
+func (s saramaClient) produce(_ context.Context, codec string) error {
+	config := sarama.NewConfig()
+	config.Producer.Return.Successes = true // a SyncProducer demands it
+	if err := config.Producer.Compression.UnmarshalText([]byte(codec)); err != nil {
+		return err
+	}
+	producer, err := sarama.NewSyncProducer(s.brokers, config)
+	if err != nil {
+		return err
+	}
+	defer producer.Close()
+	return sendInput(func(records []record) error {
+		for _, r := range records {
+			err := insist(func() error {
+				_, _, err := producer.SendMessage(&sarama.ProducerMessage{
+					Topic: s.topic, Key: sarama.StringEncoder(r.key), Value: sarama.StringEncoder(r.value),
+				})
+				return err
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (s saramaClient) consume(ctx context.Context, group string, committedOnly bool) error {
+	config := sarama.NewConfig()
+	config.Consumer.Offsets.Initial = sarama.OffsetOldest
+	if committedOnly {
+		config.Consumer.IsolationLevel = sarama.ReadCommitted
+	}
+	member, err := sarama.NewConsumerGroup(s.brokers, group, config)
+	if err != nil {
+		return err
+	}
+	for ctx.Err() == nil && err == nil { // Consume returns at each rebalance
+		err = insist(func() error { return member.Consume(ctx, []string{s.topic}, printer{}) })
+	}
+	return errors.Join(err, member.Close())
+}
+
+type printer struct{}
+
+func (printer) Setup(sarama.ConsumerGroupSession) error   { return nil }
+func (printer) Cleanup(sarama.ConsumerGroupSession) error { return nil }
+
+func (printer) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.ConsumerGroupClaim) error {
+	for message := range claim.Messages() {
+		show(message.Partition, message.Offset, message.Key, message.Value)
+		session.MarkMessage(message, "")
+	}
+	return nil
+}
+
+func (s saramaClient) transact(context.Context) error {
+	config := sarama.NewConfig()
+	config.Producer.Transaction.ID = "payments"
+	config.Producer.Idempotent, config.Producer.RequiredAcks, config.Net.MaxOpenRequests = true, sarama.WaitForAll, 1
+	producer, err := sarama.NewAsyncProducer(s.brokers, config)
+	if err != nil {
+		return err
+	}
+	return producer.Close()
+}

@@ -1,0 +1,48 @@
+"""The test program for confluent-kafka, which wraps librdkafka."""
+
+import sys
+
+from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Producer
+from confluent_kafka.admin import AdminClient
+from confluent_kafka.cimpl import NewTopic
+
+from contract import PARTITIONS, records, run, show, stopping
+
+
+def create(brokers: str, topic: str, replicas: str) -> None:
+    admin = AdminClient({"bootstrap.servers": brokers})
+    admin.create_topics([NewTopic(topic, PARTITIONS, int(replicas))])[topic].result()
+
+
+def produce(brokers: str, topic: str, codec: str) -> None:
+    def delivered(error: KafkaError | None, _: Message) -> None:
+        if error:
+            raise KafkaException(error)
+
+    producer = Producer({"bootstrap.servers": brokers, "compression.type": codec})
+    for key, value in records():
+        producer.produce(topic, key=key, value=value, on_delivery=delivered)
+    producer.flush()
+
+
+def consume(brokers: str, topic: str, group: str, isolation: str) -> None:
+    consumer = Consumer(
+        {"bootstrap.servers": brokers, "group.id": group, "auto.offset.reset": "earliest", "isolation.level": isolation}
+    )
+    consumer.subscribe([topic])
+    while not stopping.is_set():
+        message = consumer.poll(0.2)
+        if message is None:
+            continue
+        if message.error():
+            print(message.error(), file=sys.stderr)
+        else:
+            show(message.partition(), message.offset(), message.key(), message.value())
+    consumer.close()
+
+
+def transact(brokers: str, _topic: str) -> None:
+    Producer({"bootstrap.servers": brokers, "transactional.id": "payments"}).init_transactions()
+
+
+run(create, produce, consume, transact)

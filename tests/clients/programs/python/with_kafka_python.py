@@ -1,0 +1,42 @@
+"""The test program for kafka-python."""
+
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka.admin import NewTopic
+
+from contract import PARTITIONS, records, run, show, stopping
+
+
+def create(brokers: str, topic: str, replicas: str) -> None:
+    admin = KafkaAdminClient(bootstrap_servers=brokers.split(","))
+    admin.create_topics([NewTopic(topic, PARTITIONS, int(replicas))])
+    admin.close()
+
+
+def produce(brokers: str, topic: str, codec: str) -> None:
+    producer = KafkaProducer(bootstrap_servers=brokers.split(","), compression_type=None if codec == "none" else codec)
+    sent = [producer.send(topic, key=key, value=value) for key, value in records()]
+    for future in sent:
+        future.get()
+    producer.close()
+
+
+def consume(brokers: str, topic: str, group: str, isolation: str) -> None:
+    consumer = KafkaConsumer(
+        topic,
+        bootstrap_servers=brokers.split(","),
+        group_id=group,
+        auto_offset_reset="earliest",
+        isolation_level=isolation,
+    )
+    while not stopping.is_set():
+        for messages in consumer.poll(timeout_ms=1000).values():
+            for message in messages:
+                show(message.partition, message.offset, message.key, message.value)
+    consumer.close()
+
+
+def transact(brokers: str, _topic: str) -> None:
+    KafkaProducer(bootstrap_servers=brokers.split(","), transactional_id="payments").init_transactions()
+
+
+run(create, produce, consume, transact)
