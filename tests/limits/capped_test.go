@@ -68,7 +68,9 @@ func startCapped(t *testing.T, memory, files int, settings ...string) *capped {
 func (b *capped) peakMemory() int {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", b.PID()))
 	require.NoError(b.t, err)
-	kilobytes, err := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]))
+	peak := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)
+	require.NotNil(b.t, peak, "the broker died")
+	kilobytes, err := strconv.Atoi(string(peak[1]))
 	require.NoError(b.t, err)
 	return kilobytes * 1024
 }
