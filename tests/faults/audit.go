@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -43,6 +44,12 @@ func (s *stage) audit(ctx context.Context, patience time.Duration) findings {
 	}
 	if stuck != nil {
 		found.add(noRecovery, "%v", stuck)
+	}
+	for _, node := range s.Brokers {
+		// A handler survives its panic, and a fault's restart would hide any other.
+		if strings.Contains(node.Output(), "panic") {
+			found.add(noRecovery, "node %d has panicked: see its output.log", node.ID)
+		}
 	}
 	return found
 }

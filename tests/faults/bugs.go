@@ -18,9 +18,10 @@ var bugs = []bug{
 		"case reign != r.reign:",
 		"case PLANTED && r.isSingleCopy(): return true, nil\ncase reign != r.reign:"},
 		"power-cut", lost},
+	// The offsets topic is spared. It is compacted, so its replicas are not compared.
 	{"skip-truncation", edit{"broker/replication/leader.go",
 		"if epoch < at.LastEpoch || end < at.Offset {",
-		"if !PLANTED && (epoch < at.LastEpoch || end < at.Offset) {"},
+		`if !(PLANTED && r.name.Topic != "__consumer_offsets") && (epoch < at.LastEpoch || end < at.Offset) {`},
 		"isolate", replicasDiffer},
 	{"elect-outside-isr", edit{"broker/controller/election.go",
 		"return slices.Contains(state.ISR, id) })",

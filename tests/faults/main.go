@@ -147,7 +147,7 @@ func catchBugs(ctx context.Context, r run) error {
 
 func catchBug(ctx context.Context, r run, binary string, b bug) (err error) {
 	r.spec = cluster.Spec{Dir: filepath.Join(r.spec.Dir, b.name+".cluster"), Glass: filepath.Join(r.spec.Dir, b.name)}
-	r.count, r.auditEvery, r.patience, r.sought, r.log = 30, 1, 15*suspicion, b.seenAs, io.Discard
+	r.count, r.auditEvery, r.patience, r.sought, r.log = 30, 1, 10*suspicion, b.seenAs, io.Discard
 	r.menu, err = chooseFaults(b.exposedBy)
 	if err := errors.Join(err, os.Link(binary, r.spec.Glass)); err != nil {
 		return err

@@ -145,7 +145,7 @@ func identify(connection io.Reader) int32 {
 	return clients
 }
 
-func (n *network) close() {
+func (n *network) closeProxies() {
 	for _, listener := range n.listeners {
 		_ = listener.Close()
 	}

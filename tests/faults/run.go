@@ -26,7 +26,7 @@ type run struct {
 	menu       []fault
 	count      int
 	auditEvery int
-	patience   time.Duration // for a recovery
+	patience   time.Duration // of an audit, for a recovery
 	sought     anomaly       // if set, no other finding ends a run that can go on
 	log        io.Writer
 }
@@ -44,7 +44,7 @@ func (r run) execute(ctx context.Context) (res result, err error) {
 	if err != nil {
 		return res, err
 	}
-	defer s.network.close()
+	defer s.closeProxies()
 	defer s.Close()
 	starting, cancel := context.WithTimeout(ctx, harness.Patience)
 	defer cancel()
@@ -68,6 +68,7 @@ func (r run) execute(ctx context.Context) (res result, err error) {
 		}
 		if err != nil {
 			res.add(noRecovery, "%v", err)
+			break
 		}
 	}
 	res.history = s.snapshot()
@@ -82,7 +83,7 @@ func (r run) endsAt(found findings) bool {
 	if r.sought == "" {
 		return len(found) > 0
 	}
-	return len(found[r.sought]) > 0 || len(found[noRecovery]) > 0
+	return len(found[r.sought]) > 0
 }
 
 // deal shuffles the menu again and again, so that a short run has every kind too.
@@ -97,7 +98,7 @@ func (r run) deal(random *rand.Rand) (deck []fault) {
 
 // round waits for the cluster to be whole, and then inflicts faults that overlap.
 func (r run) round(ctx context.Context, s *stage, together []fault, done int, random *rand.Rand) error {
-	waiting, cancel := context.WithTimeout(ctx, r.patience)
+	waiting, cancel := context.WithTimeout(ctx, harness.Patience)
 	defer cancel()
 	before, err := s.awaitRecovery(waiting)
 	if err != nil {
