@@ -17,7 +17,7 @@ var allCodecs = []string{"none", "gzip", "snappy", "lz4", "zstd"} // in the orde
 // library drops those, the name of the error code.
 const (
 	brokersWords = "does not support transactions"
-	codesName    = `(?i)transactional.?id.authorization.failed`
+	codesName    = `(?i)transactional.?id.?authorization.?failed`
 )
 
 func TestClients(t *testing.T) {

@@ -1,5 +1,6 @@
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
@@ -24,14 +25,17 @@ public class WordCount {
 
         var streams = new KafkaStreams(builder.build(), new StreamsConfig(Map.of(
             "application.id", "word-count", "bootstrap.servers", args[0], "state.dir", args[3], "processing.guarantee", args[4])));
+        var failed = new CompletableFuture<Void>();
         streams.setStateListener((now, before) -> {
             if (now == KafkaStreams.State.ERROR) {
-                Runtime.getRuntime().halt(1);
+                failed.complete(null);
             }
         });
         // Without leaving, the next run would wait for this one's session to end.
         var leave = CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> streams.close(leave)));
         streams.start();
+        failed.join(); // or the JVM could end with status 0, once the failed thread has
+        System.exit(1);
     }
 }
