@@ -4,7 +4,7 @@ export CGO_ENABLED := 0
 
 LABS := $(patsubst labs/%/lab.sh,%,$(wildcard labs/*/lab.sh))
 JAVA_LABS := 16-zookeeper
-SCRIPTS := .ci/run $(wildcard scripts/*.sh scripts/kafka/bin/*.sh docker/*.sh labs/*.sh labs/bin/* labs/*/lab.sh)
+SCRIPTS := .ci/run $(wildcard scripts/*.sh scripts/kafka/bin/*.sh docker/*.sh labs/*.sh labs/bin/* labs/*/lab.sh tests/clients/programs/*.sh)
 GOLANGCI_LINT ?= golangci-lint
 ON_KAFKA := $(filter kafka,$(BROKER) $(TOOLS))
 
@@ -59,9 +59,9 @@ chapters: ## Fill in the snippets and tables of the chapters and docs
 	@$(GO) run -trimpath ./internal/chapters
 
 lint: ## Run golangci-lint, go vet (for macOS too) and shellcheck
-	$(GOLANGCI_LINT) run --build-tags external ./...
-	$(GO) vet -trimpath -tags external ./...
-	GOOS=darwin GOARCH=arm64 $(GO) vet -trimpath -tags external ./...
+	GOFLAGS=-trimpath $(GOLANGCI_LINT) run --build-tags external,clients ./...
+	$(GO) vet -trimpath -tags external,clients ./...
+	GOOS=darwin GOARCH=arm64 $(GO) vet -trimpath -tags external,clients ./...
 	shellcheck -x $(SCRIPTS)
 
 include $(wildcard make/*.mk)

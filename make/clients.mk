@@ -47,7 +47,7 @@ $(KAFKAJS): $(PROGRAMS)/node/package-lock.json
 	@mkdir -p $(@D) && touch $@
 
 lint-clients: .clients/linters/installed $(KAFKAJS) node_modules/.package-lock.json ## Check the client programs (needs Python and Node.js)
-	cd $(PROGRAMS)/go && $(GOLANGCI_LINT) run ./...
+	cd $(PROGRAMS)/go && GOFLAGS=-trimpath $(GOLANGCI_LINT) run ./...
 	.clients/python/bin/ruff check --no-cache $(PROGRAMS)/python
 	.clients/python/bin/ruff format --no-cache --check $(PROGRAMS)/python
 	.clients/python/bin/mypy --strict --ignore-missing-imports --cache-dir .clients/linters $(PROGRAMS)/python
