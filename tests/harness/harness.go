@@ -103,7 +103,7 @@ func Glass(t testing.TB) string {
 
 var buildGlass = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(scratch, "glass")
-	build := exec.Command("go", "build", "-ldflags=-w", "-o", path, "./cmd/glass")
+	build := exec.Command("go", "build", "-trimpath", "-ldflags=-w", "-o", path, "./cmd/glass")
 	build.Dir = Root()
 	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building glass: %w\n%s", err, output)
