@@ -27,7 +27,7 @@ lab-16: $(if $(filter kafka,$(BROKER)),kafka3)
 
 test: test-go test-labs test-exercises ## Run every test and lab that needs only Go, make and bash
 	@echo "Left out, because they need Java, Maven or kcat (make test-java runs them):"
-	@grep -rl '^//go:build external' --include='*_test.go' . | xargs grep -ho '^func Test[A-Za-z0-9]*' | sed 's/^func /  /'
+	@grep -rl '^//go:build external' --include='*_test.go' . | xargs grep -ho '^func Test[A-Za-z0-9]*' | grep -vx 'func TestMain' | sed 's/^func /  /'
 	@for lab in $(JAVA_LABS); do echo "  lab $$lab"; done
 
 test-go:
