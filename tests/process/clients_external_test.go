@@ -80,11 +80,16 @@ func readReport(t *testing.T, file string) map[place]string {
 	acknowledged := map[place]string{}
 	for line := range bytes.Lines(report[:bytes.LastIndexByte(report, '\n')+1]) {
 		var event struct {
-			Name, Value string
-			Partition   int32
-			Offset      int64
+			Name, Value, Message string
+			Partition            int32
+			Offset               int64
 		}
 		require.NoError(t, json.Unmarshal(line, &event), "%s", line)
+		// SIGTERM closes the producer from another thread, and the tool's main loop
+		// may try one more record. That one never leaves the process.
+		if event.Message == "Cannot perform operation after producer has been closed" {
+			continue
+		}
 		require.NotEqual(t, "producer_send_error", event.Name, "%s", line)
 		if at := (place{event.Partition, event.Offset}); event.Name == "producer_send_success" {
 			require.Empty(t, acknowledged[at], "two records were acknowledged at %v", at)
