@@ -42,7 +42,8 @@ async function search(page, query) {
 
 test("a reader goes from the cover through a chapter to the next", async (t) => {
   const page = await open(t, browser, book.url);
-  assert.equal(await page.locator("ol.cards a").last().locator(".number").textContent(), "16");
+  const chapters = readdirSync(new URL("../../chapters", import.meta.url));
+  assert.equal(await page.locator("ol.cards a").last().locator(".number").textContent(), String(chapters.length - 1));
   await page.locator("ol.cards a").nth(12).click();
   await page.locator("#pane .line.marked").first().waitFor();
   assert.match(await page.title(), /^12\. /);
