@@ -9,17 +9,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/internal/cli"
 )
 
-// What a record and a batch add to the bytes of the line, at most, as Java counts them.
-const (
-	recordOverhead = 8
-	batchOverhead  = 88
-)
+// What a batch adds to the bytes of its lines, at most, as Java counts it.
+const batchOverhead = 88
 
 // sender gathers lines for linger.ms or up to batch.size, delivers them, and
 // only then takes more. So a record that must be sent again is never overtaken.
@@ -68,7 +67,7 @@ func (s *sender) add(next line) error {
 			"The message is %d bytes when serialized which is larger than %d, which is the value of the max.request.size configuration.",
 			next.size+batchOverhead, s.maxRequestSize)})
 	}
-	if batchOverhead+s.bytes+next.size+recordOverhead > s.batchSize {
+	if batchOverhead+s.bytes+sizeAfter(s.waiting, next.record) > s.batchSize {
 		if err := s.flush(); err != nil {
 			return err
 		}
@@ -77,11 +76,25 @@ func (s *sender) add(next line) error {
 		s.due = time.After(s.linger)
 	}
 	next.record.Topic = s.topic
-	s.waiting, s.bytes = append(s.waiting, next.record), s.bytes+next.size+recordOverhead
+	s.waiting, s.bytes = append(s.waiting, next.record), s.bytes+sizeAfter(s.waiting, next.record)
 	if s.sync {
 		return s.flush()
 	}
 	return nil
+}
+
+// sizeAfter is the bytes that a record takes behind others in a batch. It holds
+// its distance from the first in time and in offset, and those numbers grow.
+func sizeAfter(earlier []*kgo.Record, record *kgo.Record) int {
+	encoded := kmsg.Record{OffsetDelta: int32(len(earlier)), Key: record.Key, Value: record.Value}
+	if len(earlier) > 0 {
+		encoded.TimestampDelta64 = record.Timestamp.UnixMilli() - earlier[0].Timestamp.UnixMilli()
+	}
+	for _, header := range record.Headers {
+		encoded.Headers = append(encoded.Headers, kmsg.Header{Key: header.Key, Value: header.Value})
+	}
+	length := len(encoded.AppendTo(nil)) - 1 // less its own length, which is still 0
+	return kbin.VarintLen(int32(length)) + length
 }
 
 // flush delivers what is waiting. kgo retries a broker's refusal, and counts it
