@@ -37,10 +37,11 @@ func (b Batch) Records() iter.Seq2[Record, error] {
 	}
 }
 
-func (b Batch) walk(plain []byte, yield func(Record, error) bool) {
-	records, record := cursor{rest: plain}, Record{}
+func (b Batch) walk(rest []byte, yield func(Record, error) bool) {
+	var record Record
 	for range b.Count() {
-		if !b.readRecord(records.field(), &record) {
+		var encoded []byte
+		if encoded, rest = field(rest); !b.readRecord(encoded, &record) {
 			yield(Record{}, errMalformed)
 			return
 		}
@@ -48,7 +49,7 @@ func (b Batch) walk(plain []byte, yield func(Record, error) bool) {
 			return
 		}
 	}
-	if len(records.rest) > 0 {
+	if len(rest) > 0 {
 		yield(Record{}, errMalformed)
 	}
 }
@@ -57,29 +58,32 @@ func (b Batch) readRecord(encoded []byte, record *Record) (ok bool) {
 	if len(encoded) == 0 {
 		return false
 	}
-	fields := cursor{rest: encoded[1:]} // a record's attributes have no use yet
-	record.Timestamp = b.BaseTimestamp() + fields.varlong()
+	timestampDelta, rest := varlong(encoded[1:]) // a record's attributes have no use yet
+	offsetDelta, rest := varint(rest)
+	record.Key, rest = field(rest)
+	record.Value, rest = field(rest)
+	record.Offset, record.Timestamp, record.headers = b.BaseOffset()+int64(offsetDelta), b.BaseTimestamp()+timestampDelta, rest
 	if b.Is(LogAppendTime) {
 		record.Timestamp = b.MaxTimestamp()
 	}
-	record.Offset = b.BaseOffset() + int64(fields.varint())
-	record.Key = fields.field()
-	record.Value = fields.field()
-	record.headers = fields.rest
-	count := fields.varint()
+	count, rest := varint(rest)
 	for range count {
-		if key, _ := fields.field(), fields.field(); key == nil {
+		var key []byte
+		if key, rest = field(rest); key == nil {
 			return false
 		}
+		_, rest = field(rest)
 	}
-	return count >= 0 && !fields.broken && len(fields.rest) == 0
+	return count >= 0 && rest != nil && len(rest) == 0
 }
 
 // HeaderKeys returns the names of the record's headers.
 func (r Record) HeaderKeys() (keys []string) {
-	fields := cursor{rest: r.headers}
-	for range fields.varint() {
-		key, _ := fields.field(), fields.field()
+	count, rest := varint(r.headers)
+	for range count {
+		var key []byte
+		key, rest = field(rest)
+		_, rest = field(rest)
 		keys = append(keys, string(key))
 	}
 	return keys
@@ -89,46 +93,37 @@ func (r Record) clone() Record {
 	return Record{r.Offset, r.Timestamp, bytes.Clone(r.Key), bytes.Clone(r.Value), bytes.Clone(r.headers)}
 }
 
-// cursor reads fields without copying them. It notes a failure and goes on, so
-// that the caller checks once, at the end.
-type cursor struct {
-	rest   []byte
-	broken bool
-}
+// Each of these reads from the start of data, copies nothing, and returns the
+// rest. After a failure the rest is nil, and reading nil fails too, so the caller
+// checks once, at the end. They run seven times for every record produced.
 
-func (c *cursor) varlong() int64 {
-	value, size := binary.Varint(c.rest)
+func varlong(data []byte) (value int64, rest []byte) {
+	value, size := binary.Varint(data)
 	if size <= 0 {
-		c.broken = true
-		return 0
+		return 0, nil
 	}
-	c.rest = c.rest[size:]
-	return value
+	return value, data[size:]
 }
 
-func (c *cursor) varint() int32 {
-	// Nearly all take one byte, and a produce spends most of its time here.
-	if len(c.rest) > 0 && c.rest[0] < 0x80 {
-		zigzag := int32(c.rest[0])
-		c.rest = c.rest[1:]
-		return zigzag>>1 ^ -(zigzag & 1)
+func varint(data []byte) (int32, []byte) {
+	if len(data) > 0 && data[0] < 0x80 { // most take one byte, whose lowest bit is the sign
+		return int32(data[0]>>1) ^ -int32(data[0]&1), data[1:]
 	}
-	before := len(c.rest)
-	value := c.varlong()
-	if before-len(c.rest) > binary.MaxVarintLen32 || value != int64(int32(value)) {
-		c.broken = true
+	value, rest := varlong(data)
+	if len(data)-len(rest) > binary.MaxVarintLen32 || value != int64(int32(value)) {
+		return 0, nil
 	}
-	return int32(value)
+	return int32(value), rest
 }
 
 // field reads a length and that many bytes. A negative length is null.
-func (c *cursor) field() []byte {
-	length := int(c.varint())
-	c.broken = c.broken || length > len(c.rest)
-	if c.broken || length < 0 {
-		return nil
+func field(data []byte) (value, rest []byte) {
+	length, rest := varint(data)
+	switch {
+	case length < 0:
+		return nil, rest
+	case int(length) > len(rest):
+		return nil, nil
 	}
-	field := c.rest[:length:length]
-	c.rest = c.rest[length:]
-	return field
+	return rest[:length:length], rest[length:]
 }
