@@ -12,7 +12,7 @@
 //	thread.go         a goroutine with an OS thread and a name of its own
 //	request.go        what travels round the picture
 //	request_queue.go  the one queue, which pushes back when it is full
-//	bell_*.go         how an idle handler sleeps
+//	bell_*.go         how an idle handler sleeps; sleep_linux.go tells Go about it
 //	handlers.go       the threads that do the work
 //	purgatory.go      waiting without a thread
 //	reaper.go         giving up on time

@@ -70,8 +70,8 @@ var procsMu sync.Mutex
 // negative n gives the room back.
 //
 // Go runs at most GOMAXPROCS goroutines at once, and one that is blocked in
-// epoll_wait or fsync still counts for up to 10 ms. With more such threads than
-// cores, a request would wait that long beside an idle CPU.
+// fsync, or in kevent on macOS, still counts for up to 10 ms. With more such
+// threads than cores, a request would wait that long beside an idle CPU.
 func ReserveProcs(n int) {
 	procsMu.Lock()
 	defer procsMu.Unlock()
