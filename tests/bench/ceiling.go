@@ -33,6 +33,9 @@ func besideCeiling(ctx context.Context, b *bench) error {
 
 // socketToFile is a broker with no protocol, no checksum and no client to speak of.
 func socketToFile(path string, mebibytes int) (figures, error) {
+	if err := wakeMemory(filepath.Dir(path), mebibytes<<20); err != nil {
+		return nil, err
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err

@@ -24,6 +24,9 @@ type load struct {
 func (l load) run(ctx context.Context, c *contender, sync durability) (figures, error) {
 	l.records = scaled(l.records)
 	return c.withTopic(ctx, l.replicas, sync, func(topic string) (figures, error) {
+		if err := wakeMemory(c.spec.Dir, l.records*l.size*l.replicas); err != nil {
+			return nil, err
+		}
 		before, err1 := c.usage()
 		producing, err := l.produce(ctx, c, topic)
 		if err != nil {
@@ -64,7 +67,7 @@ func (l load) produce(ctx context.Context, c *contender, topic string) (time.Dur
 // send numbers each record in the first bytes of its value. It uses records
 // again once they are acknowledged, to leave the CPU to the broker.
 func (l load) send(ctx context.Context, client *kgo.Client, from, to int) error {
-	window := 10_000 // franz-go's MaxBufferedRecords
+	window := 10_000 // records that may be waiting for an answer
 	if l.unbatched {
 		window = 1
 	}
