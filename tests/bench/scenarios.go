@@ -61,7 +61,7 @@ const (
 )
 
 // warmUp is how long each node's JIT compiler gets with a workload.
-const warmUp = 10 * time.Second
+const warmUp = 30 * time.Second
 
 // warm compares two clusters that stay up, once they have seen the workload.
 func warm(nodes int, ours, theirs durability, work func(context.Context, *contender, durability) (figures, error), rows ...row,
