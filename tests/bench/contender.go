@@ -128,9 +128,11 @@ func (c *contender) createTopic(ctx context.Context, partitions, replicas int, s
 	})
 }
 
-// withTopic gives work a topic of six partitions, and leaves the disk at rest.
+const topicPartitions = 6
+
+// withTopic gives work a new topic, and leaves the disk at rest.
 func (c *contender) withTopic(ctx context.Context, replicas int, sync durability, work func(topic string) (figures, error)) (figures, error) {
-	topic, err := c.createTopic(ctx, 6, replicas, sync)
+	topic, err := c.createTopic(ctx, topicPartitions, replicas, sync)
 	if err != nil {
 		return nil, err
 	}

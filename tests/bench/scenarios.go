@@ -28,6 +28,8 @@ var scenarios = []scenario{
 		row{"Consume from the page cache", "records/s", atLeast(1)},
 		row{"Broker CPU for each GB in and out", "ms", atMost(0.6)},
 		row{"Resident memory, under load", "MB", atMost(0.1)})},
+	{"ready-made", warm(1, neverSync, neverSync, readyMade,
+		row{"Produce, 1 KiB records, requests encoded beforehand", "records/s", nil})},
 	{"unbatched", warm(1, neverSync, neverSync, unbatched.run,
 		row{"Produce, 100-byte records, unbatched, 50 connections", "records/s", atLeast(1)})},
 	{"synced", warm(1, byDefault, alwaysSync, fewer.run,

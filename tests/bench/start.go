@@ -65,7 +65,7 @@ func restarts(ctx context.Context, b *bench) error {
 		}
 		fill := bulk
 		fill.records = scaled(gigabytes * 1e9 / bulk.size)
-		topic, err := c.createTopic(ctx, 6, 1, neverSync)
+		topic, err := c.createTopic(ctx, topicPartitions, 1, neverSync)
 		if err == nil {
 			_, err = fill.produce(ctx, c, topic)
 		}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/internal/cluster"
+)
+
+const (
+	recordsInBatch = 960 // of 1 KiB, which is as many as franz-go puts in its 1 MB
+	produceVersion = 12  // the last that names its topic
+)
+
+// readyMade sends bulk's records in requests that were encoded before the clock
+// started. A producer library spends more on a record than either broker does,
+// and so hides most of the difference between them.
+func readyMade(ctx context.Context, c *contender, sync durability) (figures, error) {
+	frames := make([][]byte, scaled(bulk.records/recordsInBatch))
+	records := len(frames) * recordsInBatch
+	return c.withTopic(ctx, 1, sync, func(topic string) (figures, error) {
+		for i := range frames {
+			request := &kmsg.ProduceRequest{Version: produceVersion, Acks: -1, TimeoutMillis: 30_000, Topics: []kmsg.ProduceRequestTopic{{
+				Topic:      topic,
+				Partitions: []kmsg.ProduceRequestTopicPartition{{Partition: int32(i % topicPartitions), Records: numberedBatch(i * recordsInBatch)}},
+			}}}
+			frames[i] = kmsg.NewRequestFormatter(kmsg.FormatterClientID("bench")).AppendRequest(nil, request, int32(i))
+		}
+		if err := wakeMemory(c.spec.Dir, records*bulk.size); err != nil {
+			return nil, err
+		}
+		took, err := sendFrames(ctx, c.cluster.Brokers[0].Address, frames)
+		if err != nil {
+			return nil, err
+		}
+		_, err = readBack(ctx, c, topic, newTally(records, bulk.size))
+		return figures{float64(records) / took.Seconds()}, err
+	})
+}
+
+// sendFrames writes as fast as the broker reads, and returns the time until the
+// last acknowledgement.
+func sendFrames(ctx context.Context, address string, frames [][]byte) (time.Duration, error) {
+	conn, err := cluster.Dial(ctx, address)
+	if err != nil {
+		return 0, err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	began := time.Now()
+	go func() {
+		for _, frame := range frames {
+			if _, err := conn.Write(frame); err != nil {
+				return // and the read below fails too
+			}
+		}
+	}()
+	for i := range frames {
+		response, err := conn.Receive(cluster.Pending{Request: &kmsg.ProduceRequest{Version: produceVersion}, CorrelationID: int32(i)})
+		if err == nil {
+			err = kerr.ErrorForCode(response.(*kmsg.ProduceResponse).Topics[0].Partitions[0].ErrorCode)
+		}
+		if err != nil {
+			return 0, errors.Join(err, ctx.Err())
+		}
+	}
+	return time.Since(began), nil
+}
+
+func numberedBatch(first int) []byte {
+	now, value := time.Now().UnixMilli(), randomBytes(bulk.size)
+	batch := kmsg.RecordBatch{
+		Magic: 2, NumRecords: recordsInBatch, LastOffsetDelta: recordsInBatch - 1,
+		FirstTimestamp: now, MaxTimestamp: now, ProducerID: -1, ProducerEpoch: -1, FirstSequence: -1,
+		Records: make([]byte, 0, 1<<20),
+	}
+	var encoded []byte
+	for i := range recordsInBatch {
+		binary.BigEndian.PutUint64(value, uint64(first+i))
+		encoded = (&kmsg.Record{OffsetDelta: int32(i), Value: value}).AppendTo(encoded[:0])
+		batch.Records = append(binary.AppendVarint(batch.Records, int64(len(encoded)-1)), encoded[1:]...) // in place of a length of 0
+	}
+	// The length and the checksum each cover what follows them.
+	const lengthEnds, checksumEnds = 12, 21
+	encoded = batch.AppendTo(nil)
+	binary.BigEndian.PutUint32(encoded[lengthEnds-4:], uint32(len(encoded)-lengthEnds))
+	binary.BigEndian.PutUint32(encoded[checksumEnds-4:], crc32.Checksum(encoded[checksumEnds:], crc32.MakeTable(crc32.Castagnoli)))
+	return encoded
+}
