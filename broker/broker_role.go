@@ -52,15 +52,17 @@ func (n *Node) startBroker(ctx context.Context, self metadata.Broker, controller
 
 	// On ZooKeeper this node may be the controller, and brokers reach a controller
 	// through its inter-broker listener. That has to open before anyone can join.
-	steps := []func() error{
-		func() error { return member.Join(ctx) },
-		func() error { return n.serve(false, nil) },
+	onZooKeeper := cfg.ZooKeeperConnect != ""
+	if onZooKeeper {
+		if err := n.serve(false, nil); err != nil {
+			return err
+		}
 	}
-	if cfg.ZooKeeperConnect != "" {
-		slices.Reverse(steps)
+	if err := member.Join(ctx); err != nil {
+		return err
 	}
-	for _, step := range steps {
-		if err := step(); err != nil {
+	if !onZooKeeper {
+		if err := n.serve(false, nil); err != nil {
 			return err
 		}
 	}
