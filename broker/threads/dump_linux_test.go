@@ -11,19 +11,32 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// ownCPU reads a clock that is the kernel's too, but not the file that the dump reads.
+func ownCPU() time.Duration {
+	var cpu unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &cpu)
+	return time.Duration(cpu.Nano())
+}
+
 func TestTheDumpAgreesWithTheKernel(t *testing.T) {
-	const name, work = "data-plane-kafka-request-handler-99", 60 * time.Millisecond
-	nativeID := make(chan int, 1)
+	const name = "data-plane-kafka-request-handler-99"
+	// Go may hand out a thread that has run other goroutines, so neither starts at 0.
+	idleCPU, nativeID := make(chan time.Duration), make(chan int, 1)
+	var work time.Duration
 	busy := Start(name, func(stop <-chan struct{}) {
-		// This clock is the kernel's too, but not the file that the dump reads.
-		for cpu := (unix.Timespec{}); time.Duration(cpu.Nano()) < work; {
-			_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &cpu)
+		work = <-idleCPU + 60*time.Millisecond
+		for ownCPU() < work {
+			continue
 		}
 		nativeID <- unix.Gettid()
 		<-stop
 	})
 	defer busy.Stop()
-	idle := Start("idle", func(stop <-chan struct{}) { <-stop })
+	idle := Start("idle", func(stop <-chan struct{}) {
+		idleCPU <- ownCPU()
+		<-stop
+	})
+	defer idle.Stop()
 	wantID := <-nativeID
 
 	var dump Dump
