@@ -15,6 +15,13 @@ import (
 
 var growthSides = []string{"Ten times the job", "The job"}
 
+const (
+	// A consumer that leaves has a fetch waiting, and the broker takes up to two
+	// seconds to find such a connection dead. Closing those is still the job.
+	settle = 2500 * time.Millisecond
+	rest   = 2 * time.Second // one heartbeat to the controller
+)
+
 // A job leaves what it has set up in place, until ctx ends.
 type job func(ctx context.Context, c *contender, count int) error
 
@@ -45,12 +52,13 @@ func (work job) measure(ctx context.Context, c *contender, count int) (figures, 
 	if err := work(ctx, c, count); err != nil {
 		return nil, err
 	}
-	took, rest := time.Since(began), scaled(2*time.Second)
-	time.Sleep(rest / 10) // for the clients that are hanging up
-	before, err1 := c.usage()
+	took := time.Since(began)
+	busy, err1 := c.usage()
+	time.Sleep(settle)
+	before, err2 := c.usage()
 	time.Sleep(rest)
-	after, err2 := c.usage()
-	return figures{milliseconds(took), before.megabytes, 100 * float64(after.cpu-before.cpu) / float64(rest)}, errors.Join(err1, err2)
+	after, err3 := c.usage()
+	return figures{milliseconds(took), busy.megabytes, 100 * float64(after.cpu-before.cpu) / float64(rest)}, errors.Join(err1, err2, err3)
 }
 
 // usePartitions creates them, writes a synced record to each, and reads it back.

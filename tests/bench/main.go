@@ -26,7 +26,7 @@ const (
 )
 
 var (
-	runs      = flag.Int("runs", 5, "measured runs for each side")
+	runs      = flag.Int("runs", 9, "measured runs for each side")
 	scale     = flag.Float64("scale", 1, "multiplies the size of every run, and the warm-up")
 	glass     = flag.String("glass", "bin/glass", "the `binary` to measure")
 	against   = flag.String("against", "", "another glass `binary`, to measure in place of Kafka")
