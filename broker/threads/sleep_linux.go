@@ -10,11 +10,11 @@ import (
 // Go bets that any system call will be short, and keeps the caller's turn on a
 // CPU open. A monitor thread takes it back when the bet is lost, and then checks
 // every 20 µs for a while. Threads that sleep between requests lose the bet all
-// day, and the monitor came to a tenth of the broker's work.
+// day, which would cost about a tenth of the broker's CPU time.
 //
 // Between the first line and the last, Go believes this thread to be in the
 // kernel. The directives keep the compiler from adding any code of its own there,
-// and keep in place whatever the arguments point to.
+// and keep in place whatever the arguments point to. Lab 17.
 //
 //go:nosplit
 //go:norace
