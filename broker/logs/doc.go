@@ -22,7 +22,7 @@
 //
 //	the format   batch.go, record.go, builder.go, compression.go, expansion.go
 //	writing      log.go, validate.go, append.go, producers.go, roll.go, sync.go
-//	reading      segment.go, index.go, scan.go, read.go, time_search.go
+//	reading      segment.go, index.go, scan.go, find.go, read.go, time_search.go
 //	forgetting   retention.go, compaction.go, cleaner.go, swap.go
 //	following    epochs.go, truncate.go
 //	restarting   recovery.go, damage.go, reindex.go, snapshot.go, checkpoint.go

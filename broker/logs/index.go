@@ -39,6 +39,15 @@ func (x *Index) floor(target int64) int {
 	return firstAbove - 1
 }
 
+// floorOfValues is floor for the other column, which is sorted too.
+func (x *Index) floorOfValues(target int64) int {
+	firstAbove := sort.Search(x.Len(), func(i int) bool {
+		_, value := x.Entry(i)
+		return value > target
+	})
+	return firstAbove - 1
+}
+
 // Len is the number of entries.
 func (x *Index) Len() int { return len(x.entries) / (x.keySize + valueSize) }
 

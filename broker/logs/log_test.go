@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -40,7 +41,8 @@ func TestReadGivesWholeBatchesBelowTheLimit(t *testing.T) {
 	}
 	assert.Equal(t, []int64{pairSize, 2 * pairSize}, place(1, 5, 1000, false), "it stops with the segment")
 	assert.Equal(t, []int64{0, pairSize}, place(3, 4, 1000, false), "it stops at the limit")
-	assert.Equal(t, []int64{0, 100}, place(0, 5, 100, false))
+	assert.Equal(t, []int64{0, pairSize}, place(0, 5, 2*pairSize-1, false), "it sends no part of a batch")
+	assert.Equal(t, []int64{0, 2 * pairSize}, place(0, 5, 2*pairSize, false))
 	assert.Equal(t, []int64{0, pairSize}, place(0, 5, 1, true))
 	assert.Nil(t, place(0, 5, 1, false))
 	assert.Nil(t, place(4, 2, 1000, true))
@@ -53,6 +55,33 @@ func TestReadGivesWholeBatchesBelowTheLimit(t *testing.T) {
 		for to := range int64(6) {
 			assert.Equal(t, max(to-from, 0)*pairSize, f.BytesBetween(from, to))
 		}
+	}
+}
+
+func TestReadGivesAsManyBatchesAsFit(t *testing.T) {
+	for _, interval := range []int{0, 300, 1 << 20} { // an index entry for every batch, for some, for none
+		t.Run(strconv.Itoa(interval), func(t *testing.T) {
+			f := newFixture(t, func(settings *config.Topic) { settings.IndexIntervalBytes = interval })
+			ends := []int64{0}
+			for _, size := range []int{1, 500, 3, 40, 40, 900, 0, 0, 250, 7} {
+				f.put("key=" + strings.Repeat("v", size))
+				ends = append(ends, f.Size())
+			}
+			for offset, start := range ends[:len(ends)-1] {
+				for maxBytes := range f.Size() + 2 {
+					want := ends[offset+1]
+					for _, end := range ends {
+						if end <= start+maxBytes {
+							want = max(want, end)
+						}
+					}
+					region, err := f.Read(int64(offset), f.EndOffset(), int(maxBytes), true)
+					require.NoError(t, err)
+					require.Equal(t, [2]int64{start, want}, [2]int64{region.Position, region.Position + region.Length}, "%d bytes", maxBytes)
+					region.Release()
+				}
+			}
+		})
 	}
 }
 

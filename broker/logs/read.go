@@ -14,9 +14,9 @@ import (
 //
 // It reads no record. The answer is a place, and the network thread has the
 // kernel send those bytes straight from the page cache. So the region starts
-// with the whole batch that holds offset, and maxBytes may cut its last batch
-// short: clients skip both. With atLeastOne the first batch is whole whatever
-// its size, or a consumer with a small limit could never get past it.
+// with the whole batch that holds offset, and clients skip what comes before it.
+// With atLeastOne that batch goes whatever its size, or a consumer with a small
+// limit could never get past it.
 //
 // In Kafka: LocalLog.read and LogSegment.read. Labs 2 and 5.
 func (l *Log) Read(offset, limitOffset int64, maxBytes int, atLeastOne bool) (*wire.Region, error) {
@@ -39,8 +39,25 @@ func (l *Log) Read(offset, limitOffset int64, maxBytes int, atLeastOne bool) (*w
 	if first.Size() > int64(maxBytes) && !atLeastOne {
 		return nil, nil
 	}
-	length := min(limit-first.Position, max(int64(maxBytes), first.Size()))
-	return s.region(first.Position, length), nil
+	if room := max(int64(maxBytes), first.Size()); room < limit-first.Position {
+		if limit, err = l.boundaryBefore(s, first.Position+room); err != nil {
+			return nil, l.diskError(err)
+		}
+	}
+	return s.region(first.Position, limit-first.Position), nil
+}
+
+// boundaryBefore returns the start of the batch that lies across a position.
+//
+// Kafka cuts that batch short. The client drops the piece and asks for the batch
+// again, so with large batches much of what is sent is sent twice. Lab 17.
+func (l *Log) boundaryBefore(s *segment, position int64) (int64, error) {
+	var across Stored
+	err := l.mendingIndexes(s, func() (err error) {
+		across, err = s.batchAt(position)
+		return err
+	})
+	return across.Position, err
 }
 
 // span returns the batch of s that holds offset, and the position of the one

@@ -130,6 +130,10 @@ func TestADamagedIndexIsRebuilt(t *testing.T) {
 			}
 			require.NoError(t, f.start(), name)
 			for i := range int64(6) {
+				region, err := f.Read(0, 12, int(f.Size()/6*(i+1))+9, false)
+				require.NoError(t, err, name)
+				require.Equal(t, f.Size()/6*(i+1), region.Length, name)
+				region.Release()
 				found, _, err := f.OffsetForTime(noon.AddDate(0, 0, int(i)).UnixMilli(), 12)
 				require.NoError(t, err, name)
 				require.Equal(t, 2*i, found.Offset, name)

@@ -1,9 +1,7 @@
 package logs
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -106,33 +104,6 @@ func (s *segment) indexMaxTimestamp() {
 	if indexed, _ := s.times.last(); s.maxTimestamp > indexed {
 		s.times.add(s.maxTimestamp, s.maxTimestampAt-s.base)
 	}
-}
-
-var errWrongIndex = errors.New("an index entry does not match the batch that it points at")
-
-// find returns the header of the first batch that ends at or after offset: a
-// binary search of the index, then a walk. Past the last batch, it returns just
-// the position of the segment's end.
-func (s *segment) find(offset int64) (Stored, error) {
-	if offset >= s.end || s.size == 0 {
-		return Stored{Position: s.size}, nil
-	}
-	var indexed, position int64
-	entry := s.offsets.floor(offset - s.base)
-	if entry >= 0 {
-		indexed, position = s.offsets.Entry(entry)
-	}
-	for batch, err := range Headers(s.file, position, s.size) {
-		switch {
-		case entry >= 0 && batch.Position == position && (err != nil || batch.LastOffset() != s.base+indexed):
-			return Stored{}, errWrongIndex
-		case err != nil:
-			return Stored{}, err
-		case batch.LastOffset() >= offset:
-			return Stored{bytes.Clone(batch.Batch), batch.Position}, nil
-		}
-	}
-	return Stored{}, errWrongIndex
 }
 
 func (s *segment) saveIndexes() error {
