@@ -95,7 +95,7 @@ func (r Record) clone() Record {
 
 // Each of these reads from the start of data, copies nothing, and returns the
 // rest. After a failure the rest is nil, and reading nil fails too, so the caller
-// checks once, at the end. They run seven times for every record produced.
+// checks once, at the end. They run at least six times for every record produced.
 
 func varlong(data []byte) (value int64, rest []byte) {
 	value, size := binary.Varint(data)

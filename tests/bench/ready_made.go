@@ -20,7 +20,7 @@ const (
 
 // readyMade sends bulk's records in requests that were encoded before the clock
 // started. A producer library spends more on a record than either broker does,
-// and so hides most of the difference between them.
+// and so hides much of the difference between them.
 func readyMade(ctx context.Context, c *contender, sync durability) (figures, error) {
 	frames := make([][]byte, scaled(bulk.records/recordsInBatch))
 	records := len(frames) * recordsInBatch
