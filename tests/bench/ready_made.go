@@ -1,15 +1,16 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
-	"hash/crc32"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/logs"
 	"glassbroker/internal/cluster"
 )
 
@@ -74,22 +75,10 @@ func sendFrames(ctx context.Context, address string, frames [][]byte) (time.Dura
 }
 
 func numberedBatch(first int) []byte {
-	now, value := time.Now().UnixMilli(), randomBytes(bulk.size)
-	batch := kmsg.RecordBatch{
-		Magic: 2, NumRecords: recordsInBatch, LastOffsetDelta: recordsInBatch - 1,
-		FirstTimestamp: now, MaxTimestamp: now, ProducerID: -1, ProducerEpoch: -1, FirstSequence: -1,
-		Records: make([]byte, 0, 1<<20),
-	}
-	var encoded []byte
-	for i := range recordsInBatch {
+	value, records := randomBytes(bulk.size), make([]logs.Record, recordsInBatch)
+	for i := range records {
 		binary.BigEndian.PutUint64(value, uint64(first+i))
-		encoded = (&kmsg.Record{OffsetDelta: int32(i), Value: value}).AppendTo(encoded[:0])
-		batch.Records = append(binary.AppendVarint(batch.Records, int64(len(encoded)-1)), encoded[1:]...) // in place of a length of 0
+		records[i].Value = bytes.Clone(value)
 	}
-	// The length and the checksum each cover what follows them.
-	const lengthEnds, checksumEnds = 12, 21
-	encoded = batch.AppendTo(nil)
-	binary.BigEndian.PutUint32(encoded[lengthEnds-4:], uint32(len(encoded)-lengthEnds))
-	binary.BigEndian.PutUint32(encoded[checksumEnds-4:], crc32.Checksum(encoded[checksumEnds:], crc32.MakeTable(crc32.Castagnoli)))
-	return encoded
+	return logs.NewBatch(records, time.Now())
 }
