@@ -67,16 +67,18 @@ func (s *sender) add(next line) error {
 			"The message is %d bytes when serialized which is larger than %d, which is the value of the max.request.size configuration.",
 			next.size+batchOverhead, s.maxRequestSize)})
 	}
-	if batchOverhead+s.bytes+sizeAfter(s.waiting, next.record) > s.batchSize {
+	size := sizeAfter(s.waiting, next.record)
+	if batchOverhead+s.bytes+size > s.batchSize {
 		if err := s.flush(); err != nil {
 			return err
 		}
+		size = sizeAfter(s.waiting, next.record) // it is the first of its batch now
 	}
 	if len(s.waiting) == 0 {
 		s.due = time.After(s.linger)
 	}
 	next.record.Topic = s.topic
-	s.waiting, s.bytes = append(s.waiting, next.record), s.bytes+sizeAfter(s.waiting, next.record)
+	s.waiting, s.bytes = append(s.waiting, next.record), s.bytes+size
 	if s.sync {
 		return s.flush()
 	}
