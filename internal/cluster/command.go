@@ -64,14 +64,14 @@ func (n *Node) environment() []string {
 }
 
 // formatForKafka formats a blank data folder, which Apache Kafka does not do for
-// itself. Eligible Leader Replicas are off, as this broker has none.
+// itself.
 func (n *Node) formatForKafka(ctx context.Context) error {
 	spec := n.cluster.Spec
 	if _, err := os.Stat(filepath.Join(n.DataDir(), "meta.properties")); err == nil || spec.ZooKeeper != "" {
 		return nil
 	}
 	format := exec.CommandContext(ctx, filepath.Join(spec.KafkaHome, "bin", "kafka-storage.sh"), "format",
-		"--cluster-id", n.cluster.clusterID, "--config", n.PropertiesFile(), "--feature", "eligible.leader.replicas.version=0")
+		"--cluster-id", n.cluster.clusterID, "--config", n.PropertiesFile())
 	format.Env = n.environment()
 	if output, err := format.CombinedOutput(); err != nil {
 		return fmt.Errorf("formatting: %w: %s", err, output)

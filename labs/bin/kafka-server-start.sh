@@ -35,8 +35,7 @@ if [ ! -f "$data/meta.properties" ]; then
     mkdir -p "$data"
     printf 'version=1\ncluster.id=%s\nnode.id=%s\n' "$LAB_CLUSTER_ID" "$(setting node.id)" >"$data/meta.properties"
   else
-    "$LAB_KAFKA/bin/kafka-storage.sh" format --cluster-id "$LAB_CLUSTER_ID" --config "$file" \
-      --feature eligible.leader.replicas.version=0 >/dev/null
+    "$LAB_KAFKA/bin/kafka-storage.sh" format --cluster-id "$LAB_CLUSTER_ID" --config "$file" >/dev/null
   fi
 fi
 exec "$LAB_KAFKA/bin/kafka-server-start.sh" $daemon "$file" "$@"
