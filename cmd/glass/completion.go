@@ -3,8 +3,8 @@ package main
 import "github.com/spf13/cobra"
 
 // Cobra would add this command by itself, but hidden and with no example.
-func init() {
-	addCommand(&cobra.Command{
+func completionCommand() *cobra.Command {
+	return &cobra.Command{
 		Use:   "completion bash|zsh|fish",
 		Short: "Print the script that makes a shell complete glass's commands and flags",
 		Long: "Print the script that makes a shell complete glass's commands and flags.\n" +
@@ -13,7 +13,9 @@ func init() {
 		ValidArgs: []string{"bash", "zsh", "fish"},
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		RunE: func(command *cobra.Command, args []string) error {
-			switch out := command.OutOrStdout(); args[0] {
+			root := command.Root()
+			out := command.OutOrStdout()
+			switch args[0] {
 			case "bash":
 				return root.GenBashCompletionV2(out, true)
 			case "zsh":
@@ -22,5 +24,5 @@ func init() {
 				return root.GenFishCompletion(out, true)
 			}
 		},
-	})
+	}
 }

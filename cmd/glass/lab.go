@@ -9,12 +9,10 @@ import (
 	"glassbroker"
 	"glassbroker/internal/cli"
 	"glassbroker/internal/lab"
-	"glassbroker/internal/tools/wire"
 )
 
-func init() {
-	addCommand(wire.Command())
-	addCommand(&cobra.Command{
+func labCommand() *cobra.Command {
+	return &cobra.Command{
 		Use:   "lab [N]",
 		Short: "Run a lab, or list them",
 		Long: `Run a lab, or list them. These variables change how it runs:
@@ -30,7 +28,7 @@ func init() {
 		RunE:    runLab,
 
 		ValidArgsFunction: completeLab,
-	})
+	}
 }
 
 func runLab(command *cobra.Command, args []string) error {
@@ -42,13 +40,7 @@ func runLab(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	var scripts []string
-	for _, sibling := range command.Root().Commands() {
-		if sibling.GroupID == scriptGroup {
-			scripts = append(scripts, sibling.Name())
-		}
-	}
-	options, err := lab.FromEnvironment(glassbroker.Files, scripts)
+	options, err := lab.FromEnvironment(glassbroker.Files, scriptNames(command.Root()))
 	if err != nil {
 		return err
 	}

@@ -9,24 +9,24 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() {
-	addCommand(&cobra.Command{
+func linkCommand() *cobra.Command {
+	return &cobra.Command{
 		Use:     "link DIR",
 		Short:   "Make the kafka-*.sh names of this binary in a folder",
 		Example: "  glass link bin",
 		Hidden:  true,
 		Args:    cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(command *cobra.Command, args []string) error {
 			binary, err := os.Executable()
 			if err != nil {
 				return err
 			}
-			return linkScripts(binary, args[0])
+			return linkScripts(binary, args[0], scriptNames(command.Root()))
 		},
-	})
+	}
 }
 
-func linkScripts(binary, folder string) error {
+func linkScripts(binary, folder string, names []string) error {
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return err
 	}
@@ -34,11 +34,8 @@ func linkScripts(binary, folder string) error {
 	if sameFile(binary, filepath.Join(folder, filepath.Base(binary))) {
 		binary = filepath.Base(binary)
 	}
-	for _, command := range root.Commands() {
-		if command.GroupID != scriptGroup {
-			continue
-		}
-		script := command.Name() + ".sh"
+	for _, name := range names {
+		script := name + ".sh"
 		if !strings.HasPrefix(script, "zookeeper-") {
 			script = "kafka-" + script
 		}

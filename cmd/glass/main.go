@@ -1,8 +1,7 @@
 // Glass is the one binary: the broker, Kafka's command-line tools and the labs.
 //
-// Each command lives in internal/ and is hooked in by a small file in this
-// folder. Started under another name, such as kafka-topics.sh, the binary is
-// that command.
+// Each command lives in internal/ and has a row in commands.go. Started under
+// another name, such as kafka-topics.sh, the binary is that command.
 package main
 
 import (
@@ -16,44 +15,32 @@ import (
 	"glassbroker/internal/cli"
 )
 
-const (
-	scriptGroup = "scripts"
-	ownGroup    = "own"
-)
-
-var root = newRoot()
+func main() {
+	os.Exit(cli.Run(newRoot(), arguments(os.Args)))
+}
 
 func newRoot() *cobra.Command {
-	command := &cobra.Command{
+	root := &cobra.Command{
 		Use:     "glass",
 		Short:   "A Kafka broker that you can see through, with its tools and labs",
+		Version: version,
 		Example: "  glass server-start -daemon\n  glass topics --bootstrap-server localhost:9092 --list",
 	}
-	command.CompletionOptions.HiddenDefaultCmd = true
-	command.AddGroup(
+	root.CompletionOptions.HiddenDefaultCmd = true
+	root.AddGroup(
 		&cobra.Group{ID: scriptGroup, Title: "Kafka's scripts (glass topics is kafka-topics.sh):"},
 		&cobra.Group{ID: ownGroup, Title: "Glassbroker's own commands:"},
 	)
-	command.SetHelpCommandGroupID(ownGroup)
-	return command
-}
-
-// addScript adds a command that stands for Kafka's kafka-NAME.sh.
-func addScript(command *cobra.Command) {
-	command.GroupID = scriptGroup
-	command.Version = version // every one of Kafka's scripts takes --version
-	command.SetVersionTemplate("{{.Version}}\n")
-	root.AddCommand(command)
-}
-
-// addCommand adds a command that Kafka has no script for.
-func addCommand(command *cobra.Command) {
-	command.GroupID = ownGroup
-	root.AddCommand(command)
-}
-
-func main() {
-	os.Exit(cli.Run(root, arguments(os.Args)))
+	root.SetHelpCommandGroupID(ownGroup)
+	for _, row := range commands() {
+		row.command.GroupID = row.group
+		if row.group == scriptGroup {
+			row.command.Version = version // every one of Kafka's scripts takes --version
+			row.command.SetVersionTemplate("{{.Version}}\n")
+		}
+		root.AddCommand(row.command)
+	}
+	return root
 }
 
 // arguments turns "kafka-topics.sh --list" into "topics --list". Any other

@@ -21,7 +21,7 @@ func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 			check(child)
 		}
 	}
-	check(root)
+	check(newRoot())
 }
 
 func TestTheProgramsNameChoosesTheCommand(t *testing.T) {
@@ -37,15 +37,13 @@ func TestTheProgramsNameChoosesTheCommand(t *testing.T) {
 }
 
 func TestLinksSurviveAMoveAndNeverReplaceAScript(t *testing.T) {
-	script := &cobra.Command{Use: "sample"}
-	addScript(script)
-	defer root.RemoveCommand(script)
+	scripts := scriptNames(newRoot())
 	folder := t.TempDir()
-	binary, link := filepath.Join(folder, "glass"), filepath.Join(folder, "kafka-sample.sh")
+	binary, link := filepath.Join(folder, "glass"), filepath.Join(folder, "kafka-topics.sh")
 	require.NoError(t, os.WriteFile(binary, nil, 0o755))
 
-	require.NoError(t, linkScripts(binary, folder))
-	require.NoError(t, linkScripts(binary, folder), "a second build links again")
+	require.NoError(t, linkScripts(binary, folder, scripts))
+	require.NoError(t, linkScripts(binary, folder, scripts), "a second build links again")
 	target, err := os.Readlink(link)
 	require.NoError(t, err)
 	assert.Equal(t, "glass", target)
@@ -53,5 +51,5 @@ func TestLinksSurviveAMoveAndNeverReplaceAScript(t *testing.T) {
 
 	require.NoError(t, os.Remove(link))
 	require.NoError(t, os.WriteFile(link, []byte("Kafka's own"), 0o755))
-	assert.ErrorContains(t, linkScripts(binary, folder), "is not a link")
+	assert.ErrorContains(t, linkScripts(binary, folder, scripts), "is not a link")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -29,4 +30,12 @@ func TestNoPackageIsHeavyAtTheStart(t *testing.T) {
 	}
 	require.NotEmpty(t, sizes)
 	assert.Less(t, sizes["glassbroker/internal/book"], 1024)
+}
+
+func TestTheTableOfCommandsIsLight(t *testing.T) {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	newRoot()
+	runtime.ReadMemStats(&after)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(512<<10), "bytes allocated")
 }

@@ -10,9 +10,8 @@ import (
 // version is replaced in a release, with -ldflags "-X main.version=...".
 var version = "0.1.0"
 
-func init() {
-	root.Version = version
-	addCommand(&cobra.Command{
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
 		Use:     "version",
 		Short:   "Print the version",
 		Example: "  glass version",
@@ -20,5 +19,5 @@ func init() {
 		Run: func(command *cobra.Command, _ []string) {
 			fmt.Fprintf(command.OutOrStdout(), "Glassbroker %s (%s, %s/%s)\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		},
-	})
+	}
 }

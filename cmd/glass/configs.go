@@ -1,5 +1,0 @@
-package main
-
-import "glassbroker/internal/tools/configs"
-
-func init() { addScript(configs.Command()) }

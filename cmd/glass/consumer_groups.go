@@ -1,5 +1,0 @@
-package main
-
-import "glassbroker/internal/tools/consumergroups"
-
-func init() { addScript(consumergroups.Command()) }

@@ -1,5 +1,0 @@
-package main
-
-import "glassbroker/internal/tools/deleterecords"
-
-func init() { addScript(deleterecords.Command()) }

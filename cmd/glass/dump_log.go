@@ -1,5 +1,0 @@
-package main
-
-import "glassbroker/internal/tools/dumplog"
-
-func init() { addScript(dumplog.Command()) }

@@ -1,5 +1,0 @@
-package main
-
-import "glassbroker/internal/tools/getoffsets"
-
-func init() { addScript(getoffsets.Command()) }

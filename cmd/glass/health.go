@@ -1,5 +1,0 @@
-package main
-
-import "glassbroker/internal/tools/server"
-
-func init() { addCommand(server.HealthCommand()) }

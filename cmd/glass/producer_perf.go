@@ -1,5 +1,0 @@
-package main
-
-import "glassbroker/internal/tools/perftest"
-
-func init() { addScript(perftest.Command()) }

@@ -1,5 +1,0 @@
-package main
-
-import "glassbroker/internal/tools/storage"
-
-func init() { addScript(storage.Command()) }

@@ -1,5 +1,0 @@
-package main
-
-import "glassbroker/internal/tools/topics"
-
-func init() { addScript(topics.Command()) }
