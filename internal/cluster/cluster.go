@@ -1,6 +1,9 @@
 // Package cluster runs a Kafka cluster of real processes on loopback, made of
 // this broker or of Apache Kafka, and does to its nodes what happens to servers:
 // they are stopped, killed, frozen and wiped.
+//
+// The lab runner starts its nodes from bash, and shares the rest: Ports, the
+// settings of a Place, and the Probe that tells when a node is ready.
 package cluster
 
 import (
@@ -47,20 +50,7 @@ type Cluster struct {
 	Controllers []*Node // the voters: separate nodes, the brokers themselves, or none on ZooKeeper
 
 	clusterID string // for formatting Apache Kafka; this broker chooses its own
-	ports     ports
-}
-
-// Start makes a cluster and returns once every broker knows all the others.
-func Start(ctx context.Context, spec Spec) (*Cluster, error) {
-	c, err := New(spec)
-	if err != nil {
-		return nil, err
-	}
-	if err := c.Start(ctx); err != nil {
-		c.Close()
-		return nil, err
-	}
-	return c, nil
+	ports     Ports
 }
 
 // New lays a cluster out and starts nothing, so that nodes' settings and folders
@@ -141,7 +131,7 @@ func (c *Cluster) Close() {
 	for _, node := range c.Nodes() {
 		node.Kill()
 	}
-	c.ports.release()
+	c.ports.Release()
 }
 
 // Wait calls check until it returns nil. If ctx ends first, the error says what

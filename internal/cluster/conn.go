@@ -12,6 +12,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
+const clientID = "cluster"
+
 // Conn is a connection to one node that sends requests exactly as they are given:
 // no choice of version or of broker, and no retry. It shares no code with the
 // broker, so that it can judge what the broker sends.
@@ -19,7 +21,8 @@ type Conn struct {
 	net.Conn
 	ClientID string
 
-	sent int32 // the last correlation id
+	sent            int32  // the last correlation id
+	largestResponse uint32 // in bytes; 0 is no limit
 }
 
 // Pending is a request that has been sent.
@@ -34,7 +37,7 @@ func Dial(ctx context.Context, address string) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Conn{Conn: conn, ClientID: "cluster"}, nil
+	return &Conn{Conn: conn, ClientID: clientID}, nil
 }
 
 // Request sends one request on a connection of its own.
@@ -84,6 +87,9 @@ func (c *Conn) ReceiveBody(pending Pending) ([]byte, error) {
 	var size uint32
 	if err := binary.Read(c, binary.BigEndian, &size); err != nil {
 		return nil, err
+	}
+	if c.largestResponse > 0 && size > c.largestResponse {
+		return nil, fmt.Errorf("%s announces a response of %d bytes", c.RemoteAddr(), size)
 	}
 	frame := make([]byte, size)
 	if _, err := io.ReadFull(c, frame); err != nil {

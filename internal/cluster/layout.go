@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"strconv"
 	"strings"
 )
 
@@ -12,7 +11,7 @@ import (
 func (c *Cluster) layOut() (err error) {
 	for i := range c.Spec.Brokers {
 		broker := c.newNode(1 + i)
-		if broker.Address, err = c.ports.reserve(); err != nil {
+		if broker.Address, err = c.ports.reserveAddress(); err != nil {
 			return err
 		}
 		if racks := c.Spec.Racks; len(racks) > 0 {
@@ -29,7 +28,7 @@ func (c *Cluster) layOut() (err error) {
 
 	var voters []string
 	for _, controller := range c.Controllers {
-		if controller.ControllerAddress, err = c.ports.reserve(); err != nil {
+		if controller.ControllerAddress, err = c.ports.reserveAddress(); err != nil {
 			return err
 		}
 		voters = append(voters, fmt.Sprintf("%d@%s", controller.ID, controller.ControllerAddress))
@@ -50,28 +49,16 @@ func (c *Cluster) newNode(id int) *Node {
 }
 
 func (c *Cluster) configure(node *Node, voters []string) {
-	var roles, listeners []string
-	settings := node.Settings
-	if node.Address != "" {
-		roles = append(roles, "broker")
-		listeners = append(listeners, "PLAINTEXT://"+node.Address)
-		settings["offsets.topic.replication.factor"] = strconv.Itoa(min(3, len(c.Brokers)))
+	place := Place{
+		ID: node.ID, Address: node.Address, ControllerAddress: node.ControllerAddress, DataDir: node.DataDir(),
+		Brokers: len(c.Brokers), Voters: strings.Join(voters, ","), OnZooKeeper: c.Spec.ZooKeeper != "",
 	}
-	if node.ControllerAddress != "" {
-		roles = append(roles, "controller")
-		listeners = append(listeners, "CONTROLLER://"+node.ControllerAddress)
+	for _, line := range place.Settings() {
+		name, value, _ := strings.Cut(line, "=")
+		node.Settings[name] = value
 	}
-	settings["listeners"] = strings.Join(listeners, ",")
-	settings["log.dirs"] = node.DataDir()
-
-	if c.Spec.ZooKeeper != "" {
-		settings["broker.id"] = fmt.Sprint(node.ID)
-		settings["zookeeper.connect"] = c.Spec.ZooKeeper
-	} else {
-		settings["node.id"] = fmt.Sprint(node.ID)
-		settings["process.roles"] = strings.Join(roles, ",")
-		settings["controller.listener.names"] = "CONTROLLER"
-		settings["controller.quorum.voters"] = strings.Join(voters, ",")
+	if place.OnZooKeeper {
+		node.Settings["zookeeper.connect"] = c.Spec.ZooKeeper
 	}
-	maps.Copy(settings, c.Spec.Settings)
+	maps.Copy(node.Settings, c.Spec.Settings)
 }

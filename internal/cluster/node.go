@@ -7,11 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 	"syscall"
-
-	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 // Node is one server. Anyone may ask about it, but only one goroutine at a time
@@ -141,19 +138,13 @@ func (n *Node) awaitReady(ctx context.Context, brokers []*Node) error {
 }
 
 func (n *Node) checkReady(ctx context.Context, brokers []*Node) error {
+	probe := Probe{ClientID: clientID}
 	if n.Address == "" {
-		_, err := Request(ctx, n.ControllerAddress, kmsg.NewPtrApiVersionsRequest())
-		return err
+		return probe.CheckController(ctx, n.ControllerAddress)
 	}
-	response, err := Request(ctx, n.Address, &kmsg.MetadataRequest{Version: 1, Topics: []kmsg.MetadataRequestTopic{}})
-	if err != nil {
-		return err
-	}
-	known := response.(*kmsg.MetadataResponse).Brokers
+	var ids []int32
 	for _, broker := range brokers {
-		if !slices.ContainsFunc(known, func(b kmsg.MetadataResponseBroker) bool { return b.NodeID == broker.ID }) {
-			return fmt.Errorf("it does not list broker %d", broker.ID)
-		}
+		ids = append(ids, broker.ID)
 	}
-	return nil
+	return probe.CheckBroker(ctx, n.Address, ids...)
 }

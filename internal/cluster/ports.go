@@ -4,40 +4,73 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"strconv"
+	"time"
 )
 
-// A killed node must find its port free when it starts again, and two things
-// could take it meanwhile. The kernel hands out ports from 32768 up, to outgoing
-// connections too, so these are all lower. And another cluster, perhaps in
-// another process, could pick it: so a cluster holds the UDP port of the same
-// number for as long as it lives, as a lock that no crash can leave behind.
-// The labs' ports are below these.
+// A killed node must find its port free when it starts again. The kernel hands
+// out ports from 32768 up, to outgoing connections too, so these are all lower.
+// They also stop short of 19092, which people like to give a broker.
 const (
-	lowestPort = 20000
-	portCount  = 12000
+	lowestPort = 10000
+	portCount  = 9000
+
+	lockOffset = 10000 // from a port to the UDP port that locks it
+	attempts   = 1000
 )
 
-type ports struct {
+// Ports hands out loopback ports, and keeps other clusters and labs off them, in
+// this process or another. The zero value is ready to use.
+//
+// The port itself cannot be held, because a node must bind it. All agree instead
+// that whoever holds the UDP port lockOffset above it owns it. No crash can leave
+// such a lock behind, and `lsof -i :PORT` does not show it.
+type Ports struct {
 	locks []net.PacketConn
 }
 
-// reserve returns a free loopback address.
-func (p *ports) reserve() (address string, err error) {
-	for range 100 {
-		address = fmt.Sprint("127.0.0.1:", lowestPort+rand.IntN(portCount))
-		if err = p.lock(address); err == nil {
-			return address, nil
-		}
-	}
-	return "", fmt.Errorf("no free port on loopback: %w", err)
+// Reserve returns any free port.
+func (p *Ports) Reserve() (int, error) {
+	return p.firstFree(func(int) int { return lowestPort + rand.IntN(portCount) })
 }
 
-func (p *ports) lock(address string) error {
-	lock, err := net.ListenPacket("udp", address)
+// ReserveFrom returns the first free port from a familiar one, such as 9092, upward.
+func (p *Ports) ReserveFrom(first int) (int, error) {
+	return p.firstFree(func(attempt int) int { return first + attempt })
+}
+
+// Release gives up every port.
+func (p *Ports) Release() {
+	for _, lock := range p.locks {
+		_ = lock.Close() // nothing was ever sent on it
+	}
+	p.locks = nil
+}
+
+// Loopback is the address of a port on 127.0.0.1.
+func Loopback(port int) string { return fmt.Sprint("127.0.0.1:", port) }
+
+func (p *Ports) reserveAddress() (string, error) {
+	port, err := p.Reserve()
+	return Loopback(port), err
+}
+
+func (p *Ports) firstFree(candidate func(attempt int) int) (port int, err error) {
+	for attempt := range attempts {
+		port = candidate(attempt)
+		if err = p.lock(port); err == nil {
+			return port, nil
+		}
+	}
+	return 0, fmt.Errorf("found no free port on 127.0.0.1: %w", err)
+}
+
+func (p *Ports) lock(port int) error {
+	lock, err := net.ListenPacket("udp", Loopback(port+lockOffset))
 	if err != nil {
 		return err
 	}
-	if err := probe(address); err != nil {
+	if err := checkFree(port); err != nil {
 		_ = lock.Close()
 		return err
 	}
@@ -45,22 +78,36 @@ func (p *ports) lock(address string) error {
 	return nil
 }
 
-// probe reports whether a listener can bind the address.
-func probe(address string) error {
+// checkFree returns nil if a node can bind the port, and would have it to itself.
+func checkFree(port int) error {
+	if err := checkBindable(port); err != nil {
+		return err
+	}
+	return checkSilent(port)
+}
+
+func checkBindable(port int) error {
 	// A process started while the listener is open would hold a copy of it for a
 	// moment, perhaps just when a node wants the port.
 	launching.Lock()
 	defer launching.Unlock()
-	listener, err := net.Listen("tcp", address)
+	listener, err := net.Listen("tcp", Loopback(port))
 	if err != nil {
 		return err
 	}
 	return listener.Close()
 }
 
-func (p *ports) release() {
-	for _, lock := range p.locks {
-		_ = lock.Close()
+// checkSilent finds the servers that binding does not. A Mac lets 127.0.0.1:9092
+// be bound beside a server on *:9092, and every system beside one on [::1]:9092.
+// A client of localhost:9092 could then reach either of the two.
+func checkSilent(port int) error {
+	for _, host := range []string{"127.0.0.1", "::1"} {
+		address := net.JoinHostPort(host, strconv.Itoa(port))
+		if conn, err := net.DialTimeout("tcp", address, time.Second); err == nil {
+			_ = conn.Close()
+			return fmt.Errorf("a server answers on %s", address)
+		}
 	}
-	p.locks = nil
+	return nil
 }

@@ -22,7 +22,7 @@ type ZooKeeper struct {
 	dir       string
 	installed zookeeper.Installation
 	servers   []*Process
-	ports     ports
+	ports     Ports
 }
 
 // StartZooKeeper starts an ensemble in a folder, and returns once it serves. It
@@ -52,9 +52,9 @@ func (z *ZooKeeper) file(server int, name string) string {
 func (z *ZooKeeper) layOut() error {
 	shared := "tickTime=250\ninitLimit=240\nsyncLimit=120\nmaxSessionTimeout=600000\nmaxClientCnxns=0\nclientPortAddress=127.0.0.1\n"
 	for i := range z.servers {
-		client, err1 := z.ports.reserve()
-		follow, err2 := z.ports.reserve()
-		elect, err3 := z.ports.reserve()
+		client, err1 := z.ports.reserveAddress()
+		follow, err2 := z.ports.reserveAddress()
+		elect, err3 := z.ports.reserveAddress()
 		if err := errors.Join(err1, err2, err3); err != nil {
 			return err
 		}
@@ -132,5 +132,5 @@ func (z *ZooKeeper) Close() {
 	for _, server := range z.servers {
 		server.Kill()
 	}
-	z.ports.release()
+	z.ports.Release()
 }

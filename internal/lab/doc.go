@@ -11,6 +11,7 @@
 //
 // Files: catalog.go lists the labs, run.go is one run from start to clean-up, and
 // workspace.go makes its folder and PATH. session.go answers the script, helped by
-// expect.go, nodes.go, ports.go, probe.go and processes.go. telling.go has the
-// lab's voice, and screen.go and wrap.go draw.
+// expect.go, nodes.go, probe.go and processes.go. telling.go has the
+// lab's voice, and screen.go and wrap.go draw. Ports, a node's settings and the
+// requests that tell when it is ready come from internal/cluster.
 package lab

@@ -9,11 +9,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"glassbroker/internal/cluster"
 )
 
 // node is one server of the lab's cluster.
 type node struct {
 	id                  string
+	number              int32  // the id again
 	address, controller string // each is "" without that role
 	away                bool   // stopped or frozen, so not to be asked anything
 }
@@ -49,16 +52,17 @@ func (s *session) declare(roles string, arguments []string) error {
 			settings = append(settings, argument)
 			continue
 		}
-		if _, err := strconv.Atoi(argument); err != nil {
+		number, err := strconv.ParseInt(argument, 10, 32)
+		if err != nil {
 			return fmt.Errorf("%q is neither a node's id nor NAME=VALUE", argument)
 		}
-		n := &node{id: argument, away: true}
+		n := &node{id: argument, number: int32(number), away: true}
 		var err1, err2 error
 		if roles != "controller" {
-			n.address, err1 = s.ports.address(9092)
+			n.address, err1 = s.reserveAddress(9092)
 		}
 		if roles != "broker" {
-			n.controller, err2 = s.ports.address(9192)
+			n.controller, err2 = s.reserveAddress(9192)
 			voters = append(voters, n.id+"@"+n.controller)
 		}
 		if err := errors.Join(err1, err2); err != nil {
@@ -80,7 +84,7 @@ func (s *session) declare(roles string, arguments []string) error {
 		}
 		err := errors.Join(os.RemoveAll(folder), os.Mkdir(folder, 0o755),
 			os.WriteFile(filepath.Join(folder, "address"), []byte(address+"\n"), 0o644),
-			s.writeSettings(n.id, s.baseSettings(n, roles, settings), settings))
+			s.writeSettings(n.id, s.baseSettings(n, settings), settings))
 		if err != nil {
 			return err
 		}
@@ -90,24 +94,30 @@ func (s *session) declare(roles string, arguments []string) error {
 	return nil
 }
 
-func (s *session) baseSettings(n *node, roles string, given []string) []string {
-	lines := []string{"log.dirs=" + s.path("node-"+n.id+"/data")}
-	if slices.ContainsFunc(given, func(line string) bool { return strings.HasPrefix(line, "zookeeper.connect=") }) {
-		lines = append(lines, "broker.id="+n.id)
-	} else {
-		lines = append(lines, "node.id="+n.id, "process.roles="+roles,
-			"controller.quorum.voters="+s.voters, "controller.listener.names=CONTROLLER")
+// reservePort counts up from the usual port for a reader at a terminal, who may
+// want to type it.
+func (s *session) reservePort(usual int) (int, error) {
+	if s.interactive() {
+		return s.ports.ReserveFrom(usual)
 	}
-	var listeners []string
+	return s.ports.Reserve()
+}
+
+func (s *session) reserveAddress(usual int) (string, error) {
+	port, err := s.reservePort(usual)
+	return cluster.Loopback(port), err
+}
+
+func (s *session) baseSettings(n *node, given []string) []string {
+	lines := cluster.Place{
+		ID: n.number, Address: n.address, ControllerAddress: n.controller, DataDir: s.path("node-" + n.id + "/data"),
+		Brokers: strings.Count(s.bootstrap(), ",") + 1, Voters: s.voters,
+		OnZooKeeper: slices.ContainsFunc(given, func(line string) bool { return strings.HasPrefix(line, "zookeeper.connect=") }),
+	}.Settings()
 	if n.address != "" {
-		listeners = append(listeners, "PLAINTEXT://"+n.address)
-		brokers := strings.Count(s.bootstrap(), ",") + 1
-		lines = append(lines, "offsets.topic.replication.factor="+strconv.Itoa(min(3, brokers)), "group.initial.rebalance.delay.ms=0")
+		lines = append(lines, "group.initial.rebalance.delay.ms=0")
 	}
-	if n.controller != "" {
-		listeners = append(listeners, "CONTROLLER://"+n.controller)
-	}
-	return append(lines, "listeners="+strings.Join(listeners, ","))
+	return lines
 }
 
 func (s *session) configure(arguments []string) error {
@@ -158,7 +168,7 @@ func (s *session) ready(ctx context.Context, ids []string) error {
 		n.away, nodes = false, append(nodes, n)
 	}
 	for {
-		problem := s.unready(nodes)
+		problem := s.unready(ctx, nodes)
 		if problem == nil {
 			break
 		}

@@ -63,17 +63,6 @@ func TestEveryRelationCanHoldAndCanFail(t *testing.T) {
 	assert.False(t, relations["has"].holds("abc", []string{""}), "an empty variable is not found everywhere")
 }
 
-func TestTwoLabsNeverGetTheSamePort(t *testing.T) {
-	first, second := ports{}, ports{familiar: true}
-	defer first.release()
-	defer second.release()
-	taken, err := first.reserve(0)
-	require.NoError(t, err)
-	other, err := second.reserve(taken)
-	require.NoError(t, err)
-	assert.Greater(t, other, taken, "although nothing listens there yet")
-}
-
 func TestProseWrapsByDisplayWidth(t *testing.T) {
 	assert.Equal(t, []string{"가나다 라", "마 abc"}, wrap("가나다\n  라 마 abc", 10))
 	assert.Equal(t, []string{"it takes", "9 s, 1 step"}, wrap("it takes 9 s, 1 step", 11))

@@ -76,7 +76,7 @@ func Run(ctx context.Context, lab Lab, o Options) (int, error) {
 		return 1, err
 	}
 	s := newSession(lab, o, w.folder)
-	defer s.ports.release()
+	defer s.ports.Release()
 	if o.Watch {
 		// The page outlasts a Ctrl-C that is meant for the shell of KEEP=1.
 		serving, stop := context.WithCancel(context.WithoutCancel(ctx))

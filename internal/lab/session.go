@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"glassbroker/internal/cluster"
 )
 
 const pollInterval = 100 * time.Millisecond
@@ -20,7 +22,7 @@ type session struct {
 	folder   string
 	screen   *screen
 	keyboard *bufio.Reader
-	ports    ports
+	ports    cluster.Ports
 	nodes    []*node
 	voters   string
 	watch    *watch
@@ -34,7 +36,7 @@ type session struct {
 func newSession(lab Lab, o Options, folder string) *session {
 	return &session{
 		Options: o, lab: lab, folder: folder, screen: newScreen(o.Out),
-		keyboard: bufio.NewReader(o.In), ports: ports{familiar: o.interactive()},
+		keyboard: bufio.NewReader(o.In),
 	}
 }
 
@@ -115,7 +117,7 @@ func (s *session) answer(ctx context.Context, verb string, a []string) (string, 
 		return strconv.FormatInt(time.Now().UnixMilli(), 10), nil
 	case "port":
 		from, _ := strconv.Atoi(a[0])
-		port, err := s.ports.reserve(from)
+		port, err := s.reservePort(from)
 		return strconv.Itoa(port), err
 	case "declare":
 		err := s.declare(a[0], a[1:])
@@ -125,7 +127,7 @@ func (s *session) answer(ctx context.Context, verb string, a []string) (string, 
 	case "ready":
 		return "", s.ready(ctx, a)
 	case "partition":
-		return s.partition(a[0], a[1], a[2]), nil
+		return s.partition(ctx, a[0], a[1], a[2]), nil
 	case "signal":
 		return "", s.signal(ctx, a[0], a[1:])
 	case "finished":
