@@ -124,9 +124,6 @@ func checkServing(address string) error {
 	return nil
 }
 
-// Kill is kill -9 for one server, counted from 0.
-func (z *ZooKeeper) Kill(server int) { z.servers[server].Kill() }
-
 // Close kills the servers and gives up their ports. It leaves their folders.
 func (z *ZooKeeper) Close() {
 	for _, server := range z.servers {
