@@ -56,7 +56,7 @@ zookeeper: build ## Fetch Apache ZooKeeper with Maven, unless ZOOKEEPER_HOME is 
 	@bin/glass zookeeper-install
 
 chapters: ## Fill in the snippets and tables of the chapters and docs
-	@$(GO) run -trimpath ./internal/chapters
+	@$(GO) run -trimpath ./build/chapters
 
 lint: ## Run golangci-lint, go vet (for macOS too) and shellcheck
 	GOFLAGS=-trimpath $(GOLANGCI_LINT) run --build-tags external,clients ./...

@@ -1,7 +1,7 @@
 .PHONY: exercises test-exercises
 
-bin/exercise: $(wildcard internal/exercise/*.go internal/source/*.go)
-	@$(GO) build -trimpath -o $@ ./internal/exercise
+bin/exercise: $(wildcard build/exercise/*.go internal/source/*.go)
+	@$(GO) build -trimpath -o $@ ./build/exercise
 
 exercises: bin/exercise ## List the exercises
 	@bin/exercise
@@ -10,4 +10,4 @@ exercise-%: bin/exercise ## Write one function of the broker yourself (HINT=1, 2
 	@bin/exercise $*
 
 test-exercises:
-	GLASS_LANG=en $(GO) test -trimpath -count=1 -timeout 20m -parallel 3 ./internal/exercise -run Untouched -prove
+	GLASS_LANG=en $(GO) test -trimpath -count=1 -timeout 20m -parallel 3 ./build/exercise -run Untouched -prove

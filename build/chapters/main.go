@@ -1,7 +1,7 @@
 // Chapters keeps the book true to the code. It fills in the snippets and the
 // generated tables of the Markdown files, and checks what it cannot fill.
 //
-//	go run ./internal/chapters [-check] [PATH]...
+//	go run ./build/chapters [-check] [PATH]...
 //
 // It runs from the repository's root. docs/en/writing.md has the syntax.
 package main
