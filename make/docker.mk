@@ -16,3 +16,6 @@ workshop-bundle: ## Save the images and Compose files in dist/workshop, for a ro
 
 docker-test: build ## Check every environment on a Docker engine
 	@GO="$(GO)" docker/test.sh
+
+# tests/docker tries the data folder of a Kafka that ran on ZooKeeper.
+test-java: kafka3

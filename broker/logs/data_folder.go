@@ -21,7 +21,10 @@ import (
 // a partition, and the log manager leaves it alone.
 const MetadataFolder = "__cluster_metadata-0"
 
-const identityFile = "meta.properties"
+const (
+	identityFile = "meta.properties"
+	lockFile     = ".lock"
+)
 
 // DataFolder is log.dirs, held by this process alone.
 //
@@ -49,8 +52,11 @@ func OpenDataFolder(path string, nodeID int32) (_ *DataFolder, err error) {
 	if f.Path, err = filepath.Abs(path); err != nil {
 		return nil, err
 	}
+	if err = refuseKafkasFolder(f.Path); err != nil {
+		return nil, err
+	}
 	if err = os.MkdirAll(f.Path, 0o755); err == nil {
-		f.lock, err = os.OpenFile(filepath.Join(f.Path, ".lock"), os.O_RDWR|os.O_CREATE, 0o644)
+		f.lock, err = os.OpenFile(filepath.Join(f.Path, lockFile), os.O_RDWR|os.O_CREATE, 0o644)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the data folder %s (log.dirs): %w", f.Path, err)
@@ -75,7 +81,7 @@ func (f *DataFolder) takeLock() error {
 	if err != nil {
 		return fmt.Errorf("cannot lock %s: %w", f.lock.Name(), err)
 	}
-	_ = writeFrom(f.lock.Name(), 0, []byte(strconv.Itoa(os.Getpid()))) // only for the message above
+	_ = writeFrom(f.lock.Name(), 0, []byte(strconv.Itoa(os.Getpid()))) // for the message above, and for signOfKafka
 	return nil
 }
 

@@ -26,7 +26,7 @@
 //	forgetting   retention.go, compaction.go, cleaner.go, swap.go
 //	following    epochs.go, truncate.go
 //	restarting   recovery.go, damage.go, reindex.go, snapshot.go, checkpoint.go
-//	the folder   data_folder.go, partition_folder.go, manager.go, disk.go
+//	the folder   data_folder.go, kafka_folder.go, partition_folder.go, manager.go, disk.go
 //
 // A Log owns its segments, epochs and producers. It stores the high watermark,
 // but package replication decides it. The Manager owns the set of logs and the
