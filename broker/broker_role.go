@@ -41,7 +41,8 @@ func (n *Node) startBroker(ctx context.Context, self metadata.Broker, controller
 	n.onClose(server.Forwarder.Close)
 
 	member := &lifecycle.Member{
-		Config: cfg, Self: self, Folder: n.folder, Controller: toController, Fail: n.fail,
+		Config: cfg, Self: self, Folder: n.folder, Logs: logManager, Controller: toController, Fail: n.fail,
+		LogReports: server.Replicas.LogReports,
 		Apply: func(image *metadata.Image) {
 			server.Replicas.Apply(image)
 			server.Groups.Apply(image) // a coordinator is the leader of an offsets partition

@@ -104,5 +104,8 @@ func (a alteration) apply(d *controller.Decision, resource metadata.Resource) er
 	if err := config.Apply(settings, a.changes); err != nil {
 		return err
 	}
+	if err := controller.CheckMinISR(resource, a.changes, settings); err != nil {
+		return err
+	}
 	return d.Configure(resource, settings)
 }

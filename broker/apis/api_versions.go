@@ -28,7 +28,19 @@ func (s *Server) apiVersions(c *call, request *kmsg.ApiVersionsRequest) {
 			response.ApiKeys = append(response.ApiKeys, versionsOf(api))
 		}
 	}
+	s.addFeatures(response, request.Version)
 	c.reply(response)
+}
+
+// addFeatures names what a Kafka cluster can switch on and off (KIP-584). Here
+// there is one such thing, and it is always on.
+func (s *Server) addFeatures(response *kmsg.ApiVersionsResponse, version int16) {
+	const elr = "eligible.leader.replicas.version"
+	if version >= 4 { // older clients fail on a range that starts at 0
+		response.SupportedFeatures = []kmsg.ApiVersionsResponseSupportedFeature{{Name: elr, MinVersion: 0, MaxVersion: 1}}
+	}
+	response.FinalizedFeaturesEpoch = 0
+	response.FinalizedFeatures = []kmsg.ApiVersionsResponseFinalizedFeature{{Name: elr, MinVersionLevel: 1, MaxVersionLevel: 1}}
 }
 
 // apiVersionsTooNew answers a client from the future in the one layout that every

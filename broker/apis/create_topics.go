@@ -20,7 +20,7 @@ func (s *Server) createTopics(c *call, request *kmsg.CreateTopicsRequest) {
 	var after *metadata.Image
 	s.decideMany(len(request.Topics), func(d *controller.Decision) {
 		for i, asked := range request.Topics {
-			topic, err := newTopic(asked)
+			topic, err := newTopic(asked, c.newTopicID(asked.Topic))
 			if repeated[asked.Topic] {
 				err = wire.Errorf(kerr.InvalidRequest, "Duplicate topic name.")
 			}
@@ -43,9 +43,9 @@ func (s *Server) createTopics(c *call, request *kmsg.CreateTopicsRequest) {
 	})
 }
 
-func newTopic(asked kmsg.CreateTopicsRequestTopic) (controller.NewTopic, error) {
+func newTopic(asked kmsg.CreateTopicsRequestTopic, id metadata.UUID) (controller.NewTopic, error) {
 	topic := controller.NewTopic{
-		Name: asked.Topic, ID: metadata.NewUUID(), Partitions: asked.NumPartitions, ReplicationFactor: asked.ReplicationFactor,
+		Name: asked.Topic, ID: id, Partitions: asked.NumPartitions, ReplicationFactor: asked.ReplicationFactor,
 		Assignments: make([][]int32, len(asked.ReplicaAssignment)), Settings: map[string]string{},
 	}
 	if asked.Topic == "__cluster_metadata" { // its folder is the quorum's

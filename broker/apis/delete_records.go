@@ -18,7 +18,7 @@ func (s *Server) deleteRecords(c *call, request *kmsg.DeleteRecordsRequest) {
 			deletions = append(deletions, &replication.Deletion{TopicPartition: tp, Before: wanted.Offset})
 		}
 	}
-	s.Replicas.DeleteRecords(deletions, milliseconds(request.TimeoutMillis), func() {
+	stopWaiting := s.Replicas.DeleteRecords(deletions, milliseconds(request.TimeoutMillis), func() {
 		response := &kmsg.DeleteRecordsResponse{}
 		for _, topic := range request.Topics {
 			answers := kmsg.DeleteRecordsResponseTopic{Topic: topic.Topic}
@@ -31,4 +31,5 @@ func (s *Server) deleteRecords(c *call, request *kmsg.DeleteRecordsRequest) {
 		}
 		c.reply(response)
 	})
+	c.IfAbandoned(stopWaiting)
 }

@@ -66,7 +66,8 @@ func describePartitions(image *metadata.Image, topic *metadata.Topic, from, to i
 		page = append(page, kmsg.DescribeTopicPartitionsResponseTopicPartition{
 			Partition: int32(from + i), LeaderID: state.Leader, LeaderEpoch: state.LeaderEpoch,
 			Replicas: state.Replicas, ISR: state.ISR, OfflineReplicas: offline(image, state),
-			EligibleLeaderReplicas: []int32{}, LastKnownELR: []int32{},
+			// Null would say that this broker has no ELR at all.
+			EligibleLeaderReplicas: append([]int32{}, state.ELR...), LastKnownELR: append([]int32{}, state.LastKnownELR...),
 		})
 	}
 	return page

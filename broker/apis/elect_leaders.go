@@ -3,6 +3,7 @@ package apis
 import (
 	"cmp"
 	"errors"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -19,6 +20,18 @@ var electionTypes = map[int8]controller.Election{0: controller.Preferred, 1: con
 //
 // Version 1 adds unclean elections.
 func (s *Server) electLeaders(c *call, request *kmsg.ElectLeadersRequest) {
+	s.electBy(time.Now().Add(logReportsWait), c, request)
+}
+
+// An unclean election compares logs. Just after a partition has lost its leader,
+// or the cluster its controller, their lengths are still on the way.
+const (
+	logReportsWait  = 5 * time.Second
+	logReportsRetry = 20 * time.Millisecond
+)
+
+func (s *Server) electBy(deadline time.Time, c *call, request *kmsg.ElectLeadersRequest) {
+	tooEarly := false
 	response := request.ResponseKind().(*kmsg.ElectLeadersResponse)
 	election, known := electionTypes[request.ElectionType]
 	errs := map[metadata.TopicPartition]error{}
@@ -33,9 +46,17 @@ func (s *Server) electLeaders(c *call, request *kmsg.ElectLeadersRequest) {
 				if errs[tp] = kerr.InvalidRequest; known {
 					errs[tp] = d.Elect(tp, election)
 				}
+				tooEarly = tooEarly || errors.Is(errs[tp], controller.ErrLogsNotReported) && time.Now().Before(deadline)
 			}
 		}
+		if tooEarly {
+			d.Discard()
+		}
 	}, func(uncommitted error) {
+		if tooEarly && uncommitted == nil {
+			time.AfterFunc(logReportsRetry, func() { s.electBy(deadline, c, request) })
+			return
+		}
 		if response.ErrorCode = wire.Code(uncommitted); !known {
 			response.ErrorCode = kerr.InvalidRequest.Code
 		}

@@ -3,7 +3,6 @@ package apis
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -19,8 +18,6 @@ const (
 	shortestForward = 2 * time.Second
 	longestForward  = 30 * time.Second
 	maxChanges      = 10_000
-	// versionTag is where an Envelope's answer gives the controller's version.
-	versionTag = 1000
 )
 
 // forward has the active controller answer an admin request. Clients may send one
@@ -47,17 +44,16 @@ func (s *Server) askController(request kmsg.Request, done func(kmsg.Response, er
 		timeout = min(max(time.Duration(timed.Timeout())*time.Millisecond, shortestForward), longestForward)
 	}
 	frame := kmsg.NewRequestFormatter().AppendRequest(nil, request, 0)
-	s.Forwarder.Send(&kmsg.EnvelopeRequest{RequestData: frame[4:]}, timeout, func(ctx context.Context, reply kmsg.Response, err error) {
+	wrapped := &kmsg.EnvelopeRequest{RequestData: frame[4:]}
+	wire.SetTag(&wrapped.UnknownTags, wire.RequestIDTag, metadata.NewUUID())
+	s.Forwarder.Send(wrapped, timeout, func(ctx context.Context, reply kmsg.Response, err error) {
 		if err != nil {
 			done(nil, err)
 			return
 		}
 		envelope := reply.(*kmsg.EnvelopeResponse)
-		envelope.UnknownTags.Each(func(tag uint32, value []byte) {
-			if version, _ := binary.Varint(value); tag == versionTag {
-				_ = s.Await(ctx, func(image *metadata.Image) bool { return image.Version >= version }) // done even if we lag
-			}
-		})
+		version := wire.Tag[int64](&envelope.UnknownTags, wire.VersionTag)
+		_ = s.Await(ctx, func(image *metadata.Image) bool { return image.Version >= version }) // done even if we lag
 		response := request.ResponseKind()
 		done(response, response.ReadFrom(bytes.Clone(envelope.ResponseData)))
 	})
@@ -80,13 +76,17 @@ func (s *Server) envelope(c *call, request *kmsg.EnvelopeRequest) {
 		response.ErrorCode = kerr.InvalidRequest.Code
 		c.reply(response)
 	default:
-		api.handleWith(s, &call{c.Request, func(answer kmsg.Response) {
+		id := wire.Tag[metadata.UUID](&request.UnknownTags, wire.RequestIDTag)
+		finish, first := s.forwarded.begin(id, func(answer []byte) {
 			if image := s.Controller.Image(); image != nil {
-				response.UnknownTags.Set(versionTag, binary.AppendVarint(nil, image.Version))
+				wire.SetTag(&response.UnknownTags, wire.VersionTag, image.Version)
 			}
-			response.ResponseData = answer.AppendTo(nil)
+			response.ResponseData = answer
 			c.reply(response)
-		}}, inner)
+		})
+		if first {
+			api.handleWith(s, &call{Request: c.Request, id: id, reply: func(answer kmsg.Response) { finish(answer.AppendTo(nil)) }}, inner)
+		}
 	}
 }
 

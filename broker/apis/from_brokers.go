@@ -2,7 +2,6 @@ package apis
 
 import (
 	"cmp"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 
@@ -26,14 +25,15 @@ func (s *Server) brokerRegistration(c *call, request *kmsg.BrokerRegistrationReq
 	for _, listener := range request.Listeners {
 		broker.Endpoints = append(broker.Endpoints, metadata.Endpoint{Listener: listener.Name, Host: listener.Host, Port: int32(listener.Port)})
 	}
-	request.UnknownTags.Each(func(tag uint32, value []byte) {
-		if files, _ := binary.Varint(value); tag == wire.OpenFilesTag {
-			broker.OpenFiles = int32(files)
-		}
-	})
+	broker.OpenFiles = wire.Tag[int32](&request.UnknownTags, wire.OpenFilesTag)
+	broker.MinISR = int(max(0, wire.Tag[int32](&request.UnknownTags, wire.MinISRTag)))
+	registration := metadata.Registration{
+		Broker: broker, ClusterID: request.ClusterID, PreviousEpoch: request.PreviousBrokerEpoch,
+		HasLogs: wire.Tag[bool](&request.UnknownTags, wire.HasLogsTag),
+	}
 	var epoch int64
 	var refused error
-	s.decide(func(d *controller.Decision) { epoch, refused = d.Register(broker, request.ClusterID) }, func(err error) {
+	s.decide(func(d *controller.Decision) { epoch, refused = d.Register(registration) }, func(err error) {
 		c.reply(&kmsg.BrokerRegistrationResponse{ErrorCode: wire.Code(cmp.Or(err, refused)), BrokerEpoch: epoch})
 	})
 }
@@ -41,9 +41,10 @@ func (s *Server) brokerRegistration(c *call, request *kmsg.BrokerRegistrationReq
 // brokerHeartbeat keeps a broker's session alive.
 func (s *Server) brokerHeartbeat(c *call, request *kmsg.BrokerHeartbeatRequest) {
 	response := &kmsg.BrokerHeartbeatResponse{}
+	logs := wire.Tag[[]metadata.LogReport](&request.UnknownTags, wire.LogReportsTag)
 	var refused error
 	s.decide(func(d *controller.Decision) {
-		refused = d.Heartbeat(request.BrokerID, request.BrokerEpoch, request.CurrentMetadataOffset, request.WantShutdown)
+		refused = d.Heartbeat(request.BrokerID, request.BrokerEpoch, request.CurrentMetadataOffset, request.WantShutdown, logs)
 		broker := d.Image.Brokers[request.BrokerID]
 		response.IsCaughtUp, response.IsFenced = request.CurrentMetadataOffset >= broker.Epoch, broker.Fenced
 		response.ShouldShutdown = broker.ShuttingDown

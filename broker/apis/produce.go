@@ -54,7 +54,7 @@ func (s *Server) produce(c *call, request *kmsg.ProduceRequest) {
 			}
 		}
 	}
-	s.Replicas.Await(writes, milliseconds(request.TimeoutMillis), func(errs []error) {
+	stopWaiting := s.Replicas.Await(writes, milliseconds(request.TimeoutMillis), func(errs []error) {
 		for i, err := range errs {
 			awaited[i].ErrorCode = wire.Code(err)
 		}
@@ -69,6 +69,9 @@ func (s *Server) produce(c *call, request *kmsg.ProduceRequest) {
 			c.RespondWithNothing()
 		}
 	})
+	if request.Acks != 0 {
+		c.IfAbandoned(stopWaiting)
+	}
 }
 
 func (s *Server) append(request *kmsg.ProduceRequest, topic kmsg.ProduceRequestTopic, data kmsg.ProduceRequestTopicPartition,

@@ -45,6 +45,7 @@ type Server struct {
 	table       []API
 	producerIDs producerIDs
 	quotas      quotas
+	forwarded   forwardedRequests
 	creating    sync.Map // the topics that are being created automatically
 	advice      events.Once
 }
@@ -57,6 +58,8 @@ type call struct {
 	*threads.Request
 	// reply sends the response. It may be called later, and from any thread.
 	reply func(kmsg.Response)
+	// id is set on a request that a broker has forwarded.
+	id metadata.UUID
 }
 
 // Handle is what every handler thread runs. A request that cannot be understood

@@ -71,7 +71,7 @@ func Table() []API {
 		internal(3, 3, (*Server).alterPartition),
 		internal(0, 0, (*Server).envelope),
 		internal(0, 0, (*Server).fetchSnapshot),
-		internal(2, 2, (*Server).brokerRegistration),
+		internal(3, 3, (*Server).brokerRegistration),
 		internal(0, 0, (*Server).brokerHeartbeat),
 		internal(0, 0, (*Server).allocateProducerIDs),
 	}

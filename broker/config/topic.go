@@ -17,8 +17,8 @@ type Topic struct {
 	Delete, Compact        bool   // cleanup.policy
 	Compression            string // producer, uncompressed, gzip, snappy, lz4 or zstd
 	LogAppendTime          bool
-	TimestampBeforeMax     time.Duration
-	TimestampAfterMax      time.Duration
+	TimestampBeforeMaxMs   int64 // a Duration ends at 292 years, and a timestamp does not
+	TimestampAfterMaxMs    int64
 	MaxMessageBytes        int
 	SegmentBytes           int64
 	SegmentAge             time.Duration
@@ -30,8 +30,8 @@ type Topic struct {
 	MaxCompactionLag       time.Duration
 	MinCleanableDirtyRatio float64
 	FlushMessages          int64
-	// SyncSingleCopy holds unless a flush interval was set at some level.
-	SyncSingleCopy        bool
+	// FlushBeforeAck holds unless a flush interval was set at some level.
+	FlushBeforeAck        bool
 	MinInSyncReplicas     int
 	UncleanLeaderElection bool
 }
@@ -49,8 +49,8 @@ func (b *Broker) Topic(image *metadata.Image, name string) Topic {
 		Compact:                slices.Contains(policy, "compact"),
 		Compression:            string(get("compression.type")),
 		LogAppendTime:          get("message.timestamp.type") == "LogAppendTime",
-		TimestampBeforeMax:     get("message.timestamp.before.max.ms").ms(),
-		TimestampAfterMax:      get("message.timestamp.after.max.ms").ms(),
+		TimestampBeforeMaxMs:   get("message.timestamp.before.max.ms").int64(),
+		TimestampAfterMaxMs:    get("message.timestamp.after.max.ms").int64(),
 		MaxMessageBytes:        get("max.message.bytes").int(),
 		SegmentBytes:           get("segment.bytes").int64(),
 		SegmentAge:             get("segment.ms").ms(),
@@ -62,7 +62,7 @@ func (b *Broker) Topic(image *metadata.Image, name string) Topic {
 		MaxCompactionLag:       get("max.compaction.lag.ms").ms(),
 		MinCleanableDirtyRatio: get("min.cleanable.dirty.ratio").float(),
 		FlushMessages:          get("flush.messages").int64(),
-		SyncSingleCopy:         flushSource == kmsg.ConfigSourceDefaultConfig,
+		FlushBeforeAck:         flushSource == kmsg.ConfigSourceDefaultConfig,
 		MinInSyncReplicas:      get("min.insync.replicas").int(),
 		UncleanLeaderElection:  get("unclean.leader.election.enable").bool(),
 	}
@@ -139,3 +139,6 @@ var byTopicName = func() map[string]TopicSetting {
 	}
 	return settings
 }()
+
+// FileMinISR is the min.insync.replicas that this node was started with, or 0.
+func (b *Broker) FileMinISR() int { return value(b.static["min.insync.replicas"]).int() }

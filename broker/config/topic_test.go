@@ -65,9 +65,9 @@ func TestForEverDoesNotOverflow(t *testing.T) {
 
 func TestAFlushIntervalAtAnyLevelEndsTheSyncOfASingleCopy(t *testing.T) {
 	b, blank := mustLoad(t, ""), &metadata.Image{}
-	assert.True(t, b.Topic(blank, "t").SyncSingleCopy)
-	assert.False(t, b.Topic(with(blank, onTopic, "flush.messages", largestLong), "t").SyncSingleCopy)
-	assert.False(t, mustLoad(t, "log.flush.interval.messages=10").Topic(blank, "t").SyncSingleCopy)
+	assert.True(t, b.Topic(blank, "t").FlushBeforeAck)
+	assert.False(t, b.Topic(with(blank, onTopic, "flush.messages", largestLong), "t").FlushBeforeAck)
+	assert.False(t, mustLoad(t, "log.flush.interval.messages=10").Topic(blank, "t").FlushBeforeAck)
 }
 
 // A row that nothing reads would be a setting that is offered and does nothing.

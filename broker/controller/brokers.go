@@ -14,27 +14,34 @@ import (
 // fenced: it has yet to learn the metadata and to open its logs.
 //
 // In Kafka: ClusterControlManager.registerBroker. Lab 15.
-func (d *Decision) Register(broker metadata.Broker, clusterID string) (epoch int64, err error) {
-	if clusterID != "" && clusterID != d.Image.ClusterID {
-		return -1, kerr.InconsistentClusterID
-	}
+func (d *Decision) Register(request metadata.Registration) (epoch int64, err error) {
+	broker := request.Broker
 	old, known := d.Image.Brokers[broker.ID]
-	if known && old.Incarnation == broker.Incarnation {
+	switch {
+	case request.ClusterID != "" && request.ClusterID != d.Image.ClusterID:
+		return -1, kerr.InconsistentClusterID
+	case !known && request.HasLogs:
+		return -1, kerr.InvalidRegistration // the metadata that describes those logs has been lost
+	case known && old.Incarnation == broker.Incarnation:
 		return old.Epoch, nil // our first answer was lost
-	}
-	if known && d.sessions.stillRunning(old, broker) {
+	case known && d.sessions.stillRunning(old, broker):
 		return -1, kerr.DuplicateBrokerRegistration
 	}
 	broker.Epoch = d.version
+	broker.Fenced = true
 	d.sessions.heardFrom(broker.ID)
 	d.say(events.Controller.Info("broker-registered", "broker {broker} registered with broker epoch {epoch}",
 		"broker", broker.ID, "epoch", broker.Epoch))
 
-	// Even a quick restart may have lost what was only in the page cache.
-	d.fence(broker)
-	if known && old.Directory != broker.Directory {
-		d.forgetData(broker.ID)
+	if known {
+		d.fence(old) // its last life may have ended before its session did
+		clean := request.PreviousEpoch == old.Epoch && broker.Directory == old.Directory
+		if !clean {
+			d.distrust(broker.ID)
+		}
 	}
+	d.write(metadata.Record{Broker: &broker})
+	d.heedFileMinISR(old, broker)
 	return broker.Epoch, nil
 }
 
@@ -42,13 +49,14 @@ func (d *Decision) Register(broker metadata.Broker, clusterID string) (epoch int
 // has caught up with its own registration, and out when it asks to leave.
 //
 // In Kafka: ReplicationControlManager.processBrokerHeartbeat. Lab 15.
-func (d *Decision) Heartbeat(id int32, epoch, appliedVersion int64, leaving bool) error {
+func (d *Decision) Heartbeat(id int32, epoch, appliedVersion int64, leaving bool, logs []metadata.LogReport) error {
 	broker, err := d.registration(id, epoch)
 	if err != nil {
 		d.confirmRefusal(broker, epoch)
 		return err
 	}
 	d.sessions.heardFrom(id)
+	newsOfLogs := d.takeReports(broker, logs)
 	switch {
 	case broker.ShuttingDown:
 	case leaving:
@@ -58,7 +66,9 @@ func (d *Decision) Heartbeat(id int32, epoch, appliedVersion int64, leaving bool
 			"broker {broker} is sending heartbeats and has the metadata, so it may lead and join ISRs", "broker", id))
 		broker.Fenced = false
 		d.write(metadata.Record{Broker: &broker})
-		d.reviseAll(keepISR)
+		d.reviseAll(Clean)
+	case newsOfLogs:
+		d.reviseAll(Clean)
 	}
 	return nil
 }
@@ -108,34 +118,11 @@ func (d *Decision) ExpireSessions() {
 	}
 }
 
-// fence takes a broker out of service and out of every ISR, unless it is the last
-// member. That entry is then the only record of who has all the data, and the
-// partition waits for this broker to return.
+// fence takes a broker out of service, and so out of every ISR.
 func (d *Decision) fence(broker metadata.Broker) {
 	broker.Fenced = true
 	d.write(metadata.Record{Broker: &broker})
-	d.reviseAll(func(_ metadata.TopicPartition, state metadata.Partition) []int32 {
-		if len(state.ISR) == 1 {
-			return state.ISR
-		}
-		return without(state.ISR, broker.ID)
-	})
-}
-
-// forgetData is for a broker that came back with a blank disk. If it were left
-// as an ISR's last member it would be elected, and its followers would dutifully
-// truncate their good copies to match its empty one.
-func (d *Decision) forgetData(id int32) {
-	d.say(events.Controller.Warn("broker-disk-replaced",
-		"broker {broker} has a new directory.id, so its old data is gone and it leaves every ISR", "broker", id))
-	d.reviseAll(func(tp metadata.TopicPartition, state metadata.Partition) []int32 {
-		if slices.Equal(state.ISR, []int32{id}) {
-			d.say(events.Controller.Error("isr-lost",
-				"{partition} has lost its last in-sync replica with the disk of broker {broker}; only an unclean election "+
-					"can bring it back (kafka-leader-election.sh --election-type UNCLEAN)", "partition", tp, "broker", id))
-		}
-		return without(state.ISR, id)
-	})
+	d.reviseAll(Clean)
 }
 
 // registration returns the broker that sent a request, unless the request is

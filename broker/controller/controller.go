@@ -1,8 +1,8 @@
 package controller
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -81,12 +81,9 @@ func (c *Controller) serve(ctx context.Context, term metadata.Term) (err error) 
 	for err == nil {
 		select {
 		case next := <-c.tasks:
-			err = c.decide(term, sessions, next.rule)
-			next.done(err)
+			err = c.run(term, sessions, next)
 		case <-expiry.C:
-			if len(c.tasks) == 0 { // a heartbeat that is waiting here was not late
-				err = c.decide(term, sessions, (*Decision).ExpireSessions)
-			}
+			err = c.expireSessions(term, sessions)
 		case sessions.held = <-term.Sessions():
 			err = c.decide(term, sessions, (*Decision).ExpireSessions)
 		case <-imbalance:
@@ -100,12 +97,37 @@ func (c *Controller) serve(ctx context.Context, term metadata.Term) (err error) 
 	return err
 }
 
+// run decides what a request asks for. An error from it ends the term.
+func (c *Controller) run(term metadata.Term, sessions *Sessions, next task) error {
+	err := c.decide(term, sessions, next.rule)
+	next.done(err)
+	if errors.Is(err, kerr.PolicyViolation) {
+		return nil // the store refused this one change, and is as it was
+	}
+	return err
+}
+
+// expireSessions first takes the tasks that are waiting now, and no later ones:
+// a heartbeat among them was not late, but a busy queue must not keep the dead alive.
+func (c *Controller) expireSessions(term metadata.Term, sessions *Sessions) error {
+	asOf := time.Now()
+	for range len(c.tasks) {
+		if err := c.run(term, sessions, <-c.tasks); err != nil {
+			return err
+		}
+	}
+	return c.decide(term, sessions, func(d *Decision) {
+		sessions.Advance(asOf)
+		d.ExpireSessions()
+	})
+}
+
 var (
 	errTermEnded = wire.Errorf(kerr.NotController, "it can no longer be sure that it is the only active controller")
 	errStopping  = wire.Errorf(kerr.NotController, "the node is stopping")
 )
 
-// takeOver starts a term. The first controller of all also names the cluster.
+// takeOver starts a term.
 func (c *Controller) takeOver(ctx context.Context, term metadata.Term, sessions *Sessions) (err error) {
 	if term.Sessions() != nil {
 		select {
@@ -117,9 +139,10 @@ func (c *Controller) takeOver(ctx context.Context, term metadata.Term, sessions 
 		}
 	}
 	image := term.Image()
-	if image.ClusterID == "" {
-		id := cmp.Or(c.config.ClusterID, metadata.NewUUID().String())
-		if image, err = term.Commit([]metadata.Record{{ClusterID: id}}); err != nil {
+	first := NewDecision(c.config, image, sessions)
+	first.Found()
+	if len(first.Records) > 0 {
+		if image, err = term.Commit(first.Records); err != nil {
 			return err
 		}
 	}
@@ -137,9 +160,13 @@ func (c *Controller) decide(term metadata.Term, sessions *Sessions, rule func(*D
 	decision := NewDecision(c.config, current.image, sessions)
 	rule(decision)
 	if len(decision.Records) == 0 {
+		events.LogAll(decision.Events)
 		return nil
 	}
 	image, err := term.Commit(decision.Records)
+	if errors.Is(err, metadata.ErrTooLarge) {
+		return wire.Errorf(kerr.PolicyViolation, "%v", err)
+	}
 	if err != nil {
 		return wire.Errorf(kerr.NotController, "a change could not be committed: %v", err)
 	}

@@ -1,6 +1,8 @@
 package controller
 
 import (
+	"cmp"
+
 	"glassbroker/broker/config"
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
@@ -44,4 +46,14 @@ func (d *Decision) say(event events.Event) { d.Events = append(d.Events, event) 
 
 func partitionRecord(tp metadata.TopicPartition, state metadata.Partition) metadata.Record {
 	return metadata.Record{Partition: &metadata.PartitionRecord{Topic: tp.Topic, Index: tp.Partition, State: state}}
+}
+
+// Found gives a new cluster its id and its one minimum ISR. It also brings the
+// metadata of an earlier format up to date, and otherwise writes nothing.
+func (d *Decision) Found() {
+	if d.Image.ClusterID == "" {
+		d.write(metadata.Record{ClusterID: cmp.Or(d.config.ClusterID, metadata.NewUUID().String())})
+	}
+	d.storeMinISR()
+	d.reviseAll(Clean)
 }

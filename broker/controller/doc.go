@@ -17,6 +17,9 @@
 //	brokers.go       registration, heartbeats and fencing
 //	sessions.go      who counts as alive
 //	election.go      who leads
+//	elr.go           who may lead from outside the ISR
+//	best_log.go      who leads when nobody can be trusted; log_reports.go is the evidence
+//	min_isr.go       the cluster's one min.insync.replicas
 //	isr.go           a leader's proposal to change its ISR
 //	reassignment.go  moving replicas
 //	producer_ids.go  ids for idempotent producers
@@ -27,7 +30,6 @@
 // In Kafka: QuorumController, ReplicationControlManager, ClusterControlManager
 // and PartitionChangeBuilder. Labs 12 to 15.
 //
-// Left out: Eligible Leader Replicas, so a partition whose last in-sync replica
-// is gone waits for that one broker. Kafka also decides the next thing while the
-// last is being committed; here each decision waits for the store.
+// Left out: Kafka decides the next thing while the last is being committed. Here
+// each decision waits for the store.
 package controller

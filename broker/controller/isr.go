@@ -61,6 +61,7 @@ func (d *Decision) AlterISR(leader int32, brokerEpoch int64, proposal Proposal) 
 	}
 	next := old
 	next.ISR = proposal.ISR
+	next = d.completeReassignment(tp, next)
 	d.write(d.revise(tp, old, next, Clean)...)
 	return nil
 }

@@ -23,7 +23,7 @@ func (d *Decision) Reassign(tp metadata.TopicPartition, target []int32, mayChang
 	if err := d.checkAssignment(target); err != nil {
 		return err
 	}
-	if factor := len(old.Replicas) - len(old.Removing); !mayChangeFactor && len(target) != factor {
+	if factor := len(old.Target()); !mayChangeFactor && len(target) != factor {
 		return wire.Errorf(kerr.InvalidReplicationFactor, "The replication factor is changed from %d to %d", factor, len(target))
 	}
 	// An unfinished move's newcomers are still newcomers, or a cancel would keep them.
@@ -43,15 +43,28 @@ func (d *Decision) Reassign(tp metadata.TopicPartition, target []int32, mayChang
 	return nil
 }
 
+// handOverForReassignment moves the leadership off a replica that is about to go.
+func handOverForReassignment(state metadata.Partition) metadata.Partition {
+	if state.ReassignmentCaughtUp() && slices.Contains(state.Removing, state.Leader) {
+		state.Leader = state.Replicas[0]
+	}
+	return state
+}
+
 // completeReassignment lets the old replicas go once every target is in sync.
+//
+// They delete their copies, and a past leader's may be the only one that is on a
+// disk and not just in a page cache. So this happens only at the request of a
+// leader that stays, which asks once it has flushed its own.
 func (d *Decision) completeReassignment(tp metadata.TopicPartition, state metadata.Partition) metadata.Partition {
-	target := without(state.Replicas, state.Removing...)
-	if !state.Reassigning() || !containsAll(state.ISR, target) {
+	leaderStays := slices.Contains(state.Target(), state.Leader)
+	if !state.ReassignmentCaughtUp() || !leaderStays {
 		return state
 	}
 	d.say(events.Controller.Info("reassignment-completed", "{partition} now lives on {replicas}: all of them are in sync",
-		"partition", tp, "replicas", target))
-	state.Replicas, state.ISR = target, without(state.ISR, state.Removing...)
+		"partition", tp, "replicas", state.Target()))
+	state.Replicas = state.Target()
+	state.ISR = without(state.ISR, state.Removing...)
 	state.Adding, state.Removing = nil, nil
 	return state
 }
@@ -68,7 +81,9 @@ func (d *Decision) CancelReassignment(tp metadata.TopicPartition) error {
 	next := old
 	next.Replicas, next.ISR = without(old.Replicas, old.Adding...), without(old.ISR, old.Adding...)
 	next.Adding, next.Removing = nil, nil
-	if len(next.ISR) == 0 && !d.config.Topic(d.Image, tp.Topic).UncleanLeaderElection {
+	// While there is no leader, a newcomer may be the one that has the most.
+	losesRecords := len(next.ISR) == 0 && len(without(old.ELR, old.Adding...)) == 0 && len(old.Adding) > 0
+	if losesRecords && !d.config.Topic(d.Image, tp.Topic).UncleanLeaderElection {
 		return wire.Errorf(kerr.InvalidReplicaAssignment,
 			"Unable to revert partition assignment for %s:%d because it would require an unclean leader election.", tp.Topic, tp.Partition)
 	}

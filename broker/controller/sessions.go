@@ -19,11 +19,19 @@ type Sessions struct {
 	// held is nil on Raft. On ZooKeeper it has the incarnation behind each
 	// ephemeral znode, and then silence decides nothing.
 	held map[int32]metadata.UUID
+
+	// What heartbeats have said about partitions that have no leader, and the
+	// last reason given for each of those to wait.
+	reports   map[int32]brokerReports
+	explained map[metadata.TopicPartition]string
 }
 
 // NewSessions starts the record of a term that begins now.
 func NewSessions(timeout time.Duration, now time.Time) *Sessions {
-	return &Sessions{timeout: timeout, began: now, now: now, lastHeard: map[int32]time.Time{}}
+	return &Sessions{
+		timeout: timeout, began: now, now: now, lastHeard: map[int32]time.Time{},
+		reports: map[int32]brokerReports{}, explained: map[metadata.TopicPartition]string{},
+	}
 }
 
 // Advance tells the sessions what time it is.

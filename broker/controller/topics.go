@@ -31,6 +31,9 @@ type NewTopic struct {
 //
 // In Kafka: ReplicationControlManager.createTopic. Lab 1.
 func (d *Decision) CreateTopic(topic NewTopic) error {
+	if d.Image.TopicByID(topic.ID) != nil {
+		return nil // this very request has been carried out, and its answer was lost
+	}
 	if err := d.checkNewName(topic.Name); err != nil {
 		return err
 	}
@@ -143,12 +146,15 @@ func (d *Decision) AddPartitions(name string, total int, assignments [][]int32) 
 		return wire.Errorf(kerr.InvalidPartitions, "Topic already has %d partition(s).", had)
 	case total < had:
 		return wire.Errorf(kerr.InvalidPartitions, "The topic %s currently has %d partition(s); %d would not be an increase.", name, had, total)
+	case name == metadata.OffsetsTopic:
+		return wire.Errorf(kerr.PolicyViolation, "The number of partitions of %s decides where each group's commits are kept. "+
+			"With more of them, most groups would look in the wrong one and find none.", name)
 	case assignments != nil && len(assignments) != total-had:
 		return wire.Errorf(kerr.InvalidReplicaAssignment,
 			"Attempted to add %d additional partition(s), but only %d assignment(s) were specified.", total-had, len(assignments))
 	}
 	model := topic.Partitions[0]
-	records, err := d.assign(name, had, total-had, len(model.Replicas)-len(model.Removing), assignments)
+	records, err := d.assign(name, had, total-had, len(model.Target()), assignments)
 	if err != nil {
 		return err
 	}
@@ -175,7 +181,7 @@ func (d *Decision) Configure(resource metadata.Resource, settings map[string]str
 	d.write(metadata.Record{Config: &metadata.ConfigRecord{Resource: resource, Settings: settings}})
 	d.say(events.Controller.Info("settings-changed", "the settings of {resource} are now {settings}",
 		"resource", resource, "settings", settings))
-	d.reviseAll(keepISR) // an unclean election may have just been allowed
+	d.reviseAll(Clean) // the minimum ISR may have changed, or an unclean election been allowed
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -22,6 +23,8 @@ type Coordinator struct {
 	store     *offsets.Store
 	scheduler *threads.Scheduler
 	advice    events.Once
+
+	groupCount atomic.Int64 // in all shards
 
 	mu     sync.RWMutex // guards the rest; never held while taking a shard's
 	image  *metadata.Image

@@ -30,6 +30,7 @@
 //	coordinator.go        follows the leadership of __consumer_offsets
 //	shard.go              one partition's groups: the lock, the timers, the outbox
 //	loading.go            taking a partition over, and letting it go
+//	limits.go             how many groups, and members that have yet to join
 //	requests.go           a method for each API
 //
 // A shard's mutex guards its groups and its ledger. Answers are sent with no

@@ -65,8 +65,15 @@ func (g *group) join(now time.Time, request JoinRequest, respond func(JoinResult
 
 func (g *group) isFull(who Identity) bool {
 	_, err := g.find(who)
-	known := err == nil || who.InstanceID != nil && g.static(*who.InstanceID) != nil
-	return !known && len(g.members) >= g.config.GroupMaxSize
+	_, invited := g.invited[who.ID]
+	switch {
+	case err == nil || who.InstanceID != nil && g.static(*who.InstanceID) != nil:
+		return false
+	case invited:
+		return len(g.members) >= g.config.GroupMaxSize
+	}
+	// An id that was handed out holds a place until it is used or lapses.
+	return len(g.members)+len(g.invited) >= g.config.GroupMaxSize || len(g.invited) >= maxPendingMembers
 }
 
 func (g *group) add(now time.Time, id string, request JoinRequest, respond func(JoinResult, error)) {

@@ -30,6 +30,9 @@ func (c *Coordinator) Join(groupID string, request JoinRequest, respond func(Joi
 			if g == nil && request.ID != "" {
 				return kerr.UnknownMemberID
 			} else if g == nil {
+				if err := c.admitGroup(groupID); err != nil {
+					return err
+				}
 				g = s.create(now, groupID)
 				g.save(func(time.Time, error) {}) // if this fails, so will the assignment
 			}
@@ -134,6 +137,9 @@ func (c *Coordinator) Commit(groupID string, request CommitRequest, respond func
 		case g == nil && request.Generation >= 0:
 			return kerr.GroupIDNotFound
 		case g == nil:
+			if err := c.admitGroup(groupID); err != nil {
+				return err
+			}
 			g = s.create(now, groupID)
 		}
 		return g.commit(now, c.latestImage(), request, respond)

@@ -95,7 +95,10 @@ func (s *shard) arm(now time.Time, g *timed) {
 	next := g.nextTick()
 	if g.state == Dead {
 		g.timer.Stop()
-		delete(s.groups, g.id)
+		if s.groups[g.id] == g {
+			delete(s.groups, g.id)
+			s.coordinator.groupCount.Add(-1)
+		}
 	} else if !earliest(next, g.wakeAt).Equal(g.wakeAt) {
 		g.wakeAt = next
 		g.timer.Reset(next.Sub(now))
@@ -123,6 +126,7 @@ func (s *shard) create(now time.Time, id string) *group {
 	})
 	g.timer.Stop()
 	s.groups[id] = g
+	s.coordinator.groupCount.Add(1)
 	return s.group(id)
 }
 

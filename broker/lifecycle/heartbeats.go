@@ -2,12 +2,15 @@ package lifecycle
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/peers"
+	"glassbroker/broker/wire"
 )
 
 // sendHeartbeats tells the controller that this broker is alive, and how much of
@@ -22,14 +25,17 @@ func (m *Member) sendHeartbeats(ctx context.Context) {
 	channel := m.Controller.Channel("heartbeat", m.patience())
 	defer channel.Close()
 	for {
-		response, err := channel.Request(ctx, &kmsg.BrokerHeartbeatRequest{
+		request := &kmsg.BrokerHeartbeatRequest{
 			BrokerID: m.Self.ID, BrokerEpoch: m.Self.Epoch,
 			CurrentMetadataOffset: m.Image().Version, WantShutdown: m.leaving.Load(),
-		})
+		}
+		wire.SetTag(&request.UnknownTags, wire.LogReportsTag, m.LogReports())
+		response, err := channel.Request(ctx, request)
 		if err != nil {
 			return // Request gives up only when ctx ends
 		}
-		if peers.Refusal(response) != nil {
+		// Any other refusal, such as a busy controller's, is as good as no answer.
+		if errors.Is(peers.Refusal(response), kerr.StaleBrokerEpoch) {
 			m.Fail(m.superseded())
 			return
 		}

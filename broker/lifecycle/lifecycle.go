@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -32,7 +31,10 @@ type Member struct {
 	Config     *config.Broker
 	Self       metadata.Broker
 	Folder     *logs.DataFolder
+	Logs       *logs.Manager
 	Controller *peers.Controller
+	// LogReports says what this broker has of the partitions that have no leader.
+	LogReports func() []metadata.LogReport
 	// Apply is given each image, in order, before any request can see it.
 	Apply func(*metadata.Image)
 	// Fail is called when this process can no longer be a member.
@@ -82,7 +84,12 @@ func (m *Member) register(ctx context.Context) error {
 		switch {
 		case err == nil:
 			m.Self.Epoch = response.(*kmsg.BrokerRegistrationResponse).BrokerEpoch
+			m.Logs.Registered(m.Self.Epoch)
 			return nil
+		case errors.Is(err, kerr.InvalidRegistration):
+			return fmt.Errorf("%s holds partitions, but the controller has never heard of broker %d, so the metadata that describes them "+
+				"has been lost. Nothing was changed. Restore the data of the controllers or of ZooKeeper, or give this broker an empty "+
+				"log.dirs to join the new cluster: both keep every record", m.Folder.Path, m.Self.ID)
 		case errors.Is(err, kerr.InconsistentClusterID):
 			return m.explainWrongCluster(ctx, channel)
 		case errors.Is(err, kerr.DuplicateBrokerRegistration):
@@ -102,10 +109,12 @@ func (m *Member) register(ctx context.Context) error {
 
 func (m *Member) registration() *kmsg.BrokerRegistrationRequest {
 	request := &kmsg.BrokerRegistrationRequest{
-		Version: 2, BrokerID: m.Self.ID, ClusterID: m.Folder.ClusterID(), Rack: &m.Self.Rack,
-		IncarnationID: m.Self.Incarnation, LogDirs: [][16]byte{m.Self.Directory},
+		Version: 3, BrokerID: m.Self.ID, ClusterID: m.Folder.ClusterID(), Rack: &m.Self.Rack,
+		IncarnationID: m.Self.Incarnation, LogDirs: [][16]byte{m.Self.Directory}, PreviousBrokerEpoch: m.Logs.PreviousEpoch(),
 	}
-	request.UnknownTags.Set(wire.OpenFilesTag, binary.AppendVarint(nil, int64(m.Self.OpenFiles)))
+	wire.SetTag(&request.UnknownTags, wire.OpenFilesTag, m.Self.OpenFiles)
+	wire.SetTag(&request.UnknownTags, wire.MinISRTag, m.Config.FileMinISR())
+	wire.SetTag(&request.UnknownTags, wire.HasLogsTag, len(m.Logs.Logs()) > 0)
 	for _, endpoint := range m.Self.Endpoints {
 		request.Listeners = append(request.Listeners,
 			kmsg.BrokerRegistrationRequestListener{Name: endpoint.Listener, Host: endpoint.Host, Port: uint16(endpoint.Port)})

@@ -53,8 +53,9 @@ func (m *Member) publish(image *metadata.Image) error {
 	}
 	m.Apply(image)
 	close(m.current.Swap(&published{image, make(chan struct{})}).replaced)
-	if self.Fenced && !self.ShuttingDown {
-		m.beat() // the controller is waiting to hear that we have caught up
+	// The controller may be waiting to hear that we have caught up, or how long our logs are.
+	if !self.ShuttingDown && (self.Fenced || len(m.LogReports()) > 0) {
+		m.beat()
 	}
 	return nil
 }

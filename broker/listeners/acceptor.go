@@ -15,7 +15,10 @@ const (
 	// Connections never take the process's last file descriptors, or a crowd of
 	// clients could keep a log from opening its next segment.
 	descriptorsKeptForLogs = 64
-	pauseAfterFailedAccept = 100 * time.Millisecond
+	// A node cannot start without its own connections to the controller, so a
+	// listener's first few are let in however many files the logs have open.
+	connectionsAlwaysAllowed = 8
+	pauseAfterFailedAccept   = 100 * time.Millisecond
 )
 
 // acceptor is the thread that takes a listener's new connections. It reads
@@ -76,7 +79,7 @@ func (a *acceptor) deal(c *connection) {
 	l := a.listener
 	thread := l.network[a.dealt%len(l.network)]
 	switch {
-	case isOneOfTheLastDescriptors(c.socket):
+	case isOneOfTheLastDescriptors(c.socket) && l.connectionCount() >= connectionsAlwaysAllowed:
 		a.refuse(c, "the process is nearly out of file descriptors (ulimit -n)")
 	case !l.admit(c, thread):
 		a.refuse(c, "it has as many as max.connections allows")

@@ -127,3 +127,9 @@ func (l *Listener) forget(c *connection) {
 	defer l.mu.Unlock()
 	delete(l.open, c)
 }
+
+func (l *Listener) connectionCount() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.open)
+}

@@ -51,7 +51,7 @@ func (t *networkThread) sweep(c *connection, now time.Time) {
 		events.Network.Info("connection-idle", "Closed the connection from {client}: silent for {idle}, and connections.max.idle.ms is {limit}.",
 			"client", c.client, "idle", idle, "limit", maxIdle).Log()
 		t.close(c, nil)
-	case c.isAwaitingAnswer() && c.request.Key == produceKey:
+	case c.isAwaitingAnswer() && c.request.Key == produceKey && !c.request.IsParked():
 		// With acks=0 a producer may hang up while its last records are still unread.
 	case c.isAwaitingAnswer() && idle > longestSweepInterval && hasHungUp(c.socket):
 		t.close(c, io.EOF)

@@ -98,13 +98,16 @@ func (l *Log) appendCopy(batch Batch) error {
 // write puts a batch at the end of the active segment. It goes to the kernel's
 // page cache, which outlives this process but not the machine: see Sync.
 func (l *Log) write(batch Batch) error {
+	if err := l.KeepOffsets(); err != nil {
+		return err
+	}
 	if err := l.rollIfDue(batch); err != nil {
 		return l.diskError(err)
 	}
 	active := l.active()
 	if err := active.append(batch, l.indexInterval()); err != nil {
 		// A full disk takes part of a batch. Without that part the log is whole.
-		if undoErr := disk.truncate(active.file, active.size); undoErr != nil {
+		if undoErr := disk.truncate(active.writer, active.size); undoErr != nil {
 			return l.fail(fmt.Errorf("%w, and then %w", err, undoErr))
 		}
 		return l.diskError(err)

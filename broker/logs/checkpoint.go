@@ -34,7 +34,7 @@ type checkpoint struct {
 }
 
 // newCheckpoints lists them. Each may lag behind its offset without harm; the
-// code that moves an offset back, or needs it kept, calls Manager.checkpoint.
+// code that moves an offset back, or needs it kept, calls Log.oweCheckpoint.
 func newCheckpoints() []*checkpoint {
 	return []*checkpoint{
 		{name: recoveryPointFile, offset: func(l *Log) *atomic.Int64 { return &l.synced }},
@@ -42,6 +42,21 @@ func newCheckpoints() []*checkpoint {
 		{name: "replication-offset-checkpoint", offset: func(l *Log) *atomic.Int64 { return &l.highWatermark }},
 		{name: "cleaner-offset-checkpoint", offset: func(l *Log) *atomic.Int64 { return &l.compacted }},
 	}
+}
+
+// oweCheckpoint notes that an offset has just changed in a way that must be kept.
+// Each file has a line for every partition, so a change to a thousand partitions
+// is noted a thousand times and written once.
+func (l *Log) oweCheckpoint() { l.mustCheckpoint.Store(l.manager.changes.Add(1)) }
+
+// KeepOffsets returns once a new start of the log, or a cut, would survive a power
+// cut. Every append waits for it: the offsets that were cut are about to mean
+// other records, and an old checkpoint would call those synced and committed.
+func (l *Log) KeepOffsets() error {
+	if l.manager.kept.Load() >= l.mustCheckpoint.Load() {
+		return nil
+	}
+	return l.diskError(l.manager.checkpoint())
 }
 
 // checkpoint durably rewrites the files that are out of date. It takes no log's
@@ -65,6 +80,7 @@ func (m *Manager) lastCheckpoint() error {
 }
 
 func (m *Manager) writeCheckpoints() error {
+	changes := m.changes.Load()
 	logs := m.Logs()
 	for _, c := range m.checkpoints {
 		offsets := make(map[metadata.TopicPartition]int64, len(logs))
@@ -84,6 +100,7 @@ func (m *Manager) writeCheckpoints() error {
 		}
 		c.written = offsets
 	}
+	m.kept.Store(changes)
 	return nil
 }
 

@@ -14,11 +14,6 @@ func (l *Log) compact(now time.Time, stop <-chan struct{}) (ran bool, err error)
 	if c == nil {
 		return false, nil
 	}
-	defer func() {
-		for _, source := range c.sources {
-			source.segment.release()
-		}
-	}()
 	// A record may go only when the one that replaces it cannot be lost.
 	if err := cmp.Or(l.Sync(), c.mapKeys()); err != nil {
 		return false, err
@@ -73,9 +68,6 @@ func (l *Log) planCompaction(now time.Time, stop <-chan struct{}) *compaction {
 	tombstonesDue := total > 0 && l.tombstonesDue != 0 && c.now >= l.tombstonesDue
 	if !worthIt && !overdue && !tombstonesDue {
 		return nil
-	}
-	for _, source := range c.sources {
-		source.segment.retain()
 	}
 	for id := range l.producers {
 		last, _ := l.producers.last(id)

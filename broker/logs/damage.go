@@ -20,13 +20,13 @@ import (
 // Kafka cuts the log in all three cases. But in the last, the records that
 // follow may have been acknowledged, and this may be their only copy.
 func (l *Log) endAtDamage(s *segment, damage *Damage, later []int64) error {
-	info, err := s.file.Stat()
+	info, err := s.writer.Stat()
 	if err != nil {
 		return err
 	}
 	var rest []byte
 	if info.Size() > s.size {
-		mapped, err := syscall.Mmap(int(s.file.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_SHARED)
+		mapped, err := syscall.Mmap(int(s.writer.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_SHARED)
 		if err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ func (l *Log) endAtDamage(s *segment, damage *Damage, later []int64) error {
 		events.Storage.Warn("torn-tail-cut", "Cut {bytes} bytes off {file} at position {position}, where {cause}. {partition} now ends at offset {end}",
 			"bytes", len(rest), "file", damage.File, "position", s.size, "cause", damage.Cause, "partition", l.TopicPartition, "end", s.end).Log()
 	case s.end >= l.SyncedOffset() && (len(broken) == len(rest) && errors.Is(damage.Cause, ErrCutShort) || hasBlankSector(broken, s.size)):
-		if err := l.keepAside(s, rest, later); err != nil {
+		if err := l.keepUnsyncedTail(s, rest, later); err != nil {
 			return err
 		}
 	default:
@@ -48,7 +48,7 @@ func (l *Log) endAtDamage(s *segment, damage *Damage, later []int64) error {
 	}
 	s.written, l.pending.folder = true, true
 	_ = l.diskError(s.saveIndexes())
-	return disk.truncate(s.file, s.size)
+	return disk.truncate(s.writer, s.size)
 }
 
 // brokenPart returns the bytes before the next intact batch, or all of them.
@@ -78,7 +78,7 @@ func hasBlankSector(data []byte, position int64) bool {
 	return false
 }
 
-func (l *Log) keepAside(s *segment, rest []byte, later []int64) error {
+func (l *Log) keepUnsyncedTail(s *segment, rest []byte, later []int64) error {
 	suffix := fmt.Sprintf("%s.%d.unsynced", LogSuffix, time.Now().UnixMilli())
 	if len(rest) > 0 {
 		if err := replaceDurably(s.path(suffix), rest); err != nil {
@@ -95,12 +95,13 @@ func (l *Log) keepAside(s *segment, rest []byte, later []int64) error {
 	}
 	events.Storage.Error("unsynced-tail-set-aside", "{file} has a hole at position {position}, as a power cut leaves in what was not yet synced. "+
 		"{partition} now ends at offset {end}, and what came after is kept in the files *{suffix}",
-		"file", s.file.Name(), "position", s.size, "partition", l.TopicPartition, "end", s.end, "suffix", suffix).Log()
+		"file", s.file.path, "position", s.size, "partition", l.TopicPartition, "end", s.end, "suffix", suffix).Log()
 	return nil
 }
 
 func (l *Log) refuse(s *segment, damage *Damage) error {
-	return fmt.Errorf("%w. Records follow the damage, so nothing was changed. If another broker has %v, move the folder %s away and "+
-		"it will be copied again. If not, restore the file, or give up the records from offset %d on: cut the file to %d bytes "+
-		"and move the later segments away", damage, l.TopicPartition, l.folder, s.end, damage.Position)
+	return fmt.Errorf("%w. Records follow the damage, so nothing was changed. If another broker has been in sync for %v "+
+		"until this one stopped, move the folder %s out of log.dirs, keep it, and start again: the records will be copied back. "+
+		"If not, restore the file, or give up the records from offset %d on: cut the file to %d bytes and move the later segments away",
+		damage, l.TopicPartition, l.folder, s.end, damage.Position)
 }

@@ -26,6 +26,8 @@
 //	forgetting   retention.go, compaction.go, cleaner.go, swap.go
 //	following    epochs.go, truncate.go
 //	restarting   recovery.go, damage.go, reindex.go, snapshot.go, checkpoint.go
+//	what is lost clean_shutdown.go, lost_records.go, last_isr.go, strays.go
+//	limits       shared_file.go, producer_limit.go
 //	the folder   data_folder.go, kafka_folder.go, partition_folder.go, manager.go, disk.go
 //
 // A Log owns its segments, epochs and producers. It stores the high watermark,

@@ -94,7 +94,12 @@ func (l *Log) BeginEpoch(epoch int32) error {
 	if err := l.Failed(); err != nil {
 		return err
 	}
-	l.setEpochs(l.epochs.with(epoch, l.EndOffset()))
+	l.hole = none // a leader's log is the truth, whatever it lacks
+	l.setEpochs(l.epochs.from(l.StartOffset()).with(epoch, l.EndOffset()))
+	// If this leader is to commit records of earlier epochs, its own epoch must
+	// reach the disk first. Otherwise its log could later rank below one that
+	// lacks them. Counting those records as unsynced sees to that.
+	l.synced.Store(min(l.SyncedOffset(), l.HighWatermark()))
 	return nil
 }
 
@@ -122,9 +127,19 @@ func (l *Log) saveEpochs() error {
 	return nil
 }
 
+// saveOrRemoveEpochs lets a flush go ahead on a full disk. An old file would be
+// believed at the next start, while a missing one is worked out from the batches.
+func (l *Log) saveOrRemoveEpochs() error {
+	if l.diskError(l.saveEpochs()) == nil {
+		return nil
+	}
+	l.pending.epochs, l.pending.folder = false, true
+	return removeIfThere(filepath.Join(l.folder, epochsFile))
+}
+
 // restoreEpochs believes the file for what was synced, and the batches for the
 // rest. Without a readable file, it asks all the batches.
-func (l *Log) restoreEpochs() error {
+func (l *Log) restoreEpochs(checkpointedStart int64) error {
 	var epochs Epochs
 	err := readCheckpoint(filepath.Join(l.folder, epochsFile), func(line string) error {
 		var start EpochStart
@@ -132,14 +147,24 @@ func (l *Log) restoreEpochs() error {
 		epochs = epochs.with(start.Epoch, start.Offset)
 		return err
 	})
+	if err == nil {
+		l.findMissingFront(epochs, checkpointedStart)
+	}
 	trusted := l.SyncedOffset()
 	if l.epochs = epochs; err != nil {
 		trusted, l.pending.epochsUnwritten = 0, true
 	}
+	inFile := epochs
 	epochs = epochs.before(trusted)
 	if err := l.replay(trusted, func(batch Batch) { epochs = epochs.with(batch.LeaderEpoch(), batch.BaseOffset()) }); err != nil {
 		return err
 	}
-	l.setEpochs(epochs.from(l.StartOffset()))
+	if last := len(inFile) - 1; last >= 0 && inFile[last].Offset == l.EndOffset() && inFile[last].Epoch > epochs.Latest() {
+		epochs = epochs.with(inFile[last].Epoch, l.EndOffset()) // it led, and nobody wrote
+	}
+	if l.hole == none {
+		epochs = epochs.from(l.StartOffset())
+	}
+	l.setEpochs(epochs)
 	return nil
 }

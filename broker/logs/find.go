@@ -28,7 +28,7 @@ func (s *segment) hop(entry int, wanted func(Stored) bool) (Stored, error) {
 	if entry >= 0 {
 		indexed, position = s.offsets.Entry(entry)
 	}
-	for batch, err := range Headers(s.file, position, s.size) {
+	for batch, err := range s.file.headers(position, s.size) {
 		switch {
 		case entry >= 0 && batch.Position == position && (err != nil || batch.LastOffset() != s.base+indexed):
 			return Stored{}, errWrongIndex

@@ -35,7 +35,7 @@ type fixture struct {
 
 func newFixture(t testing.TB, changes ...func(*config.Topic)) *fixture {
 	f := &fixture{t: t, disk: useFakeDisk(t), path: t.TempDir(), settings: config.Topic{
-		Delete: true, Compression: "producer", TimestampBeforeMax: math.MaxInt64, TimestampAfterMax: time.Hour,
+		Delete: true, Compression: "producer", TimestampBeforeMaxMs: math.MaxInt64, TimestampAfterMaxMs: 3_600_000,
 		MaxMessageBytes: 1 << 20, SegmentBytes: 1 << 30, SegmentAge: 168 * time.Hour, IndexIntervalBytes: 4096,
 		Retention: -1, RetentionBytes: -1, DeleteRetention: time.Hour, FlushMessages: math.MaxInt64,
 		MaxCompactionLag: math.MaxInt64,

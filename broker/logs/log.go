@@ -34,8 +34,10 @@ type Log struct {
 	// These change under mu. They are atomic so that no reader waits for a write.
 	start, highWatermark, end atomic.Int64
 	synced                    atomic.Int64 // all below it would survive a power cut
-	keptStart                 atomic.Int64 // the start would not fall below it in a power cut
 	compacted                 atomic.Int64 // below it, each key appears once
+
+	// mustCheckpoint numbers the last change to those offsets that has to be kept.
+	mustCheckpoint atomic.Int64
 
 	// diskWork lets one slow job run at a time: a sync, a truncation, or the
 	// removal of segments. It is taken before mu, and appends do not need it.
@@ -47,6 +49,10 @@ type Log struct {
 	producers   producers
 	truncations int
 	pending     pendingSync
+	// hole is the first offset of some segments that have gone missing, or -1.
+	hole int64
+	// lastISR is what isr-checkpoint holds, or nil.
+	lastISR *metadata.ISRCheckpoint
 	// tombstonesDue is the earliest delete horizon that compaction has seen, or 0.
 	tombstonesDue int64
 }
@@ -152,7 +158,7 @@ func (l *Log) close() {
 	defer l.mu.Unlock()
 	l.failure.Store(new(wire.Errorf(kerr.KafkaStorageError, "the log of %v is closed", l.TopicPartition)))
 	for _, s := range l.segments {
-		s.release()
+		s.closeWriter()
 	}
 	l.segments = nil
 }

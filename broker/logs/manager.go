@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"glassbroker/broker/config"
@@ -15,8 +16,6 @@ import (
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/threads"
 )
-
-const cleanShutdownFile = ".kafka_cleanshutdown"
 
 // Manager holds all the logs of a data folder, and runs their housekeeping.
 //
@@ -28,7 +27,14 @@ type Manager struct {
 	cleaner    *threads.Thread
 	reported   events.Once
 
-	changing sync.Mutex // one folder is made or removed at a time
+	previousEpoch int64
+	brokerEpoch   atomic.Int64
+
+	changing sync.Mutex // one folder is made or removed at a time; guards strays
+	strays   map[strayKey]string
+
+	// changes counts what must be checkpointed, and kept how much of that has been.
+	changes, kept atomic.Int64
 
 	checkpointing sync.Mutex // guards checkpoints and closed
 	checkpoints   []*checkpoint
@@ -64,8 +70,7 @@ func loadManager(path string, cfg *config.Broker, background func(string, func()
 		}
 		return nil, err
 	}
-	marker := filepath.Join(path, cleanShutdownFile)
-	if clean := disk.remove(marker) == nil; len(m.logs) > 0 {
+	if clean := m.takeCleanShutdown(); len(m.logs) > 0 {
 		events.Storage.Info("logs-loaded", "Loaded {count} logs in {took} (clean shutdown: {clean})",
 			"count", len(m.logs), "took", time.Since(began), "clean", clean).Log()
 	}
@@ -101,12 +106,14 @@ func (m *Manager) load() error {
 	if err != nil {
 		return err
 	}
+	m.findStrays()
 	m.background("delete-logs", m.removeDeleted)
-	return m.checkpoint()
+	m.checkpointOrReport() // a full disk must not keep anyone from reading, or from making room
+	return nil
 }
 
 func (m *Manager) newLog(tp metadata.TopicPartition) *Log {
-	return &Log{TopicPartition: tp, folder: filepath.Join(m.path, tp.String()), manager: m, producers: producers{}}
+	return &Log{TopicPartition: tp, folder: filepath.Join(m.path, tp.String()), manager: m, producers: producers{}, hole: none}
 }
 
 // removeDeleted finishes the deletions that the last run did not.
@@ -141,6 +148,10 @@ func (m *Manager) saveProgress() {
 	for _, l := range m.Logs() {
 		l.saveIndexes()
 	}
+	m.checkpointOrReport()
+}
+
+func (m *Manager) checkpointOrReport() {
 	if err := m.checkpoint(); err != nil {
 		m.reported.Log(err.Error(), events.Storage.Error("checkpoint-failed", "Cannot write the checkpoints, so the next start may be slow: {cause}", "cause", err))
 	}
@@ -179,6 +190,7 @@ func (m *Manager) Close() error {
 	if m.cleaner != nil {
 		m.cleaner.Stop()
 	}
+	fingerprint := m.fingerprint()
 	err := inParallel(m.Logs(), func(l *Log) error {
 		defer l.close()
 		l.mu.Lock()
@@ -193,7 +205,7 @@ func (m *Manager) Close() error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(filepath.Join(m.path, cleanShutdownFile), []byte(`{"version":0,"brokerEpoch":-1}`))
+	return m.leaveCleanShutdown(fingerprint)
 }
 
 // inParallel overlaps the waits for the disk, which add up over a thousand logs.

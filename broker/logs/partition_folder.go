@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"glassbroker/broker/config"
 	"glassbroker/broker/events"
@@ -43,6 +44,9 @@ func (m *Manager) Open(tp metadata.TopicPartition, topicID metadata.UUID, settin
 			return nil, err
 		}
 		l = nil
+	}
+	if stray, found := m.strays[strayKey{topicID, tp.Partition}]; l == nil && found {
+		return m.takeBack(stray, tp, topicID, settings)
 	}
 	if l == nil {
 		return m.create(tp, topicID, settings)
@@ -130,7 +134,8 @@ func (m *Manager) SetAside(l *Log) error {
 func (m *Manager) setAside(l *Log) error {
 	renamed, err := m.retire(l, straySuffix)
 	if renamed != "" {
-		events.Storage.Warn("folder-set-aside", "The cluster does not give this broker {partition} with topic id {id}, so its folder is now {folder}. Delete it if it is not needed",
+		m.strays[strayKey{l.TopicID, l.TopicPartition.Partition}] = renamed
+		events.Storage.Warn("folder-set-aside", "The cluster does not give this broker {partition} with topic id {id}, so its folder is now {folder}. It is taken back if the cluster gives it again",
 			"partition", l.TopicPartition, "id", l.TopicID, "folder", renamed).Log()
 	}
 	return err
@@ -146,7 +151,11 @@ func (m *Manager) retire(l *Log, suffix string) (renamed string, err error) {
 	const longestName = 255
 	topic := l.TopicPartition.Topic
 	renamed = filepath.Join(m.path, topic[:min(len(topic), longestName-len(suffix))]+suffix)
-	if err := disk.rename(l.folder, renamed); err != nil {
+	err = disk.rename(l.folder, renamed)
+	if errors.Is(err, syscall.ENOSPC) && strings.HasSuffix(suffix, deleteSuffix) {
+		err = os.RemoveAll(l.folder) // even a longer name needs room, and this makes some
+	}
+	if err != nil {
 		return "", l.diskError(err)
 	}
 	m.mu.Lock()

@@ -94,6 +94,9 @@ func (p producers) add(batch ProducerBatch) {
 		recent = append(recent[:0], recent[1:]...)
 	}
 	p[batch.ProducerID] = append(recent, batch)
+	if len(p) > maxProducers {
+		p.forgetLongestIdle()
+	}
 }
 
 // forgetIdle bounds the memory: every start of a producer takes a new id.

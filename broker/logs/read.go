@@ -44,7 +44,8 @@ func (l *Log) Read(offset, limitOffset int64, maxBytes int, atLeastOne bool) (*w
 			return nil, l.diskError(err)
 		}
 	}
-	return s.region(first.Position, limit-first.Position), nil
+	region, err := s.region(first.Position, limit-first.Position)
+	return region, l.diskError(err)
 }
 
 // boundaryBefore returns the start of the batch that lies across a position.
@@ -74,13 +75,16 @@ func (l *Log) span(s *segment, offset, limitOffset int64) (first Stored, limit i
 	return first, limit, err
 }
 
-func (s *segment) region(position, length int64) *wire.Region {
-	s.retain()
+func (s *segment) region(position, length int64) (*wire.Region, error) {
+	file, err := s.file.acquire()
+	if err != nil {
+		return nil, err
+	}
 	truncations := s.truncations.Load()
 	return &wire.Region{
-		File: s.file, Position: position, Length: length, Release: s.release,
+		File: file, Position: position, Length: length, Release: s.file.release,
 		Truncated: func() bool { return s.truncations.Load() != truncations },
-	}
+	}, nil
 }
 
 // BytesBetween is how much a fetch from offset could be given, for comparing

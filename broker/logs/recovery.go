@@ -17,7 +17,7 @@ import (
 //
 // In Kafka: LogLoader. Lab 5.
 func (l *Log) recover(checkpointed time.Time) error {
-	recoveryPoint := l.SyncedOffset()
+	recoveryPoint, start := l.SyncedOffset(), l.StartOffset()
 	if err := l.finishCompaction(); err != nil {
 		return err
 	}
@@ -30,15 +30,20 @@ func (l *Log) recover(checkpointed time.Time) error {
 			return err
 		}
 	}
-	l.settleOffsets()
+	if err := l.settleOffsets(); err != nil {
+		return err
+	}
 	if l.EndOffset() < recoveryPoint {
 		events.Storage.Warn("log-ends-early", "{partition} ends at offset {end}, although it had been synced up to {synced}",
 			"partition", l.TopicPartition, "end", l.EndOffset(), "synced", recoveryPoint).Log()
 	}
-	if err := l.restoreEpochs(); err != nil {
+	if err := l.restoreEpochs(start); err != nil {
 		return err
 	}
 	if err := l.restoreProducers(); err != nil {
+		return err
+	}
+	if err := l.restoreLastISR(recoveryPoint); err != nil {
 		return err
 	}
 	// All this may have been read from the page cache, and be no safer than before.
@@ -71,14 +76,14 @@ func (l *Log) loadSegments(checkpointed time.Time) error {
 		}
 		switch gap := later[0] - s.end; {
 		case gap < 0:
-			return l.refuse(s, &Damage{s.file.Name(), s.size, errors.New("its offsets run into the next segment's")})
+			return l.refuse(s, &Damage{s.file.path, s.size, errors.New("its offsets run into the next segment's")})
 		case gap == 0 || gap >= hugeGap:
 		case s.end >= l.SyncedOffset():
-			return l.endAtDamage(s, &Damage{s.file.Name(), s.size, ErrCutShort}, later)
+			return l.endAtDamage(s, &Damage{s.file.path, s.size, ErrCutShort}, later)
 		default:
-			events.Storage.Warn("offsets-missing", "{partition} has no segment for offsets {from} to {to}",
-				"partition", l.TopicPartition, "from", s.end, "to", later[0]-1).Log()
+			l.noteHole(s.end, later[0])
 		}
+		s.closeWriter()
 	}
 	return nil
 }
@@ -86,7 +91,7 @@ func (l *Log) loadSegments(checkpointed time.Time) error {
 // loadSegment takes the quick way if it can. It checks every batch if the segment
 // reaches past the recovery point, or was changed after that was written down.
 func (l *Log) loadSegment(s *segment, checkpointed time.Time) error {
-	info, err := s.file.Stat()
+	info, err := s.writer.Stat()
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func (s *segment) resume(size int64, indexInterval int) error {
 	s.offsets.keep(s.offsets.floor(offset) + 1)
 	_, s.size = s.offsets.last()
 	s.end, s.firstTimestamp = s.base, none
-	for first, err := range Headers(s.file, 0, s.size) {
+	for first, err := range s.file.headers(0, s.size) {
 		if err != nil {
 			return err
 		}
@@ -55,14 +55,14 @@ func (s *segment) checkTimeEntry(timestamp, offset int64) error {
 // walk tracks the batches from the known end of the segment up to size. After
 // an error, the contents describe all that came before the damage.
 func (s *segment) walk(size int64, checksums bool, indexInterval int) error {
-	for batch, err := range scan(s.file, s.size, size, checksums) {
+	for batch, err := range s.file.scan(s.size, size, checksums) {
 		switch {
 		case err != nil:
 			return err
 		case checksums && !batch.Intact():
-			return &Damage{s.file.Name(), batch.Position, errChecksum}
+			return &Damage{s.file.path, batch.Position, errChecksum}
 		case batch.BaseOffset() < s.end || !s.canIndex(batch.Batch):
-			return &Damage{s.file.Name(), batch.Position, errOutOfOrder}
+			return &Damage{s.file.path, batch.Position, errOutOfOrder}
 		}
 		s.track(batch.Batch, indexInterval)
 	}

@@ -49,6 +49,7 @@ func (l *Log) applyRetention(now time.Time) error {
 	if len(causes) == 0 {
 		return nil
 	}
+	l.moveStartPast(len(causes))
 	// A segment that stays must be on the disk before the others leave it,
 	// or a power cut could leave nothing that says which offset comes next.
 	if err := syncPath(l.folder); err != nil {
@@ -61,7 +62,7 @@ func (l *Log) applyRetention(now time.Time) error {
 		}
 		events.Storage.Info("segment-deleted", "Deleted the segment of {partition} with offsets {from} to {to} ({bytes} bytes): {cause}",
 			"partition", l.TopicPartition, "from", oldest.base, "to", oldest.end-1, "bytes", oldest.size, "cause", cause).Log()
-		oldest.release() // freeing a large file is slow, and appends need not wait for it
+		oldest.closeWriter() // freeing a large file is slow, and appends need not wait for it
 	}
 	return l.diskError(syncPath(l.folder))
 }
@@ -79,10 +80,19 @@ func (l *Log) prepareRetention(now time.Time) (causes []string) {
 	return causes[:min(len(causes), len(l.segments)-1)] // if that failed, the active segment stays
 }
 
+// moveStartPast comes before the deleting, so that recovery can tell a segment
+// that expired from one that was lost.
+func (l *Log) moveStartPast(segments int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.raiseStart(l.segments[segments].base)
+}
+
 func (l *Log) removeOldest() (*segment, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	oldest := l.segments[0]
+	_ = oldest.openWriter() // only so that its blocks are freed later, with no lock held
 	if err := removeIfThere(oldest.path(SnapshotSuffix)); err != nil {
 		return nil, err
 	}
@@ -91,18 +101,14 @@ func (l *Log) removeOldest() (*segment, error) {
 	}
 	l.segments = slices.Delete(l.segments, 0, 1)
 	l.pending.folder = true
-	l.raiseStart(l.segments[0].base)
 	return oldest, nil
 }
 
-// AdvanceStartOffset hides the records below offset at once and for good. Their
-// segments go at the next retention check.
+// AdvanceStartOffset hides the records below offset at once, and for good after
+// KeepOffsets. Their segments go at the next retention check.
 //
 // In Kafka: UnifiedLog.maybeIncrementLogStartOffset, for DeleteRecords. Lab 10.
 func (l *Log) AdvanceStartOffset(offset int64) error {
-	if offset <= l.keptStart.Load() {
-		return l.Failed() // a follower asks after every fetch
-	}
 	l.diskWork.Lock()
 	defer l.diskWork.Unlock()
 	if err := l.Failed(); err != nil {
@@ -112,12 +118,9 @@ func (l *Log) AdvanceStartOffset(offset int64) error {
 		return wire.Errorf(kerr.OffsetOutOfRange, "offset %d is above the high watermark, %d", offset, l.HighWatermark())
 	}
 	l.mu.Lock()
+	defer l.mu.Unlock()
 	l.raiseStart(offset)
-	l.mu.Unlock()
-	if err := l.manager.checkpoint(); err != nil {
-		return l.diskError(err)
-	}
-	l.keptStart.Store(l.StartOffset())
+	l.oweCheckpoint()
 	return nil
 }
 

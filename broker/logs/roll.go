@@ -65,6 +65,9 @@ func (l *Log) addSegment(base int64) error {
 	if err != nil {
 		return err
 	}
+	if len(l.segments) > 0 && !l.active().written {
+		l.active().closeWriter() // otherwise the flush will
+	}
 	l.segments = append(l.segments, next)
 	l.end.Store(base)
 	l.pending.folder = true

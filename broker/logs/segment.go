@@ -31,14 +31,14 @@ const (
 type segment struct {
 	folder  string
 	base    int64 // no offset here is lower; the files are named after it
-	file    *os.File
+	file    *sharedFile
 	opened  time.Time
 	written bool // since the last sync
 	contents
 
-	// users counts the log itself and every read in progress. A deleted file
-	// can be read for as long as it stays open, so the last user closes it.
-	users atomic.Int32
+	// writer is the log's own use of the file. It is nil once the segment takes
+	// no more appends and has been synced.
+	writer *os.File
 	// truncations lets a reader see that its bytes may have been replaced.
 	truncations atomic.Int32
 }
@@ -60,21 +60,21 @@ func noContents(base int64) contents {
 	}
 }
 
+// openSegment returns a segment that is open for writing.
 func openSegment(folder string, base int64, suffix string, flags int) (*segment, error) {
-	file, err := disk.open(fileName(folder, base, suffix), os.O_RDWR|flags, 0o644)
+	file := &sharedFile{path: fileName(folder, base, suffix)}
+	writer, err := file.acquireWith(flags)
 	if err != nil {
 		return nil, err
 	}
-	s := &segment{folder: folder, base: base, file: file, opened: time.Now(), contents: noContents(base)}
-	s.retain()
-	return s, nil
+	return &segment{folder: folder, base: base, file: file, writer: writer, opened: time.Now(), contents: noContents(base)}, nil
 }
 
 // append is the one write that a batch costs. The bytes count only once track
 // has seen them, so no reader ever meets half of a failed write.
 func (s *segment) append(batch Batch, indexInterval int) error {
 	s.written = true
-	if _, err := disk.write(s.file, batch, s.size); err != nil {
+	if _, err := disk.write(s.writer, batch, s.size); err != nil {
 		return err
 	}
 	s.track(batch, indexInterval)
@@ -115,18 +115,10 @@ func (s *segment) newest() time.Time {
 	if s.maxTimestamp > none {
 		return time.UnixMilli(s.maxTimestamp)
 	}
-	if info, err := s.file.Stat(); err == nil {
+	if info, err := os.Stat(s.file.path); err == nil {
 		return info.ModTime()
 	}
 	return s.opened
-}
-
-func (s *segment) retain() { s.users.Add(1) }
-
-func (s *segment) release() {
-	if s.users.Add(-1) == 0 {
-		_ = s.file.Close() // whatever had to be kept was synced before
-	}
 }
 
 func (s *segment) path(suffix string) string { return fileName(s.folder, s.base, suffix) }

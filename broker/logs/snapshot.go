@@ -101,7 +101,7 @@ func (l *Log) replay(from int64, visit func(Batch)) error {
 		if err != nil {
 			return err
 		}
-		for batch, err := range Headers(s.file, first.Position, end) {
+		for batch, err := range s.file.headers(first.Position, end) {
 			if err != nil {
 				return err
 			}

@@ -3,6 +3,7 @@ package logs
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"os"
 	"slices"
 )
@@ -18,7 +19,7 @@ func (c *compaction) rewrite(group []source) error {
 	if err != nil {
 		return c.explain(err)
 	}
-	defer cleaned.release()
+	defer cleaned.closeWriter()
 	defer func() { _ = removeIfThere(cleaned.path(cleanedSuffix)) }() // if not now, then at the next start
 	if err := c.copyKept(group, cleaned); err != nil {
 		return c.explain(err)
@@ -29,10 +30,10 @@ func (c *compaction) rewrite(group []source) error {
 func (c *compaction) copyKept(group []source, cleaned *segment) error {
 	end := group[len(group)-1].end
 	for _, source := range group {
-		for batch, err := range Batches(source.segment.file, 0, source.size) {
+		for batch, err := range source.segment.file.batches(0, source.size) {
 			if err == nil && !batch.Intact() {
 				// Rewriting it would put a good checksum on bad bytes.
-				err = &Damage{source.segment.file.Name(), batch.Position, errChecksum}
+				err = &Damage{source.segment.file.path, batch.Position, errChecksum}
 			}
 			if err = cmp.Or(err, c.interrupted()); err != nil {
 				return err
@@ -47,14 +48,15 @@ func (c *compaction) copyKept(group []source, cleaned *segment) error {
 		}
 	}
 	cleaned.indexMaxTimestamp()
-	return disk.sync(cleaned.file)
+	return disk.sync(cleaned.writer)
 }
 
-// explain reports an error, unless the log was only cut or closed under the pass.
+// explain reports an error, unless the log was only cut, shortened or closed under the pass.
 func (c *compaction) explain(err error) error {
 	c.log.mu.Lock()
 	defer c.log.mu.Unlock()
-	if errors.Is(err, errAbandoned) || c.log.truncations != c.truncations || c.log.Failed() != nil {
+	expired := errors.Is(err, fs.ErrNotExist) && c.sources[0].end <= c.log.StartOffset()
+	if errors.Is(err, errAbandoned) || expired || c.log.truncations != c.truncations || c.log.Failed() != nil {
 		return errAbandoned
 	}
 	return c.log.diskError(err)
@@ -76,15 +78,13 @@ func (c *compaction) swap(group []source, cleaned *segment) error {
 	if err := finishSwap(l.folder, cleaned.base, cleaned.end); err != nil {
 		return l.fail(err)
 	}
-	// Opened again so that an error names the file as it is now called.
-	replacement, err := openSegment(l.folder, cleaned.base, LogSuffix, 0)
-	if err != nil {
-		return l.fail(err)
+	replacement := &segment{
+		folder: l.folder, base: cleaned.base, opened: cleaned.opened, contents: cleaned.contents,
+		file: &sharedFile{path: cleaned.path(LogSuffix)},
 	}
-	replacement.contents = cleaned.contents
 	l.segments = slices.Replace(l.segments, first, first+len(group), replacement)
 	for _, source := range group {
-		source.segment.release()
+		source.segment.closeWriter()
 	}
 	_ = l.diskError(replacement.saveIndexes())
 	return nil
@@ -124,8 +124,8 @@ func (l *Log) finishCompaction() error {
 		if err != nil {
 			return err
 		}
-		defer s.release()
-		info, err := s.file.Stat()
+		defer s.closeWriter()
+		info, err := s.writer.Stat()
 		if err != nil {
 			return err
 		}

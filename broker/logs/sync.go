@@ -51,7 +51,7 @@ func (l *Log) flush(unlock bool) error {
 	if err := l.Failed(); err != nil {
 		return err
 	}
-	if err := l.saveEpochs(); err != nil {
+	if err := l.saveOrRemoveEpochs(); err != nil {
 		return l.diskError(err)
 	}
 	end, pending := l.EndOffset(), l.pending
@@ -83,6 +83,11 @@ func (l *Log) flush(unlock bool) error {
 		return l.diskError(err)
 	}
 	l.synced.Store(end)
+	for _, s := range written {
+		if s != l.active() && !s.written {
+			s.closeWriter()
+		}
+	}
 	return nil
 }
 
@@ -91,11 +96,14 @@ func (l *Log) flush(unlock bool) error {
 // them from there, sync nothing, and append beyond a hole in the disk's copy.
 func (l *Log) writeAgain(s *segment) error {
 	first, end, err := l.span(s, l.SyncedOffset(), s.end)
+	if err == nil {
+		err = s.openWriter()
+	}
 	buffer := make([]byte, 1<<20)
 	for at := first.Position; err == nil && at < end; at += int64(len(buffer)) {
 		buffer = buffer[:min(end-at, int64(len(buffer)))]
-		if _, err = s.file.ReadAt(buffer, at); err == nil {
-			_, err = disk.write(s.file, buffer, at)
+		if _, err = s.writer.ReadAt(buffer, at); err == nil {
+			_, err = disk.write(s.writer, buffer, at)
 		}
 	}
 	return err
@@ -116,7 +124,7 @@ func (p pendingSync) paths(folder string) (paths []string) {
 
 func syncAll(segments []*segment, paths []string) error {
 	for _, s := range segments {
-		if err := syncFile(s.file); err != nil {
+		if err := s.file.use(syncFile); err != nil {
 			return err
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // In Kafka: UnifiedLog.truncateTo. Lab 13.
 func (l *Log) TruncateTo(offset int64) error {
 	l.mu.Lock()
-	if offset >= l.EndOffset() {
+	if offset >= l.EndOffset() && l.hole == none {
 		defer l.mu.Unlock()
 		if err := l.Failed(); err != nil {
 			return err
@@ -40,8 +40,8 @@ func (l *Log) RestartAt(offset int64) error {
 
 // rewind cuts the log at offset, and brings all that describes it back in line.
 //
-// The recovery point goes back first, so that after a crash half way nothing near
-// the cut is believed unchecked. And the cut reaches the disk before the next
+// The recovery point goes back first, so that a checkpoint taken half way does not
+// vouch for anything near the cut. And the cut reaches the disk before the next
 // append, since the same offsets are about to mean other records.
 func (l *Log) rewind(offset int64, cut func() error) error {
 	l.diskWork.Lock()
@@ -53,41 +53,47 @@ func (l *Log) rewind(offset int64, cut func() error) error {
 	}
 	untouched := l.segments[l.segmentFor(offset-1)].base - 1
 	l.synced.Store(max(0, min(l.SyncedOffset(), untouched, offset)))
-	if err := l.manager.checkpoint(); err != nil {
-		return l.diskError(err)
-	}
 	l.truncations++
 	if err := cut(); err != nil {
 		return l.fail(err)
 	}
-	l.settleOffsets()
+	if err := l.settleOffsets(); err != nil {
+		return l.fail(err)
+	}
+	if offset <= l.hole {
+		l.hole = none
+	}
 	l.setEpochs(l.epochs.before(l.EndOffset()))
-	if err := cmp.Or(l.restoreProducers(), l.flush(appendsWait), l.manager.checkpoint()); err != nil {
+	if err := cmp.Or(l.restoreProducers(), l.flush(appendsWait)); err != nil {
 		return l.fail(err)
 	}
 	return nil
 }
 
 // settleOffsets makes every offset that the log keeps lie within its segments.
-func (l *Log) settleOffsets() {
+func (l *Log) settleOffsets() error {
 	end := l.active().end
 	l.end.Store(end)
 	l.start.Store(min(max(l.StartOffset(), l.segments[0].base), end))
-	l.keptStart.Store(l.StartOffset())
 	l.synced.Store(min(l.SyncedOffset(), end))
 	l.compacted.Store(min(l.compacted.Load(), l.active().base))
 	l.clampHighWatermark(l.HighWatermark())
+	l.oweCheckpoint()
+	return l.active().openWriter()
 }
 
 func (l *Log) cutActive(offset int64) error {
 	active := l.active()
+	if err := active.openWriter(); err != nil {
+		return err
+	}
 	first, _, err := l.span(active, offset, active.end)
 	if err != nil {
 		return err
 	}
 	active.truncations.Add(1)
 	active.written = true
-	if err := disk.truncate(active.file, first.Position); err != nil {
+	if err := disk.truncate(active.writer, first.Position); err != nil {
 		return err
 	}
 	active.offsets.keep(active.offsets.floor(offset-active.base-1) + 1)
@@ -108,7 +114,7 @@ func (l *Log) removeNewest(count int) error {
 		if err := removeSegment(l.folder, last.base); err != nil {
 			return err
 		}
-		last.release()
+		last.closeWriter()
 		l.segments = l.segments[:len(l.segments)-1]
 		l.pending.folder = true
 	}

@@ -2,6 +2,7 @@ package logs
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -118,7 +119,8 @@ const maxBadRecords = 2000
 // checkRecords is the one pass over the records, and allocates nothing for them.
 // numbered says that their offset deltas run 0, 1, 2 as they should.
 func (l *Log) checkRecords(batch Batch, settings *config.Topic, now int64) (maxTimestamp int64, numbered bool, _ error) {
-	earliest, latest := now-settings.TimestampBeforeMax.Milliseconds(), now+settings.TimestampAfterMax.Milliseconds()
+	earliest := now - settings.TimestampBeforeMaxMs
+	latest := now + min(settings.TimestampAfterMaxMs, math.MaxInt64-now)
 	maxTimestamp, numbered = none, true
 	var bad BadRecords
 	index := int32(0)

@@ -1,6 +1,7 @@
 package metadata
 
 import (
+	"fmt"
 	"net"
 	"slices"
 	"strconv"
@@ -8,7 +9,19 @@ import (
 
 // FormatVersion is written wherever records are stored. Their JSON names are
 // that format, so a change to one needs a new version and a migration.
-const FormatVersion = 1
+//
+// Format 2 added the eligible leader replicas, and what recovery needs to know.
+// Format 1 reads as format 2 with those fields empty, and the controller fills
+// them in when it takes over.
+const FormatVersion = 2
+
+// CheckFormat refuses metadata that a later version wrote.
+func CheckFormat(format int) error {
+	if format < 1 || format > FormatVersion {
+		return fmt.Errorf("the metadata has format %d, and this version of Glassbroker reads only formats 1 to %d", format, FormatVersion)
+	}
+	return nil
+}
 
 // Record is one fact about the cluster. Exactly one field is set, and it
 // replaces whatever was known about the same thing.
@@ -36,6 +49,8 @@ type Broker struct {
 	Endpoints   []Endpoint `json:"endpoints"`
 	// OpenFiles is the process's ulimit -n, which bounds its replicas; 0 if unknown.
 	OpenFiles int32 `json:"openFiles,omitempty"`
+	// MinISR is the min.insync.replicas in the broker's own file.
+	MinISR int `json:"minIsr,omitempty"`
 	// A fenced broker leads nothing, and clients are not told about it.
 	Fenced bool `json:"fenced"`
 	// A broker that has said goodbye stays fenced, whatever heartbeats of its
@@ -84,8 +99,13 @@ type Partition struct {
 	// Replicas is the assignment. The first is the preferred leader.
 	Replicas []int32 `json:"replicas"`
 	// ISR holds the in-sync replicas: each has every committed record.
-	ISR    []int32 `json:"isr"`
-	Leader int32   `json:"leader"`
+	ISR []int32 `json:"isr"`
+	// ELR holds the eligible leader replicas. They have left the ISR, but nothing
+	// has been committed since, so they too have every committed record (KIP-966).
+	ELR []int32 `json:"elr,omitempty"`
+	// LastKnownELR is the last leader, for as long as there is none.
+	LastKnownELR []int32 `json:"lastKnownElr,omitempty"`
+	Leader       int32   `json:"leader"`
 	// LeaderEpoch grows when the leader changes, and is stamped on each batch.
 	LeaderEpoch int32 `json:"leaderEpoch"`
 	// PartitionEpoch grows with any change, so a stale proposal can be refused.
@@ -93,7 +113,26 @@ type Partition struct {
 	// During a reassignment, Replicas is the target followed by Removing.
 	Adding   []int32 `json:"adding,omitempty"`
 	Removing []int32 `json:"removing,omitempty"`
+
+	// These two are only for electing a leader when the ISR and the ELR are empty.
+	// LastJoin is the partition epoch in which the ISR last gained a member.
+	// LastDirectories has each replica's data folder when the last leader was lost.
+	LastJoin        int32          `json:"lastJoin,omitempty"`
+	LastDirectories map[int32]UUID `json:"lastDirectories,omitempty"`
 }
+
+// Target is the replicas that will be left when a reassignment is complete.
+func (p Partition) Target() []int32 { return p.Replicas[:len(p.Replicas)-len(p.Removing)] }
+
+// ReassignmentCaughtUp reports whether a reassignment has all of its target in sync.
+func (p Partition) ReassignmentCaughtUp() bool {
+	behind := func(id int32) bool { return !slices.Contains(p.ISR, id) }
+	return p.Reassigning() && !slices.ContainsFunc(p.Target(), behind)
+}
+
+// MinISR is the smallest ISR that may commit a record. The setting is capped, or
+// a topic with fewer replicas than it asks for could never be written.
+func (p Partition) MinISR(setting int) int { return min(setting, len(p.Replicas)) }
 
 // Reassigning reports whether the partition is on its way to other brokers.
 func (p Partition) Reassigning() bool { return len(p.Adding)+len(p.Removing) > 0 }

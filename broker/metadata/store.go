@@ -1,6 +1,12 @@
 package metadata
 
-import "context"
+import (
+	"context"
+	"errors"
+)
+
+// ErrTooLarge refuses a change that the store has no room for. Nothing was written.
+var ErrTooLarge = errors.New("the change is too large for the metadata store")
 
 // Store is where the controller keeps its decisions: package quorum on Raft, or
 // package zookeeper. Either must make sure of two things. A change that was
@@ -20,7 +26,8 @@ type Term interface {
 	// Image is the state at the start of the term.
 	Image() *Image
 	// Commit stores one change and returns the image that follows. After an
-	// error the change may or may not be stored, so the term is over.
+	// error other than ErrTooLarge the change may or may not be stored, so the
+	// term is over.
 	Commit(records []Record) (*Image, error)
 	// Sessions is nil when the controller must judge who is alive by their
 	// heartbeats. A store that knows sends the incarnation of every live broker,

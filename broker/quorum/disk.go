@@ -23,6 +23,7 @@ import (
 //
 //	__cluster_metadata-0/
 //	    raft.db        the log, the current term, the last vote, and the label
+//	    reserve        room for raft.db to grow into when the disk is full
 //	    snapshots/     the image at some offset, in place of the entries up to it
 const LogFile = "raft.db"
 
@@ -63,6 +64,7 @@ func openDisk(dataFolder string, voters []int32, stop func(error)) (d *disk, err
 	if err := d.checkLabel(); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", d.path, err), d.Close())
 	}
+	d.fillReserve()
 	return d, nil
 }
 
@@ -100,14 +102,22 @@ func (d *disk) checkLabel() error {
 	if err != nil || json.Unmarshal(data, &stored) != nil {
 		return fmt.Errorf("%s is missing or damaged", LogFile)
 	}
-	if err := checkFormat(stored.Format); err != nil {
+	if err := metadata.CheckFormat(stored.Format); err != nil {
 		return err
 	}
 	if !slices.Equal(stored.Voters, d.voters) {
 		return fmt.Errorf("this cluster was started with the voters %v, but controller.quorum.voters now names %v: "+
 			"their addresses may change, but their ids may not", stored.Voters, d.voters)
 	}
+	if stored.Format < metadata.FormatVersion {
+		return d.writeLabel() // so that an earlier version stops here, before it reads an entry
+	}
 	return nil
+}
+
+func (d *disk) writeLabel() error {
+	data, err := json.Marshal(label{metadata.FormatVersion, d.voters})
+	return errors.Join(err, d.Set(labelKey, data))
 }
 
 func (d *disk) standing() (standing, error) {
@@ -153,8 +163,7 @@ func (d *disk) install(handed *snapshot) error {
 
 // prepare writes all that must be safe on disk before a voter stops being blank.
 func (d *disk) prepare(term uint64) error {
-	data, err := json.Marshal(label{metadata.FormatVersion, d.voters})
-	return errors.Join(err, d.Set(labelKey, data), d.SetUint64(termKey, term), syncFolder(d.path), syncFolder(filepath.Dir(d.path)))
+	return errors.Join(d.writeLabel(), d.SetUint64(termKey, term), syncFolder(d.path), syncFolder(filepath.Dir(d.path)))
 }
 
 func (d *disk) configuration() (all raft.Configuration) {
@@ -167,7 +176,7 @@ func (d *disk) configuration() (all raft.Configuration) {
 // StoreLogs stops the store when the disk fails. Raft would only step down, and
 // try again in silence.
 func (d *disk) StoreLogs(entries []*raft.Log) error {
-	err := d.BoltStore.StoreLogs(entries)
+	err := d.withReserve(func() error { return d.BoltStore.StoreLogs(entries) })
 	if err != nil {
 		d.stop(fmt.Errorf("cannot write the metadata log in %s: %w", d.path, err))
 	}

@@ -16,7 +16,7 @@
 //	term.go       becomes the active controller, and commits
 //	machine.go    turns entries into the image, and fences stale ones
 //	joining.go    how a voter with a blank disk may take part
-//	disk.go       the files
+//	disk.go       the files; reserve.go keeps room for them
 //	preamble.go   the first words on a connection between voters
 //	transport.go  carries Raft's messages, and notes how far each voter is
 //	elections.go  starts them on time, and tells of them as events

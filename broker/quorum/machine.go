@@ -134,12 +134,5 @@ func DecodeEntry(data []byte) (entry Entry, err error) {
 	if err := json.Unmarshal(data, &entry); err != nil {
 		return entry, fmt.Errorf("the metadata log is damaged: %w", err)
 	}
-	return entry, checkFormat(entry.Format)
-}
-
-func checkFormat(format int) error {
-	if format != metadata.FormatVersion {
-		return fmt.Errorf("the metadata has format %d, and this version of Glassbroker reads only format %d", format, metadata.FormatVersion)
-	}
-	return nil
+	return entry, metadata.CheckFormat(entry.Format)
 }

@@ -95,8 +95,11 @@ func (s *Store) admit(caller hello) error {
 		return fmt.Errorf("node %d looked for voter %d and reached node %d; check the addresses in controller.quorum.voters", caller.From, caller.To, s.cfg.NodeID)
 	case !slices.Equal(caller.Voters, s.voters):
 		return fmt.Errorf("controller.quorum.voters names %v on node %d and %v on node %d; it must be the same on all", caller.Voters, caller.From, s.voters, s.cfg.NodeID)
+	case caller.Format != metadata.FormatVersion:
+		return fmt.Errorf("node %d writes metadata of format %d and node %d of format %d; all nodes must run the same version of Glassbroker",
+			caller.From, caller.Format, s.cfg.NodeID, metadata.FormatVersion)
 	}
-	return checkFormat(caller.Format)
+	return nil
 }
 
 func (s *Store) clusterID() string { return cmp.Or(s.folder.ClusterID(), s.cfg.ClusterID) }

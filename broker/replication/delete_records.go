@@ -22,7 +22,7 @@ type Deletion struct {
 // follower has moved its own. Until then an election could bring the records back.
 //
 // In Kafka: ReplicaManager.deleteRecords. Lab 10.
-func (m *Manager) DeleteRecords(deletions []*Deletion, timeout time.Duration, done func()) {
+func (m *Manager) DeleteRecords(deletions []*Deletion, timeout time.Duration, done func()) (stopWaiting func()) {
 	waiting := map[*Deletion]*Partition{}
 	var partitions []*Partition
 	for _, deletion := range deletions {
@@ -37,18 +37,22 @@ func (m *Manager) DeleteRecords(deletions []*Deletion, timeout time.Duration, do
 			waiting[deletion], partitions = p, append(partitions, p)
 		}
 	}
+	for deletion, p := range waiting {
+		// The first of these writes the checkpoint for all.
+		if deletion.Err = p.disk.KeepOffsets(); deletion.Err != nil {
+			delete(waiting, deletion)
+		}
+	}
 	ready := func() bool {
 		for deletion, p := range waiting {
-			p.mu.Lock()
-			deletion.LowWatermark, deletion.Err = p.lowWatermark()
-			p.mu.Unlock()
+			p.locked(func() { deletion.LowWatermark, deletion.Err = p.lowWatermark() })
 			if deletion.Err != nil || deletion.LowWatermark >= deletion.Before {
 				delete(waiting, deletion)
 			}
 		}
 		return len(waiting) == 0
 	}
-	m.deletions.Park(partitions, timeout, ready, func(bool) {
+	return m.deletions.Park(partitions, timeout, ready, func(bool) {
 		for deletion := range waiting {
 			deletion.Err = kerr.RequestTimedOut
 		}

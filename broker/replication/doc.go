@@ -18,6 +18,7 @@
 //	high_watermark.go  what is committed
 //	isr.go             who is in sync
 //	follower.go        copying the leader, and cutting what it does not have
+//	recovery.go        when no copy can be trusted
 //
 // The rest connects them to the world:
 //
@@ -27,7 +28,7 @@
 //	delete_records.go         moving the start of a log
 //	fetcher.go                the ReplicaFetcherThreads
 //	proposer.go               taking ISR changes to the controller
-//	syncer.go                 syncing a copy that has no other
+//	syncer.go                 syncing the leader's copy
 //
 // In Kafka: ReplicaManager, Partition and AbstractFetcherThread. Labs 12 and 13.
 //

@@ -64,13 +64,15 @@ func (f *Fetch) ready() bool {
 		if p == nil {
 			return true
 		}
-		p.mu.Lock()
-		limit, diverged, err := f.check(p, read.Position)
-		if err == nil && read.Offset < limit {
-			available += min(read.MaxBytes, int(p.disk.BytesBetween(read.Offset, limit)))
-		}
-		p.mu.Unlock()
-		if err != nil || diverged != nil || available >= f.MinBytes {
+		var hopeless bool
+		p.locked(func() {
+			limit, diverged, err := f.check(p, read.Position)
+			hopeless = err != nil || diverged != nil
+			if err == nil && read.Offset < limit {
+				available += min(read.MaxBytes, int(p.disk.BytesBetween(read.Offset, limit)))
+			}
+		})
+		if hopeless || available >= f.MinBytes {
 			return true
 		}
 	}
@@ -87,15 +89,15 @@ func (f *Fetch) read() []Fetched {
 			results[i] = Fetched{Err: read.Err, StartOffset: -1, HighWatermark: -1}
 			continue
 		}
-		p.mu.Lock()
-		limit, diverged, err := f.check(p, read.Position)
-		results[i] = Fetched{Err: err, Diverged: diverged, StartOffset: p.log.StartOffset(), HighWatermark: p.log.HighWatermark()}
-		if err == nil && diverged == nil && read.Offset < limit {
-			// The first batch goes out whatever its size, or a reader whose limit
-			// is too low would be stuck on it for ever (KIP-74).
-			results[i].Records, results[i].Err = p.disk.Read(read.Offset, limit, max(0, min(read.MaxBytes, f.MaxBytes-sent)), sent == 0)
-		}
-		p.mu.Unlock()
+		p.locked(func() {
+			limit, diverged, err := f.check(p, read.Position)
+			results[i] = Fetched{Err: err, Diverged: diverged, StartOffset: p.log.StartOffset(), HighWatermark: p.log.HighWatermark()}
+			if err == nil && diverged == nil && read.Offset < limit {
+				// The first batch goes out whatever its size, or a reader whose limit
+				// is too low would be stuck on it for ever (KIP-74).
+				results[i].Records, results[i].Err = p.disk.Read(read.Offset, limit, max(0, min(read.MaxBytes, f.MaxBytes-sent)), sent == 0)
+			}
+		})
 		if records := results[i].Records; records != nil {
 			sent += int(records.Length)
 		}

@@ -114,11 +114,15 @@ func (f *fetcher) questions() (questions []question, wait time.Duration) {
 				continue
 			}
 		}
-		p.mu.Lock()
-		if p.follows(f.leader) {
-			questions = append(questions, question{p, p.position()})
+		// A fetch tells the leader where this log starts, and that must be for good.
+		if p.disk.KeepOffsets() != nil {
+			continue
 		}
-		p.mu.Unlock()
+		p.locked(func() {
+			if p.follows(f.leader) {
+				questions = append(questions, question{p, p.position()})
+			}
+		})
 	}
 	f.backoffs = backoffs
 	return questions, wait

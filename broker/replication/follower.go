@@ -26,6 +26,9 @@ func (r *replica) follows(leader int32) bool {
 // of its last record so that the leader can tell whether it is the same record.
 func (r *replica) position() Position {
 	at := Position{LeaderEpoch: r.state.LeaderEpoch, Offset: r.log.EndOffset(), LastEpoch: -1, StartOffset: r.log.StartOffset()}
+	if hole, found := r.log.Hole(); found {
+		at.Offset = hole // the leader must not count on what lies beyond
+	}
 	if at.Offset > at.StartOffset {
 		at.LastEpoch = r.log.Epochs().At(at.Offset - 1)
 	}
@@ -39,8 +42,13 @@ func (r *replica) leaderAnswered(asked Position, got answer) error {
 	if asked != r.position() {
 		return nil // things have changed while the answer was on its way
 	}
-	switch {
+	switch hole, hasHole := r.log.Hole(); {
+	case hasHole && (got.err == nil || errors.Is(got.err, kerr.OffsetOutOfRange)):
+		return r.refetchFrom(hole)
 	case errors.Is(got.err, kerr.OffsetOutOfRange):
+		if err := r.keepAsideIfCommitted(got.startOffset); err != nil {
+			return err
+		}
 		r.say(events.StateChange.Warn("log-restarted",
 			"{partition} starts again at offset {start}, where the log of broker {leader} starts: offset {offset} is not in it",
 			"partition", r.name, "start", got.startOffset, "leader", r.state.Leader, "offset", asked.Offset))
@@ -50,6 +58,7 @@ func (r *replica) leaderAnswered(asked Position, got answer) error {
 	case got.diverged != nil:
 		return r.truncate(*got.diverged)
 	}
+	r.markInDoubt = false // the leader has all that we have
 	if len(got.records) > 0 {
 		if err := r.log.AppendAsFollower(got.records); err != nil {
 			return err
@@ -73,6 +82,9 @@ func (r *replica) truncate(leaders EpochEnd) error {
 	end := r.log.EndOffset()
 	_, ours := r.log.Epochs().EndOf(leaders.Epoch, end)
 	cut := min(leaders.End, ours)
+	if err := r.keepAsideIfCommitted(cut); err != nil {
+		return err
+	}
 	r.say(events.StateChange.Warn("log-truncated",
 		"{partition} is cut from offset {end} back to {offset}, which drops {dropped} record(s) that broker {leader} does not have: "+
 			"epoch {epoch} ends at {leader_end} there and at {own_end} here",

@@ -45,17 +45,15 @@ func (r *replica) waitsFor(id int32, now time.Time) bool {
 		r.mayJoin(id) && r.lag(id, now) <= r.maxLag
 }
 
-// minISR is capped, or a topic with fewer replicas could never be written.
-func (r *replica) minISR() int { return min(r.settings.MinInSyncReplicas, len(r.state.Replicas)) }
+func (r *replica) minISR() int { return r.state.MinISR(r.settings.MinInSyncReplicas) }
 
 func (r *replica) underMinISR() bool { return len(r.state.ISR) < r.minISR() }
 
-// isSingleCopy reports whether only the disk stands between a power cut and the
-// loss of a record. Kafka trusts other brokers' memory instead of its own disk,
-// and goes on trusting it when there are no others. We sync in that case.
-func (r *replica) isSingleCopy() bool { return r.settings.SyncSingleCopy && len(r.state.ISR) == 1 }
-
-// owesSync reports whether an acks=all batch is waiting for the disk.
+// owesSync reports whether an acks=all batch is waiting for the leader's disk.
+//
+// Kafka counts on the other replicas' memory instead, which is enough unless they
+// all lose power together. On one laptop they do. So here the leader syncs, while
+// the followers fetch.
 func (r *replica) owesSync() bool {
-	return r.leading != nil && r.isSingleCopy() && r.log.SyncedOffset() < r.leading.mustSyncTo
+	return r.leading != nil && r.settings.FlushBeforeAck && r.log.SyncedOffset() < r.leading.mustSyncTo
 }

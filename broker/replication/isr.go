@@ -22,7 +22,7 @@ type proposal struct {
 //
 // In Kafka: Partition.maybeShrinkIsr. Lab 12.
 func (r *replica) shrinkISR(now time.Time) {
-	if r.leading == nil || r.leading.proposal != nil {
+	if !r.mayPropose() {
 		return
 	}
 	remaining := slices.DeleteFunc(slices.Clone(r.state.ISR), func(id int32) bool {
@@ -51,7 +51,7 @@ func (r *replica) shrinkISR(now time.Time) {
 //
 // In Kafka: Partition.maybeExpandIsr. Lab 12.
 func (r *replica) expandISR(id int32) (proposed bool) {
-	if r.leading.proposal != nil || slices.Contains(r.state.ISR, id) || !r.mayJoin(id) {
+	if !r.mayPropose() || slices.Contains(r.state.ISR, id) || !r.mayJoin(id) {
 		return false
 	}
 	end := r.leading.progressOf(id).end
@@ -63,6 +63,24 @@ func (r *replica) expandISR(id int32) (proposed bool) {
 		"follower", id, "partition", r.name, "offset", end, "high_watermark", r.log.HighWatermark()))
 	r.propose(append(slices.Clone(r.state.ISR), id))
 	return true
+}
+
+// confirmReassignment asks for the ISR as it is, which tells the controller that
+// this leader has everything on its disk and the old replicas may go.
+func (r *replica) confirmReassignment() {
+	if r.mayPropose() && r.log.Failed() == nil && r.state.ReassignmentCaughtUp() {
+		r.propose(slices.Clone(r.state.ISR))
+	}
+}
+
+// mayPropose holds a new leader back during a reassignment, until it has synced
+// what it inherited: any proposal may complete the move, and delete other copies.
+func (r *replica) mayPropose() bool {
+	if r.leading == nil || r.leading.proposal != nil {
+		return false
+	}
+	unsynced := r.settings.FlushBeforeAck && r.log.SyncedOffset() < r.leading.epochStart
+	return !r.state.Reassigning() || !unsynced || r.log.Failed() != nil
 }
 
 // mayJoin reports whether the process that we saw fetching is the one that is

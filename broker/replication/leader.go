@@ -77,8 +77,8 @@ func (r *replica) acknowledges(end int64, reign int) (answer bool, err error) {
 		return true, kerr.NotLeaderForPartition
 	case r.log.HighWatermark() < end:
 		return false, nil
-	case r.isSingleCopy() && r.log.SyncedOffset() < end:
-		return false, nil // a retry, of a batch that was committed while there were more copies
+	case r.settings.FlushBeforeAck && r.log.SyncedOffset() < end:
+		return false, nil // a retry, of a batch that was committed under another leader
 	case r.underMinISR():
 		return true, kerr.NotEnoughReplicasAfterAppend
 	}
@@ -145,7 +145,10 @@ func (r *replica) followerFetched(id int32, brokerEpoch int64, at Position, now 
 		return false
 	}
 	follower := r.leading.progressOf(id)
-	if diverged, err := r.checkPosition(at); diverged != nil || err != nil || brokerEpoch < follower.brokerEpoch {
+	// A late fetch from an earlier life of the follower says nothing about this
+	// one. But a claim to an epoch that the controller never gave proves nothing.
+	fromEarlierLife := brokerEpoch < min(follower.brokerEpoch, r.image.Brokers[id].Epoch)
+	if diverged, err := r.checkPosition(at); diverged != nil || err != nil || fromEarlierLife {
 		return false
 	}
 	// Under steady writes a follower never asks for the very end. It is enough

@@ -21,13 +21,17 @@ var NotFound = logs.Found{Offset: -1, Timestamp: -1, LeaderEpoch: -1}
 //
 // In Kafka: Partition.fetchOffsetForTimestamp. Lab 10.
 func (p *Partition) OffsetAt(time int64, leaderEpoch int32) (logs.Found, error) {
-	p.mu.Lock()
-	err := p.checkLeader(leaderEpoch)
-	committed, epoch := p.log.HighWatermark(), p.state.LeaderEpoch
-	// A new leader's mark may be behind one that its predecessor has shown. It
-	// says "not yet" rather than let the end of the log seem to go back (KIP-207).
-	unsure := err == nil && committed < p.leading.epochStart
-	p.mu.Unlock()
+	var err error
+	var committed int64
+	var epoch int32
+	var unsure bool
+	p.locked(func() {
+		err = p.checkLeader(leaderEpoch)
+		committed, epoch = p.log.HighWatermark(), p.state.LeaderEpoch
+		// A new leader's mark may be behind one that its predecessor has shown. It
+		// says "not yet" rather than let the end of the log seem to go back (KIP-207).
+		unsure = err == nil && committed < p.leading.epochStart
+	})
 	if err != nil {
 		return NotFound, err
 	}

@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"cmp"
 	"hash/crc32"
 	"maps"
 	"slices"
@@ -32,6 +33,7 @@ type Manager struct {
 
 	mu       sync.Mutex // held while an image is applied; guards fetchers
 	fetchers map[fetcherID]*fetcher
+	closing  sync.WaitGroup // fetchers that have been told to stop
 	advice   events.Once
 }
 
@@ -39,6 +41,7 @@ type Manager struct {
 type hosted struct {
 	image      *metadata.Image
 	partitions map[metadata.TopicPartition]*Partition
+	leaderless []metadata.TopicPartition
 	incomplete bool // some log could not be opened
 }
 
@@ -61,14 +64,19 @@ func NewManager(cfg *config.Broker, logManager *logs.Manager, controller *peers.
 //
 // In Kafka: ReplicaManager.applyDelta. Lab 12.
 func (m *Manager) Apply(image *metadata.Image) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.apply(image)
+	for _, p := range m.apply(image) {
+		p.announce()
+	}
 }
 
-func (m *Manager) apply(image *metadata.Image) {
+// apply returns the partitions that have changed. With no image, it tries the
+// last one again.
+func (m *Manager) apply(image *metadata.Image) (changed []*Partition) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	before := m.hosted.Load()
-	m.dropUnassigned(before, image)
+	image = cmp.Or(image, before.image)
+	changed = m.dropUnassigned(before, image)
 	after := &hosted{image: image, partitions: map[metadata.TopicPartition]*Partition{}}
 	followed := map[fetcherID][]*Partition{}
 	for _, name := range image.TopicNames() {
@@ -78,6 +86,9 @@ func (m *Manager) apply(image *metadata.Image) {
 				continue
 			}
 			tp := metadata.TopicPartition{Topic: name, Partition: int32(index)}
+			if state.Leader == metadata.NoLeader {
+				after.leaderless = append(after.leaderless, tp)
+			}
 			p := before.partitions[tp]
 			if p == nil || p.disk.TopicID != topic.ID {
 				p = m.open(tp, topic.ID, settings)
@@ -87,7 +98,11 @@ func (m *Manager) apply(image *metadata.Image) {
 				continue
 			}
 			p.disk.Configure(settings)
-			p.update(func(now time.Time) bool { return p.apply(image, settings, now) })
+			p.locked(func() {
+				if p.apply(image, settings, time.Now()) {
+					changed = append(changed, p)
+				}
+			})
 			after.partitions[tp] = p
 			if state.Leader != m.config.NodeID && state.Leader != metadata.NoLeader {
 				id := fetcherID{(int(crc32.ChecksumIEEE([]byte(name))) + index) % m.config.ReplicaFetchers, state.Leader}
@@ -97,12 +112,13 @@ func (m *Manager) apply(image *metadata.Image) {
 	}
 	m.hosted.Store(after)
 	m.assignFetchers(followed)
+	return changed
 }
 
 // dropUnassigned deletes the replicas that this broker saw being taken from it.
 // A folder that it merely finds unaccounted for at the start is only renamed: the
 // metadata, and not the folder, may be what is wrong.
-func (m *Manager) dropUnassigned(before *hosted, image *metadata.Image) {
+func (m *Manager) dropUnassigned(before *hosted, image *metadata.Image) (retired []*Partition) {
 	for _, log := range m.logs.Logs() {
 		state, exists := image.Partition(log.TopicPartition)
 		p := before.partitions[log.TopicPartition]
@@ -113,6 +129,7 @@ func (m *Manager) dropUnassigned(before *hosted, image *metadata.Image) {
 		drop := m.logs.SetAside
 		if p != nil {
 			p.retire()
+			retired = append(retired, p)
 			drop = m.logs.Delete
 		}
 		if err := drop(log); err != nil {
@@ -120,6 +137,7 @@ func (m *Manager) dropUnassigned(before *hosted, image *metadata.Image) {
 				"partition", log.TopicPartition, "cause", err).Log()
 		}
 	}
+	return retired
 }
 
 func (m *Manager) open(tp metadata.TopicPartition, topicID metadata.UUID, settings config.Topic) *Partition {
@@ -130,13 +148,16 @@ func (m *Manager) open(tp metadata.TopicPartition, topicID metadata.UUID, settin
 		return nil
 	}
 	rules := replica{name: tp, broker: m.config.NodeID, log: log, maxLag: m.config.ReplicaLagTimeMax, say: events.Event.Log}
+	rules.markInDoubt = m.logs.PreviousEpoch() < 0
 	return &Partition{manager: m, disk: log, replica: rules}
 }
 
 func (m *Manager) assignFetchers(followed map[fetcherID][]*Partition) {
 	for id, running := range m.fetchers {
 		if followed[id] == nil {
-			running.close()
+			// Waiting for it here would wait for the completions that it is running.
+			running.cancel()
+			m.closing.Go(running.close)
 			delete(m.fetchers, id)
 		}
 	}
@@ -159,10 +180,8 @@ func (m *Manager) checkFollowers() {
 			return p.leading != nil
 		})
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if current := m.hosted.Load(); current.incomplete {
-		m.apply(current.image)
+	if m.hosted.Load().incomplete {
+		m.Apply(nil)
 	}
 }
 
@@ -210,6 +229,7 @@ func (m *Manager) Close() {
 	m.mu.Lock()
 	m.assignFetchers(nil)
 	m.mu.Unlock()
+	m.closing.Wait()
 	m.proposer.close()
 	m.syncer.close()
 	m.writes.Stop()

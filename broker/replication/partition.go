@@ -22,11 +22,17 @@ type Partition struct {
 // Log returns the partition's log, for reading.
 func (p *Partition) Log() *logs.Log { return p.disk }
 
+// locked runs work under the lock, and lets go of it even if work panics.
+func (p *Partition) locked(work func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	work()
+}
+
 // update runs a rule under the lock, and announces the change if there was one.
 func (p *Partition) update(rule func(now time.Time) (changed bool)) {
-	p.mu.Lock()
-	changed := rule(time.Now())
-	p.mu.Unlock()
+	var changed bool
+	p.locked(func() { changed = rule(time.Now()) })
 	if changed {
 		p.announce()
 	}
@@ -35,11 +41,15 @@ func (p *Partition) update(rule func(now time.Time) (changed bool)) {
 // announce starts whatever a change has made necessary, and finishes the requests
 // that were waiting for it. The caller must hold no lock.
 func (p *Partition) announce() {
-	p.mu.Lock()
-	startSync := !p.syncing && p.owesSync() && p.log.Failed() == nil
-	p.syncing = p.syncing || startSync
-	newProposal := p.leading != nil && p.leading.proposal != nil && !p.leading.proposal.sent
-	p.mu.Unlock()
+	var startSync, newProposal bool
+	p.locked(func() {
+		startSync = !p.syncing && p.owesSync() && p.log.Failed() == nil
+		p.syncing = p.syncing || startSync
+		// A roll or the cleaner may have done the sync, and those tell nobody.
+		p.advanceHighWatermark(time.Now())
+		p.confirmReassignment()
+		newProposal = p.leading != nil && p.leading.proposal != nil && !p.leading.proposal.sent
+	})
 
 	if startSync {
 		p.manager.syncer.add(p)
@@ -52,13 +62,13 @@ func (p *Partition) announce() {
 	p.manager.deletions.Check(p)
 }
 
-// retire takes the replica out of service before its folder is deleted.
+// retire takes the replica out of service before its folder is deleted. The
+// caller must announce that.
 func (p *Partition) retire() {
-	p.update(func(time.Time) bool {
+	p.locked(func() {
 		p.stopLeading()
 		p.state.Leader = metadata.NoLeader
 		p.state.LeaderEpoch++ // so that a fetcher drops an answer that is on its way
-		return true
 	})
 }
 

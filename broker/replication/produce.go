@@ -44,7 +44,7 @@ func (p *Partition) Append(records []byte, acks int16, leaderEpoch int32) (Write
 // be committed: an error here means "not known", never "not written".
 //
 // In Kafka: DelayedProduce. Lab 13.
-func (m *Manager) Await(writes []Write, timeout time.Duration, done func([]error)) {
+func (m *Manager) Await(writes []Write, timeout time.Duration, done func([]error)) (stopWaiting func()) {
 	results := make([]error, len(writes))
 	answered := make([]bool, len(writes))
 	partitions := make([]*Partition, len(writes))
@@ -56,15 +56,13 @@ func (m *Manager) Await(writes []Write, timeout time.Duration, done func([]error
 		all = true
 		for i, write := range writes {
 			if !answered[i] {
-				write.partition.mu.Lock()
-				answered[i], results[i] = write.partition.acknowledges(write.EndOffset, write.reign)
-				write.partition.mu.Unlock()
+				write.partition.locked(func() { answered[i], results[i] = write.partition.acknowledges(write.EndOffset, write.reign) })
 			}
 			all = all && answered[i]
 		}
 		return all
 	}
-	m.writes.Park(partitions, timeout, ready, func(bool) {
+	return m.writes.Park(partitions, timeout, ready, func(bool) {
 		for i := range writes {
 			if !answered[i] {
 				results[i] = kerr.RequestTimedOut

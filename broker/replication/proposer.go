@@ -54,21 +54,21 @@ func (m *Manager) openProposals() *kmsg.AlterPartitionRequest {
 	hosted := m.hosted.Load()
 	request := &kmsg.AlterPartitionRequest{Version: 3, BrokerID: m.config.NodeID, BrokerEpoch: hosted.image.Brokers[m.config.NodeID].Epoch}
 	for _, p := range hosted.partitions {
-		p.mu.Lock()
-		if p.leading != nil && p.leading.proposal != nil {
-			open := p.leading.proposal
-			open.sent = true
-			entry := kmsg.AlterPartitionRequestTopicPartition{
-				Partition: p.name.Partition, LeaderEpoch: p.state.LeaderEpoch, PartitionEpoch: p.state.PartitionEpoch,
+		p.locked(func() {
+			if p.leading != nil && p.leading.proposal != nil {
+				open := p.leading.proposal
+				open.sent = true
+				entry := kmsg.AlterPartitionRequestTopicPartition{
+					Partition: p.name.Partition, LeaderEpoch: p.state.LeaderEpoch, PartitionEpoch: p.state.PartitionEpoch,
+				}
+				for _, id := range open.isr {
+					entry.NewEpochISR = append(entry.NewEpochISR, kmsg.AlterPartitionRequestTopicPartitionNewEpochISR{BrokerID: id, BrokerEpoch: open.brokerEpochs[id]})
+				}
+				request.Topics = append(request.Topics, kmsg.AlterPartitionRequestTopic{
+					TopicID: p.disk.TopicID, Partitions: []kmsg.AlterPartitionRequestTopicPartition{entry},
+				})
 			}
-			for _, id := range open.isr {
-				entry.NewEpochISR = append(entry.NewEpochISR, kmsg.AlterPartitionRequestTopicPartitionNewEpochISR{BrokerID: id, BrokerEpoch: open.brokerEpochs[id]})
-			}
-			request.Topics = append(request.Topics, kmsg.AlterPartitionRequestTopic{
-				TopicID: p.disk.TopicID, Partitions: []kmsg.AlterPartitionRequestTopicPartition{entry},
-			})
-		}
-		p.mu.Unlock()
+		})
 	}
 	return request
 }

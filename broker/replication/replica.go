@@ -25,6 +25,11 @@ type storage interface {
 	TruncateTo(offset int64) error
 	RestartAt(offset int64) error
 	Failed() error
+
+	Hole() (offset int64, found bool)
+	KeepAside(offset int64) (path string, err error)
+	CheckpointISR(metadata.ISRCheckpoint)
+	LastISR() *metadata.ISRCheckpoint
 }
 
 // replica is one broker's copy of one partition, and that broker's part in
@@ -47,6 +52,9 @@ type replica struct {
 	// reign grows whenever it stops leading. Its log may be cut after that, so a
 	// write from an earlier reign can no longer be found by its offset.
 	reign int
+	// markInDoubt says that the high watermark is from a checkpoint before a crash,
+	// and so may be far too low.
+	markInDoubt bool
 }
 
 // apply takes on the role that the image gives this replica, and reports
@@ -69,6 +77,9 @@ func (r *replica) apply(image *metadata.Image, settings config.Topic, now time.T
 		// The controller has moved on, so it either took our proposal or never will.
 		r.leading.proposal = nil
 	}
+	if newState {
+		r.checkpointISR()
+	}
 	if changed {
 		r.advanceHighWatermark(now)
 	}
@@ -79,6 +90,7 @@ func (r *replica) becomeLeader(now time.Time) {
 	if err := r.log.BeginEpoch(r.state.LeaderEpoch); err != nil {
 		r.reportFailure(err)
 	}
+	r.markInDoubt = false
 	end := r.log.EndOffset()
 	r.leading = &leadership{epochStart: end, mustSyncTo: end, followers: map[int32]*progress{}}
 	for _, id := range r.state.ISR {

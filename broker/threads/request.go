@@ -68,6 +68,9 @@ func (r *Request) IfAbandoned(giveUp func()) {
 	}
 }
 
+// IsParked reports whether the request waits in a way that can be given up.
+func (r *Request) IsParked() bool { return r.giveUp.Load() != nil }
+
 // Abandon says that the request's connection is closed.
 func (r *Request) Abandon() {
 	r.abandoned.Store(true)

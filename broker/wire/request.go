@@ -12,10 +12,6 @@ import (
 // Kafka requests. Read as a size it is negative, so no request starts with it.
 const RaftMagic = "\xffRFT"
 
-// OpenFilesTag is the tagged field of a BrokerRegistration in which a broker gives
-// its ulimit -n. Kafka's layout has no place for that.
-const OpenFilesTag = 1000
-
 var errCutShort = errors.New("the request ends before its last field")
 
 // Header is the start of every request.

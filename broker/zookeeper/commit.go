@@ -32,10 +32,10 @@ type write struct {
 func (t *term) Commit(records []metadata.Record) (*metadata.Image, error) {
 	next := t.image.Apply(records)
 	requests, err := t.plan(difference(t.znodes(t.image, next), t.znodes(next, t.image)))
-	if err == nil {
-		err = t.sendAll(requests)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := t.sendAll(requests); err != nil {
 		t.end()
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (t *term) Commit(records []metadata.Record) (*metadata.Image, error) {
 func (t *term) plan(writes []write) ([][]write, error) {
 	for _, w := range writes {
 		if t.size(w) > maxRequest {
-			return nil, fmt.Errorf("%s would hold %d bytes, more than ZooKeeper allows in one znode", w.Path, len(w.Data))
+			return nil, fmt.Errorf("%w: %s would hold %d bytes, more than ZooKeeper allows in one znode", metadata.ErrTooLarge, w.Path, len(w.Data))
 		}
 	}
 	if requests := t.split(writes); len(requests) == 1 {

@@ -44,7 +44,9 @@ func (s *Store) prepare() error {
 		return fmt.Errorf("ZooKeeper at %s holds a cluster of Apache Kafka, which this broker cannot join: "+
 			"end zookeeper.connect with a chroot that is not in use, such as /glass", s.cfg.ZooKeeperConnect)
 	case err == nil && string(stored) != format:
-		return fmt.Errorf("%s in ZooKeeper says %q, and this version of Glassbroker reads only %s", ownPath, stored, format)
+		if err := s.upgrade(string(stored), format); err != nil {
+			return err
+		}
 	case err != nil && !errors.Is(err, zk.ErrNoNode):
 		return err
 	}
@@ -58,6 +60,20 @@ func (s *Store) prepare() error {
 		}
 	}
 	return nil
+}
+
+// upgrade marks the tree of an earlier format as ours, so that an earlier version
+// no longer starts on it. Its znodes can be read as they are.
+func (s *Store) upgrade(stored, format string) error {
+	var own struct{ Format int }
+	if err := decode(ownPath, stored, &own); err != nil {
+		return err
+	}
+	if err := metadata.CheckFormat(own.Format); err != nil {
+		return fmt.Errorf("%s in ZooKeeper says %q: %w", ownPath, stored, err)
+	}
+	_, err := s.conn.Set(s.root+ownPath, []byte(format), anyVersion)
+	return err
 }
 
 // create makes a znode and its parents, unless they exist.

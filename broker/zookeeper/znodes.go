@@ -22,14 +22,23 @@ type topicZnode struct {
 }
 
 // stateZnode is /brokers/topics/T/partitions/P/state: who leads it, and who may.
-// The partition epoch, which Kafka takes from this znode's version, is the data
-// of its parent, so that writing a state twice does not change it.
 type stateZnode struct {
 	ControllerEpoch int32   `json:"controller_epoch"`
 	Leader          int32   `json:"leader"`
 	Version         int     `json:"version"`
 	LeaderEpoch     int32   `json:"leader_epoch"`
 	ISR             []int32 `json:"isr"`
+}
+
+// partitionZnode is the parent of that znode, which Kafka leaves empty. Kafka takes
+// the partition epoch from the state's version. Here writing a state twice must
+// not change it. The rest came to Kafka after ZooKeeper had left.
+type partitionZnode struct {
+	PartitionEpoch  int32                   `json:"partition_epoch"`
+	ELR             []int32                 `json:"elr,omitempty"`
+	LastKnownELR    []int32                 `json:"last_known_elr,omitempty"`
+	LastJoin        int32                   `json:"last_join,omitempty"`
+	LastDirectories map[int32]metadata.UUID `json:"last_directories,omitempty"`
 }
 
 // configZnode is /config/topics/T, /config/brokers/N or /config/clients/C.
@@ -88,7 +97,7 @@ func (t tree) addTopic(topic *metadata.Topic, controllerEpoch int32) {
 			assignment.Removing[index] = p.Removing
 		}
 		partition := fmt.Sprint(path, "/partitions/", index)
-		t[partition] = encode(p.PartitionEpoch)
+		t[partition] = encode(partitionZnode{p.PartitionEpoch, p.ELR, p.LastKnownELR, p.LastJoin, p.LastDirectories})
 		t[partition+"/state"] = encode(stateZnode{controllerEpoch, p.Leader, 1, p.LeaderEpoch, append([]int32{}, p.ISR...)})
 	}
 	t[path], t[path+"/partitions"] = encode(assignment), ""
@@ -118,13 +127,18 @@ func (t tree) records() (records []metadata.Record, err error) {
 		records = append(records, metadata.Record{Topic: &metadata.TopicRecord{Name: name, ID: topic.ID}})
 		for index := range len(topic.Partitions) {
 			var state stateZnode
-			var epoch int32
+			var more partitionZnode
 			partition := fmt.Sprint(topicsPath, "/", name, "/partitions/", index)
 			read(partition+"/state", &state)
-			read(partition, &epoch)
+			if strings.HasPrefix(t[partition], "{") {
+				read(partition, &more)
+			} else {
+				read(partition, &more.PartitionEpoch) // all that format 1 has here
+			}
 			records = append(records, metadata.Record{Partition: &metadata.PartitionRecord{Topic: name, Index: int32(index), State: metadata.Partition{
 				Replicas: topic.Partitions[index], Adding: topic.Adding[index], Removing: topic.Removing[index],
-				ISR: state.ISR, Leader: state.Leader, LeaderEpoch: state.LeaderEpoch, PartitionEpoch: epoch,
+				ISR: state.ISR, Leader: state.Leader, LeaderEpoch: state.LeaderEpoch, PartitionEpoch: more.PartitionEpoch,
+				ELR: more.ELR, LastKnownELR: more.LastKnownELR, LastJoin: more.LastJoin, LastDirectories: more.LastDirectories,
 			}}})
 		}
 	}

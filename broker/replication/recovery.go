@@ -1,0 +1,84 @@
+package replication
+
+import (
+	"slices"
+
+	"glassbroker/broker/events"
+	"glassbroker/broker/metadata"
+)
+
+// This file is a replica's part in electing a leader when no replica is known to
+// have every committed record, and in limiting the harm if none has.
+
+// report says how much this replica has, for the controller to compare.
+func (r *replica) report(topicID metadata.UUID) metadata.LogReport {
+	report := metadata.LogReport{
+		TopicID: topicID, Partition: r.name.Partition, LeaderEpoch: r.state.LeaderEpoch, Offline: r.log.Failed() != nil,
+		LastEpoch: r.log.Epochs().Latest(), LogEndOffset: r.log.EndOffset(), LastISR: r.log.LastISR(),
+	}
+	if hole, found := r.log.Hole(); found {
+		report.LastEpoch = r.log.Epochs().At(hole - 1)
+		report.LogEndOffset = hole
+	}
+	return report
+}
+
+// LogReports returns a report on each of this broker's partitions that has no leader.
+func (m *Manager) LogReports() (reports []metadata.LogReport) {
+	current := m.hosted.Load()
+	for _, tp := range current.leaderless {
+		topicID := current.image.Topics[tp.Topic].ID
+		if p := current.partitions[tp]; p != nil {
+			p.locked(func() {
+				if p.state.Leader == metadata.NoLeader { // a later image may be half applied
+					reports = append(reports, p.report(topicID))
+				}
+			})
+			continue
+		}
+		state, _ := current.image.Partition(tp)
+		reports = append(reports, metadata.LogReport{TopicID: topicID, Partition: tp.Partition, LeaderEpoch: state.LeaderEpoch, Offline: true})
+	}
+	return reports
+}
+
+// checkpointISR leaves proof that the replicas outside this ISR have nothing to add.
+func (r *replica) checkpointISR() {
+	if len(r.state.ISR) < len(r.state.Replicas) && slices.Contains(r.state.ISR, r.broker) {
+		r.log.CheckpointISR(metadata.ISRCheckpoint{PartitionEpoch: r.state.PartitionEpoch, ISR: r.state.ISR})
+	}
+}
+
+// keepAsideIfCommitted is the last defence. A follower is asked to cut below its
+// high watermark only after an election that lost records, and its copy of them
+// may be the only one left.
+func (r *replica) keepAsideIfCommitted(offset int64) error {
+	if offset >= r.log.HighWatermark() && !r.markInDoubt {
+		return nil
+	}
+	return r.keepAside(offset)
+}
+
+func (r *replica) keepAside(offset int64) error {
+	if max(offset, r.log.StartOffset()) >= r.log.EndOffset() {
+		return nil
+	}
+	path, err := r.log.KeepAside(offset)
+	if err == nil {
+		r.say(events.StateChange.Warn("records-kept-aside",
+			"{partition} must give up offsets {from} to {to} to follow broker {leader}; they may have been committed, so they are kept in {file}",
+			"partition", r.name, "from", max(offset, r.log.StartOffset()), "to", r.log.EndOffset()-1, "leader", r.state.Leader, "file", path))
+	}
+	return err
+}
+
+// refetchFrom mends a log that has lost a segment. A follower can only append, so
+// all that follows the hole has to be copied again as well.
+func (r *replica) refetchFrom(hole int64) error {
+	if err := r.keepAside(hole); err != nil {
+		return err
+	}
+	r.say(events.StateChange.Warn("log-refetched", "{partition} lacks records from offset {offset}, so it is cut there and copied again from broker {leader}",
+		"partition", r.name, "offset", hole, "leader", r.state.Leader))
+	return r.log.TruncateTo(hole)
+}
