@@ -43,11 +43,25 @@ func (b *bench) decide(rule func(*Decision) error) error {
 }
 
 func (b *bench) register(broker metadata.Broker) error {
-	return b.decide(func(d *Decision) error { _, err := d.Register(broker, ""); return err })
+	return b.decide(func(d *Decision) error {
+		_, err := d.Register(metadata.Registration{Broker: broker, PreviousEpoch: -1})
+		return err
+	})
 }
 
-func (b *bench) heartbeat(id int32, leaving bool) error {
-	return b.decide(func(d *Decision) error { return d.Heartbeat(id, b.image.Brokers[id].Epoch, b.image.Version, leaving) })
+func (b *bench) heartbeat(id int32, leaving bool, logs ...metadata.LogReport) error {
+	return b.decide(func(d *Decision) error {
+		return d.Heartbeat(id, b.image.Brokers[id].Epoch, b.image.Version, leaving, logs)
+	})
+}
+
+// report is a heartbeat that says how a broker's log ends.
+func (b *bench) report(id, lastEpoch int32, logEndOffset int64) {
+	require.NoError(b, b.heartbeat(id, false, b.logReport(lastEpoch, logEndOffset)))
+}
+
+func (b *bench) logReport(lastEpoch int32, logEndOffset int64) metadata.LogReport {
+	return metadata.LogReport{TopicID: metadata.UUID{1}, LeaderEpoch: b.state().LeaderEpoch, LastEpoch: lastEpoch, LogEndOffset: logEndOffset}
 }
 
 func (b *bench) create(replicas ...int32) {
@@ -96,7 +110,7 @@ func TestWhoLeads(t *testing.T) {
 		{"the first replica takes over when it is in sync", Preferred, 1, []int32{1, 3}, []int32{1, 2, 3}, 3},
 		{"nothing changes while the first replica is behind", Preferred, 1, []int32{1, 2}, []int32{1, 2, 3}, 1},
 		{"an unclean election still prefers the ISR", Unclean, 3, []int32{1, 3}, []int32{1, 2}, 1},
-		{"an unclean election takes the first that is alive", Unclean, 3, []int32{3}, []int32{1, 2}, 2},
+		{"an unclean election takes nobody without comparing logs", Unclean, 3, []int32{3}, []int32{1, 2}, metadata.NoLeader},
 		{"the dead do not lead", Unclean, 3, []int32{3}, nil, metadata.NoLeader},
 	} {
 		state := metadata.Partition{Replicas: []int32{3, 2, 1}, ISR: c.isr, Leader: c.leader}
@@ -152,7 +166,7 @@ func TestAnIDIsFreeOnlyWhenItsSessionHasEnded(t *testing.T) {
 	oldEpoch := b.image.Brokers[1].Epoch
 	b.silence(10 * time.Second)
 	require.NoError(t, b.register(again))
-	require.ErrorIs(t, b.decide(func(d *Decision) error { return d.Heartbeat(1, oldEpoch, 99, false) }), kerr.StaleBrokerEpoch)
+	require.ErrorIs(t, b.decide(func(d *Decision) error { return d.Heartbeat(1, oldEpoch, 99, false, nil) }), kerr.StaleBrokerEpoch)
 }
 
 func TestANewControllerLetsARestartedNodeInAtOnceButNoStranger(t *testing.T) {
@@ -189,7 +203,12 @@ func TestAReassignmentEndsWhenTheTargetIsInSync(t *testing.T) {
 	require.NoError(t, b.decide(func(d *Decision) error { return d.Reassign(orders, []int32{3, 2}, true) }))
 	require.Equal(t, []int32{3, 2, 1}, b.state().Replicas)
 	require.NoError(t, b.decide(b.proposal(1, 2, 3)))
-	require.Equal(t, metadata.Partition{Replicas: []int32{3, 2}, ISR: []int32{2, 3}, Leader: 3, LeaderEpoch: 1, PartitionEpoch: 2}, b.state())
+	require.EqualValues(t, 3, b.state().Leader, "the leader that is to go hands over first")
+	require.Equal(t, []int32{3, 2, 1}, b.state().Replicas, "and keeps its copy until the new leader has flushed")
+	require.NoError(t, b.decide(b.proposal(1, 2, 3)))
+	require.Equal(t, metadata.Partition{
+		Replicas: []int32{3, 2}, ISR: []int32{2, 3}, Leader: 3, LeaderEpoch: 2, PartitionEpoch: 3, LastJoin: 2,
+	}, b.state())
 }
 
 func TestAllowingUncleanElectionActsAtOnce(t *testing.T) {
@@ -197,6 +216,7 @@ func TestAllowingUncleanElectionActsAtOnce(t *testing.T) {
 	b.create(1, 2)
 	b.silence(10*time.Second, 1)
 	b.silence(10*time.Second, 2)
+	b.report(2, 0, 5)
 	require.Equal(t, metadata.NoLeader, b.state().Leader)
 	require.NoError(t, b.decide(func(d *Decision) error {
 		return d.Configure(metadata.Resource{Kind: metadata.TopicResource, Name: "orders"}, map[string]string{"unclean.leader.election.enable": "true"})

@@ -24,7 +24,7 @@ func TestADeposedControllerDoesNotDisownANewerBroker(t *testing.T) {
 	c := &Controller{config: b.config}
 	c.feed.Store(&feed{image: b.image})
 	for _, id := range []int32{1, 2} { // one that it knew, and one that it never has
-		err := c.decide(deposedTerm{}, b.sessions, func(d *Decision) { _ = d.Heartbeat(id, b.image.Version+1, 0, false) })
+		err := c.decide(deposedTerm{}, b.sessions, func(d *Decision) { _ = d.Heartbeat(id, b.image.Version+1, 0, false, nil) })
 		require.ErrorIs(t, err, kerr.NotController)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"glassbroker/broker/logs"
+	"glassbroker/broker/metadata"
 )
 
 type record struct {
@@ -21,7 +22,18 @@ type memoryLog struct {
 	start, synced, mark int64
 	epochs              logs.Epochs
 	failure             error
+
+	// What a power cut cannot take: the records below durable, and these epochs.
+	durable       int64
+	durableEpochs logs.Epochs
+
+	lastISR    *metadata.ISRCheckpoint
+	lastISREnd int64
+	keptAside  []record
 }
+
+// missing stands in for a record whose segment has been lost.
+var missing = record{Epoch: -1, Value: "?"}
 
 func (l *memoryLog) StartOffset() int64            { return l.start }
 func (l *memoryLog) EndOffset() int64              { return int64(len(l.records)) }
@@ -31,14 +43,43 @@ func (l *memoryLog) SetHighWatermark(offset int64) { l.mark = max(l.start, min(o
 func (l *memoryLog) Epochs() logs.Epochs           { return l.epochs }
 func (l *memoryLog) Failed() error                 { return l.failure }
 
+func (l *memoryLog) LastISR() *metadata.ISRCheckpoint { return l.lastISR }
+
+func (l *memoryLog) CheckpointISR(current metadata.ISRCheckpoint) {
+	l.lastISR = &current
+	l.lastISREnd = l.EndOffset()
+}
+
+func (l *memoryLog) Hole() (offset int64, found bool) {
+	i := slices.Index(l.records[l.start:], missing)
+	return l.start + int64(i), i >= 0
+}
+
+func (l *memoryLog) KeepAside(offset int64) (path string, err error) {
+	offset = max(offset, l.start)
+	l.keptAside = append(l.keptAside, l.records[offset:]...)
+	return fmt.Sprintf("%020d.log.truncated", offset), nil
+}
+
+func (l *memoryLog) flush() {
+	l.synced = l.EndOffset()
+	l.durable = l.EndOffset()
+	l.durableEpochs = slices.Clone(l.epochs)
+}
+
 func (l *memoryLog) BeginEpoch(epoch int32) error {
+	l.noteEpoch(epoch)
+	l.synced = min(l.synced, l.mark)
+	return nil
+}
+
+func (l *memoryLog) noteEpoch(epoch int32) {
 	if epoch != l.epochs.Latest() {
 		l.dropEpochsFrom(l.EndOffset())
 	}
 	if epoch != l.epochs.Latest() {
 		l.epochs = append(l.epochs, logs.EpochStart{Epoch: epoch, Offset: l.EndOffset()})
 	}
-	return nil
 }
 
 func (l *memoryLog) dropEpochsFrom(offset int64) {
@@ -47,7 +88,7 @@ func (l *memoryLog) dropEpochsFrom(offset int64) {
 
 func (l *memoryLog) add(records ...record) {
 	for _, next := range records {
-		_ = l.BeginEpoch(next.Epoch)
+		l.noteEpoch(next.Epoch)
 		l.records = append(l.records, next)
 	}
 }
@@ -74,11 +115,14 @@ func (l *memoryLog) TruncateTo(offset int64) error {
 	l.records = l.records[:offset]
 	l.start, l.synced, l.mark = min(l.start, offset), min(l.synced, offset), min(l.mark, offset)
 	l.dropEpochsFrom(offset)
+	l.flush()
 	return nil
 }
 
 func (l *memoryLog) RestartAt(offset int64) error {
-	*l = memoryLog{records: make([]record, offset), start: offset, synced: offset, mark: offset}
+	l.records = make([]record, offset)
+	l.start, l.mark, l.epochs = offset, offset, nil
+	l.flush()
 	return nil
 }
 
@@ -86,7 +130,11 @@ func (l *memoryLog) RestartAt(offset int64) error {
 func (l *memoryLog) String() string {
 	var words []string
 	for _, r := range l.records[l.start:] {
-		words = append(words, fmt.Sprintf("%s/%d", r.Value, r.Epoch))
+		word := fmt.Sprintf("%s/%d", r.Value, r.Epoch)
+		if r == missing {
+			word = r.Value
+		}
+		words = append(words, word)
 	}
 	return strings.Join(slices.Insert(words, int(l.mark-l.start), "|"), " ")
 }

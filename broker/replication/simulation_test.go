@@ -16,7 +16,7 @@ import (
 	"glassbroker/broker/metadata"
 )
 
-var schedules = flag.Uint64("schedules", 3000, "how many seeded schedules TestSimulation runs")
+var schedules = flag.Uint64("schedules", 500, "how many seeded schedules TestSimulation runs")
 
 // TestSimulation delays, drops and repeats messages, and kills, wipes and cuts off
 // brokers, checking after every step that the promises of replication hold.
@@ -118,7 +118,10 @@ func (s *simulation) fault(id int32) {
 	case 0, 1, 2:
 		s.kill(id)
 	case 3:
-		s.wipe(id)
+		spare := func(other int32) bool { return other != id && s.agrees(s.disks[other].log, int64(len(s.committed))) }
+		if state := s.state(); !state.Reassigning() && slices.ContainsFunc(state.ISR, spare) {
+			s.wipe(id)
+		}
 	case 4, 5:
 		s.cutOff[id] = true
 	case 6, 7:

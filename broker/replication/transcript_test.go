@@ -25,6 +25,8 @@ type story struct {
 	*world
 	text  strings.Builder
 	shown string
+	// Unless slowDisks is set, a leader's flush is over by the end of the step.
+	slowDisks bool
 }
 
 func tell(t *testing.T, name string, replicas []int32, settings map[string]string) *story {
@@ -54,6 +56,9 @@ func (s *story) step(title string, happen func()) {
 	var logs []string
 	for _, id := range s.ids() {
 		if p := s.running[id]; p != nil && p.replica != nil {
+			if !s.slowDisks {
+				s.sync(p)
+			}
 			s.answerWrites(p, func(answered write, err error) {
 				fmt.Fprintf(&s.text, "    broker %d answers the producer of %s: %s\n", id, answered.Value, outcome(err))
 			})
@@ -209,6 +214,7 @@ func TestTooSmallAnISRRefusesAcksAll(t *testing.T) {
 
 func TestASingleCopyIsSyncedBeforeItIsAcknowledged(t *testing.T) {
 	s := tell(t, "single_copy", []int32{1}, nil)
+	s.slowDisks = true
 	s.writes(1, "a", AcksAll)
 	s.writes(1, "b", AcksAll)
 	require.Zero(t, s.disks[1].log.mark)
@@ -226,8 +232,9 @@ func TestABlankDiskIsNeverElected(t *testing.T) {
 	s.step("the disk of broker 1 is wiped", func() { s.wipe(1) })
 	s.returns(1)
 	s.returns(2, 1)
-	require.Empty(t, s.state().ISR)
-	require.Len(t, s.disks[2].log.records, 1)
+	require.EqualValues(t, 2, s.state().Leader)
+	s.fetches(1, 1)
+	require.Equal(t, []record{{0, "a"}}, s.disks[1].log.records)
 }
 
 func TestALeaderWhoseDiskFailsHandsOver(t *testing.T) {

@@ -36,17 +36,13 @@ type world struct {
 	say      func(broker int32, event events.Event) // broker 0 is the controller
 }
 
-type disk struct {
-	id  metadata.UUID
-	log *memoryLog
-}
-
 // process is one life of a broker. Answers to a dead one change nothing.
 type process struct {
 	metadata.Broker
-	version int64
-	replica *replica
-	waiting []write
+	previousEpoch int64
+	version       int64
+	replica       *replica
+	waiting       []write
 }
 
 type write struct {
@@ -106,31 +102,63 @@ func (w *world) decide(rule func(*controller.Decision)) {
 	}
 }
 
-func (w *world) replaceController() { w.sessions = controller.NewSessions(sessionTimeout, w.now) }
+func (w *world) replaceController() {
+	w.sessions = controller.NewSessions(sessionTimeout, w.now)
+	w.decide((*controller.Decision).Found)
+}
 
 func (w *world) kill(id int32) { delete(w.running, id) }
 
-func (w *world) wipe(id int32) {
-	w.kill(id)
-	w.disks[id] = &disk{metadata.NewUUID(), &memoryLog{}}
+// stop is a controlled shutdown.
+func (w *world) stop(id int32) {
+	p := w.running[id]
+	w.decide(func(d *controller.Decision) { _ = d.Heartbeat(id, p.Epoch, p.version, true, nil) })
+	w.closeLogs(p)
 }
 
-// start forgets the high watermark, as a checkpoint that was never written would.
+// closeLogs ends a process in good order, whether or not the controller has heard.
+func (w *world) closeLogs(p *process) {
+	w.kill(p.ID)
+	d := w.disks[p.ID]
+	d.log.flush()
+	d.recoveryPoint = d.log.synced
+	d.cleanEpoch = p.previousEpoch
+	if p.Epoch > 0 {
+		d.cleanEpoch = p.Epoch
+	}
+}
+
+func (w *world) wipe(id int32) {
+	w.kill(id)
+	w.disks[id] = blankDisk()
+}
+
+// start forgets the high watermark after a crash, as a checkpoint that was never
+// written would.
 func (w *world) start(id int32) {
-	w.disks[id].log.SetHighWatermark(0)
-	w.running[id] = &process{Broker: metadata.Broker{ID: id, Incarnation: metadata.NewUUID(), Directory: w.disks[id].id}}
+	d := w.disks[id]
+	w.running[id] = &process{Broker: metadata.Broker{ID: id, Incarnation: metadata.NewUUID(), Directory: d.id}, previousEpoch: d.cleanEpoch}
+	if d.cleanEpoch < 0 {
+		d.log.SetHighWatermark(0)
+	}
+	d.cleanEpoch = -1
+	d.log.flush()
 }
 
 // heartbeat is a registration until the process has an epoch. A dead process's
 // socket is closed, so its registration cannot arrive after its successor's.
 func (w *world) heartbeat(p *process) func() {
 	epoch, version := p.Epoch, p.version
+	var reports []metadata.LogReport
+	if p.replica != nil && p.replica.state.Leader == metadata.NoLeader {
+		reports = append(reports, p.replica.report(metadata.UUID{1}))
+	}
 	return func() {
 		w.decide(func(d *controller.Decision) {
 			if epoch > 0 {
-				_ = d.Heartbeat(p.ID, epoch, version, false)
+				_ = d.Heartbeat(p.ID, epoch, version, false, reports)
 			} else if w.running[p.ID] == p {
-				p.Epoch, _ = d.Register(p.Broker, "")
+				p.Epoch, _ = d.Register(metadata.Registration{Broker: p.Broker, PreviousEpoch: p.previousEpoch})
 			}
 		})
 	}
@@ -151,8 +179,10 @@ func (w *world) update(p *process) func() {
 		if p.replica == nil {
 			say := func(event events.Event) { w.say(p.ID, event) }
 			p.replica = &replica{name: orders, broker: p.ID, log: w.disks[p.ID].log, maxLag: maxLag, say: say}
+			p.replica.markInDoubt = p.previousEpoch < 0
 		}
 		p.replica.apply(image, w.config.Topic(image, orders.Topic), w.now)
+		p.replica.confirmReassignment()
 	}
 }
 
@@ -229,8 +259,9 @@ func (w *world) answerWrites(p *process, answered func(write, error)) {
 
 func (w *world) sync(p *process) {
 	if log := w.disks[p.ID].log; p.replica != nil && p.replica.owesSync() {
-		log.synced = log.EndOffset()
+		log.flush()
 		p.replica.advanceHighWatermark(w.now)
+		p.replica.confirmReassignment()
 	}
 }
 
@@ -238,6 +269,7 @@ func (w *world) checkFollowers(p *process) {
 	if p.replica != nil {
 		p.replica.shrinkISR(w.now)
 		p.replica.advanceHighWatermark(w.now)
+		p.replica.confirmReassignment()
 	}
 }
 
