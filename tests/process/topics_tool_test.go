@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"glassbroker/internal/cluster"
 	"glassbroker/tests/harness"
@@ -44,7 +45,8 @@ func TestTopicsAndConfigsPrintWhatKafkasToolsPrint(t *testing.T) {
 		{"configs --alter --topic ab --add-config segment.ms=soon", 1, ""},
 		{"configs --alter --broker-defaults --add-config compression.type=gzip", 0, "Completed updating default config for brokers in the cluster.\n"},
 		{"configs --describe --entity-type brokers", 0, "Dynamic configs for broker 1 are:\nDefault configs for brokers in the cluster are:\n" +
-			"  compression.type=gzip sensitive=false synonyms={DYNAMIC_DEFAULT_BROKER_CONFIG:compression.type=gzip}\n"},
+			"  compression.type=gzip sensitive=false synonyms={DYNAMIC_DEFAULT_BROKER_CONFIG:compression.type=gzip}\n" +
+			"  min.insync.replicas=1 sensitive=false synonyms={DYNAMIC_DEFAULT_BROKER_CONFIG:min.insync.replicas=1}\n"},
 		{"configs --alter --client c --add-config consumer_byte_rate=1024,producer_byte_rate=20000000", 0, "Completed updating config for client c.\n"},
 		{"configs --describe --entity-type clients", 0, "Quota configs for client-id 'c' are consumer_byte_rate=1024.0, producer_byte_rate=2.0E7\n"},
 
@@ -57,4 +59,20 @@ func TestTopicsAndConfigsPrintWhatKafkasToolsPrint(t *testing.T) {
 		assert.Equal(t, step.prints, regexp.MustCompile(`TopicId: \S{22}`).ReplaceAllString(string(printed), "TopicId: ID"), step.command)
 		assert.Equal(t, step.status, command.ProcessState.ExitCode(), step.command)
 	}
+}
+
+func TestTopicsPrintsTheEligibleLeaderReplicas(t *testing.T) {
+	t.Parallel()
+	c := harness.Start(t, cluster.Spec{Brokers: 3, Controllers: 1})
+	witness := harness.Dial(t, c.Node(3).Address)
+	topic := witness.PlacedTopic([][]int32{{1, 2}}, "min.insync.replicas=2")
+	describe := func() string {
+		return harness.Run(t, "", harness.Glass(t), "topics", "--bootstrap-server", c.Node(3).Address, "--describe", "--under-min-isr-partitions")
+	}
+	row := "\tTopic: " + topic + "\tPartition: 0\t"
+
+	require.NoError(t, c.Node(2).Stop(harness.Context(t)))
+	harness.WaitFor(t, "the description", row+"Leader: 1\tReplicas: 1,2\tIsr: 1\tElr: 2\tLastKnownElr: \n", describe)
+	require.NoError(t, c.Node(1).Stop(harness.Context(t)))
+	harness.WaitFor(t, "the description", row+"Leader: none\tReplicas: 1,2\tIsr: \tElr: 1,2\tLastKnownElr: 1\n", describe)
 }

@@ -37,13 +37,17 @@ func (t *tool) describe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	partitions, err := t.partitionsOf(ctx, topics)
+	if err != nil {
+		return err
+	}
 	moves := t.reassignments(ctx)
 	for _, topic := range topics {
 		config, err := configs.On(*topic.Topic, nil)
 		if err := errors.Join(err, config.Err); err != nil {
 			return err
 		}
-		t.printTopic(topic, config.Configs, moves[*topic.Topic])
+		t.printTopic(topic, partitions[*topic.Topic], config.Configs, moves[*topic.Topic])
 	}
 	return nil
 }
@@ -74,8 +78,7 @@ func (t *tool) reassignments(ctx context.Context) map[string]map[int32]*reassign
 	return moves
 }
 
-func (t *tool) printTopic(topic kmsg.MetadataResponseTopic, configs []kadm.Config, moves map[int32]*reassignment) {
-	slices.SortFunc(topic.Partitions, func(a, b kmsg.MetadataResponseTopicPartition) int { return cmp.Compare(a.Partition, b.Partition) })
+func (t *tool) printTopic(topic kmsg.MetadataResponseTopic, partitions []partitionState, configs []kadm.Config, moves map[int32]*reassignment) {
 	slices.SortStableFunc(configs, func(a, b kadm.Config) int { return cmp.Compare(javaBucket(a.Key), javaBucket(b.Key)) })
 	var overrides []string
 	minISR := 1
@@ -88,15 +91,15 @@ func (t *tool) printTopic(topic kmsg.MetadataResponseTopic, configs []kadm.Confi
 		}
 	}
 	filtered := slices.ContainsFunc([]string{underReplicated, unavailable, underMinISR, atMinISR}, t.given)
-	if !filtered && len(topic.Partitions) > 0 && (overrides != nil || !t.given(withOverrides)) {
+	if !filtered && len(partitions) > 0 && (overrides != nil || !t.given(withOverrides)) {
 		fmt.Fprintf(t.out, "Topic: %s\tTopicId: %s\tPartitionCount: %d\tReplicationFactor: %d\tConfigs: %s\n", *topic.Topic,
-			metadata.UUID(topic.TopicID), len(topic.Partitions), replicationFactor(topic.Partitions[0], moves[0]), strings.Join(overrides, ","))
+			metadata.UUID(topic.TopicID), len(partitions), replicationFactor(partitions[0], moves[0]), strings.Join(overrides, ","))
 	}
 	if t.given(withOverrides) {
 		return
 	}
-	for _, partition := range topic.Partitions {
-		move, inSync, leaderless := moves[partition.Partition], len(partition.ISR), partition.Leader < 0
+	for _, partition := range partitions {
+		move, inSync, leaderless := moves[partition.Partition], len(partition.ISR), partition.LeaderID < 0
 		if !filtered ||
 			t.given(underReplicated) && inSync < replicationFactor(partition, move) ||
 			t.given(unavailable) && leaderless ||
@@ -107,20 +110,28 @@ func (t *tool) printTopic(topic kmsg.MetadataResponseTopic, configs []kadm.Confi
 	}
 }
 
-func (t *tool) printPartition(topic string, partition kmsg.MetadataResponseTopicPartition, move *reassignment) {
+func (t *tool) printPartition(topic string, partition partitionState, move *reassignment) {
 	leader, moving := "none", ""
-	if partition.Leader >= 0 {
-		leader = strconv.Itoa(int(partition.Leader))
+	if partition.LeaderID >= 0 {
+		leader = strconv.Itoa(int(partition.LeaderID))
 	}
 	if move != nil {
 		moving = fmt.Sprintf("\tAdding Replicas: %s\tRemoving Replicas: %s", join(move.AddingReplicas, ","), join(move.RemovingReplicas, ","))
 	}
-	fmt.Fprintf(t.out, "\tTopic: %s\tPartition: %d\tLeader: %s\tReplicas: %s\tIsr: %s%s\tElr: \tLastKnownElr: \n",
-		topic, partition.Partition, leader, join(partition.Replicas, ","), join(partition.ISR, ","), moving)
+	fmt.Fprintf(t.out, "\tTopic: %s\tPartition: %d\tLeader: %s\tReplicas: %s\tIsr: %s%s\tElr: %s\tLastKnownElr: %s\n",
+		topic, partition.Partition, leader, join(partition.Replicas, ","), join(partition.ISR, ","), moving,
+		joinIfKnown(partition.EligibleLeaderReplicas), joinIfKnown(partition.LastKnownELR))
+}
+
+func joinIfKnown(ids []int32) string {
+	if ids == nil {
+		return "N/A"
+	}
+	return join(ids, ",")
 }
 
 // replicationFactor does not count replicas that a reassignment is still adding.
-func replicationFactor(partition kmsg.MetadataResponseTopicPartition, move *reassignment) int {
+func replicationFactor(partition partitionState, move *reassignment) int {
 	if move != nil {
 		return len(move.Replicas) - len(move.AddingReplicas)
 	}
