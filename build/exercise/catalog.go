@@ -76,8 +76,8 @@ var catalog = []exercise{
 			"r.log.EndOffset()에서 시작하세요. r.state.Replicas의 다른 브로커 중 r.waitsFor가 참인 것마다 r.leading.progressOf(id).end를 넘지 않게 합니다."},
 		{"Nothing moves on a follower (r.leading is nil) or while r.underMinISR(). And r.log.SetHighWatermark must never take it back.",
 			"팔로워이거나(r.leading이 nil) r.underMinISR()인 동안에는 움직이지 않습니다. r.log.SetHighWatermark로 뒤로 돌려서도 안 됩니다."},
-		{"When r.owesSync(), the leader is the only copy: start from r.log.SyncedOffset() instead.",
-			"r.owesSync()가 참이면 복사본은 리더 하나뿐입니다. 이때는 r.log.SyncedOffset()에서 시작하세요."},
+		{"When r.owesSync(), an acks=all batch is still waiting for the leader's disk: start from r.log.SyncedOffset() instead.",
+			"r.owesSync()가 참이면 acks=all 배치가 아직 리더의 fsync를 기다리는 중입니다. 이때는 r.log.SyncedOffset()에서 시작하세요."},
 	}},
 	{"choose-a-leader", "controller.chooseLeader", "12-replication", text{
 		"Choose a partition's leader for each kind of election, or metadata.NoLeader.",
@@ -87,8 +87,8 @@ var catalog = []exercise{
 			"후보는 state.Replicas 중에서 살아 있고 state.ISR에 속한 브로커이며, 순서도 state.Replicas를 따릅니다."},
 		{"A leader that is still a candidate stays, unless the election is Preferred and the first replica is a candidate too.",
 			"지금의 리더가 여전히 후보라면 그대로 둡니다. 단, Preferred 선출이고 첫 번째 레플리카도 후보라면 그쪽이 우선입니다."},
-		{"Only with no candidate, and only in an Unclean election, take the first replica that is alive.",
-			"후보가 없고 Unclean 선출일 때만, 살아 있는 첫 번째 레플리카를 고릅니다."},
+		{"Only when state.ISR is empty, use state.ELR in its place. With no candidate there is no leader, even in an Unclean election: the caller compares logs.",
+			"state.ISR이 비었을 때만 state.ELR을 대신 씁니다. 후보가 없으면 Unclean 선출이어도 리더는 없습니다. 로그 비교는 호출한 쪽이 합니다."},
 	}},
 	{"end-of-an-epoch", "logs.Epochs.EndOf", "13-data-loss", text{
 		"Tell a follower where the epoch of its last record ended in this log.",
