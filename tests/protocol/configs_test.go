@@ -162,7 +162,7 @@ func TestBrokerDefaultsReachTopicsAndSurviveARestart(t *testing.T) {
 	awaitConfig(c, topicConfig, topic, "max.message.bytes", "5000 STATIC_BROKER_CONFIG")
 	harness.OK(t, changeConfigs(c, brokerConfig, "", setConfig("message.max.bytes", "4000")))
 	awaitConfig(c, topicConfig, topic, "max.message.bytes", "4000 DYNAMIC_DEFAULT_BROKER_CONFIG")
-	assert.Len(t, describeConfigs(c, brokerConfig, "").Configs, 1)
+	assert.Len(t, describeConfigs(c, brokerConfig, "").Configs, 2, "this one, and min.insync.replicas")
 	harness.OK(t, changeConfigs(c, brokerConfig, "1", setConfig("message.max.bytes", "3000")))
 	harness.WaitFor(t, "the log obeys the new limit", kerr.MessageTooLarge.Code, func() int16 {
 		return c.Produce(topic, harness.NewBatch(string(make([]byte, 3500)))).ErrorCode

@@ -46,6 +46,7 @@ func TestAPartitionWhoseReplicasAreDown(t *testing.T) {
 	brokers := harness.Start(t, cluster.Spec{Brokers: 3, Controllers: 1})
 	c := harness.Dial(t, brokers.Node(3).Address)
 	topic := c.PlacedTopic([][]int32{{1, 2}}, "min.insync.replicas=2")
+	loose := c.PlacedTopic([][]int32{{1, 2}})
 	stop := func(id int32) { require.NoError(t, brokers.Node(id).Stop(harness.Context(t))) }
 
 	stop(1)
@@ -64,7 +65,7 @@ func TestAPartitionWhoseReplicasAreDown(t *testing.T) {
 	offline := c.Partition(topic, 0)
 	harness.Code(t, kerr.LeaderNotAvailable, offline.ErrorCode)
 	assert.EqualValues(t, -1, offline.Leader)
-	assert.Equal(t, []int32{2}, offline.ISR)
+	assert.Empty(t, offline.ISR)
 	assert.Equal(t, []int32{1, 2}, offline.OfflineReplicas)
 	harness.Code(t, nil, describePartitions(c, 1, nil, topic).Topics[0].Partitions[0].ErrorCode)
 	assert.Len(t, harness.Ask(c, 2, &kmsg.DescribeClusterRequest{EndpointType: 1, IncludeFencedBrokers: true}).Brokers, 3)
@@ -73,7 +74,8 @@ func TestAPartitionWhoseReplicasAreDown(t *testing.T) {
 	assert.Equal(t, []int32{3}, c.Partition(c.ReplicatedTopic(1, 3), 0).ISR, "brokers that are down may hold new replicas")
 
 	require.NoError(t, brokers.Node(1).Start(harness.Context(t)))
-	harness.Code(t, kerr.PreferredLeaderNotAvailable, c.Elect(harness.Preferred, topic, 0).ErrorCode, "it is not in the ISR")
-	harness.Code(t, nil, c.Elect(harness.Unclean, topic, 0).ErrorCode)
-	c.AwaitLeader(topic, 1)
+	c.AwaitLeader(topic, 1) // it left an ISR that then committed nothing
+	harness.Code(t, kerr.PreferredLeaderNotAvailable, c.Elect(harness.Preferred, loose, 0).ErrorCode, "it is in neither the ISR nor the ELR")
+	harness.Code(t, nil, c.Elect(harness.Unclean, loose, 0).ErrorCode)
+	awaitElection(c, loose, "leader 1, ISR [1], ELR [], last known []")
 }
