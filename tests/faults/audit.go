@@ -106,24 +106,20 @@ func (s *stage) state(ctx context.Context, p partition) (newest kmsg.MetadataRes
 
 // readSegments decodes a replica's files with the client's code, checksums included.
 func readSegments(node *cluster.Node, p partition) ([]record, error) {
-	folder := filepath.Join(node.DataDir(), p.String())
-	entries, err := os.ReadDir(folder)
+	files, err := segmentFiles(folderOf(node, p))
 	if err != nil {
 		return nil, err
 	}
 	var records []record
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".log" {
-			continue
-		}
-		batches, err := os.ReadFile(filepath.Join(folder, entry.Name()))
+	for _, file := range files {
+		batches, err := os.ReadFile(file)
 		if err != nil {
 			return nil, err
 		}
 		decoded, _ := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{},
 			&kmsg.FetchResponseTopicPartition{RecordBatches: batches}, kgo.DefaultDecompressor(), nil)
 		if decoded.Err != nil {
-			return nil, fmt.Errorf("%s of %v on broker %d: %w", entry.Name(), p, node.ID, decoded.Err)
+			return nil, fmt.Errorf("%s of %v on broker %d: %w", filepath.Base(file), p, node.ID, decoded.Err)
 		}
 		records = append(records, plain(decoded.Records)...)
 	}

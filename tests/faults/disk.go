@@ -32,6 +32,13 @@ func setTrouble(node *cluster.Node, t trouble) error {
 	return os.WriteFile(filepath.Join(node.Dir, "disk.trouble"), []byte(t), 0o644)
 }
 
+func setTroubles(nodes []*cluster.Node, t trouble) (err error) {
+	for _, node := range nodes {
+		err = errors.Join(err, setTrouble(node, t))
+	}
+	return err
+}
+
 // ruin is what a power cut makes of the bytes of a file that were not synced.
 type ruin string
 
@@ -45,6 +52,7 @@ const (
 type journal struct {
 	lengths map[string]int64
 	entries map[string][]string // a folder's, by name and by inode, so a renamed one is kept
+	written map[string]bool     // its name reached the disk with no sync of its folder
 }
 
 func journalFile(node *cluster.Node) string { return filepath.Join(node.Dir, "disk.journal") }
@@ -53,7 +61,7 @@ func inodeOf(info fs.FileInfo) string { return fmt.Sprint(info.Sys().(*syscall.S
 
 func readJournal(node *cluster.Node) (journal, error) {
 	text, err := os.ReadFile(journalFile(node))
-	j := journal{map[string]int64{}, map[string][]string{}}
+	j := journal{map[string]int64{}, map[string][]string{}, map[string]bool{}}
 	// After a failed sync Linux takes the pages for clean. Unless they are written
 	// again, later syncs succeed and leave a hole where they belong.
 	holed := map[string]bool{}
@@ -69,8 +77,15 @@ func readJournal(node *cluster.Node) (journal, error) {
 			j.entries[inode] = fields[2:]
 		case "synced":
 			if !holed[inode] {
-				j.lengths[inode] = length
+				j.lengths[inode] = max(j.lengths[inode], length)
 			}
+		case "written":
+			j.lengths[inode] = max(j.lengths[inode], length)
+			j.written[inode] = true
+		case "made": // its inode may have been another file's
+			delete(j.lengths, inode)
+			delete(j.written, inode)
+			delete(holed, inode)
 		case "failed":
 			holed[inode] = length > j.lengths[inode]
 		case "cut":
@@ -79,6 +94,47 @@ func readJournal(node *cluster.Node) (journal, error) {
 		}
 	}
 	return j, err
+}
+
+// writeBack notes that all in a folder has reached the disk, as it does sooner or
+// later with no sync.
+func writeBack(node *cluster.Node, folder string) error {
+	var lines []byte
+	err := walkData(folder, func(_ string, info fs.FileInfo) error {
+		lines = fmt.Appendf(lines, "written\t%s\t%d\n", inodeOf(info), info.Size())
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(journalFile(node), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(lines)
+	return errors.Join(err, file.Close())
+}
+
+// restartJournal takes a stopped node's files as they are, after a fault has changed them.
+func restartJournal(node *cluster.Node) error {
+	return errors.Join(os.RemoveAll(journalFile(node)), writeBack(node, node.DataDir()))
+}
+
+// walkData passes over files that vanish meanwhile, and over the Raft library's,
+// which it syncs out of the journal's sight.
+func walkData(folder string, visit func(path string, info fs.FileInfo) error) error {
+	return filepath.Walk(folder, func(path string, info fs.FileInfo, err error) error {
+		if err == nil && info.Name() == logs.MetadataFolder {
+			return fs.SkipDir
+		}
+		if err == nil {
+			err = visit(path, info)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
 }
 
 // cutPower kills a node and takes from its data folder all that was not synced:
@@ -91,17 +147,11 @@ func cutPower(node *cluster.Node, how ruin, random *rand.Rand) (lostBytes int64,
 		return 0, err
 	}
 	inodes := map[string]string{}
-	err = filepath.Walk(node.DataDir(), func(path string, info fs.FileInfo, err error) error {
-		if err != nil {
-			return err
-		}
-		if info.Name() == logs.MetadataFolder {
-			return fs.SkipDir // Raft's library syncs these, out of the journal's sight
-		}
+	err = walkData(node.DataDir(), func(path string, info fs.FileInfo) error {
 		inode := inodeOf(info)
 		inodes[path] = inode
 		listed := j.entries[inodes[filepath.Dir(path)]]
-		named := path == node.DataDir() || slices.Contains(listed, info.Name()) || slices.Contains(listed, inode)
+		named := path == node.DataDir() || j.written[inode] || slices.Contains(listed, info.Name()) || slices.Contains(listed, inode)
 		if info.IsDir() {
 			if named {
 				return nil
@@ -118,7 +168,7 @@ func cutPower(node *cluster.Node, how ruin, random *rand.Rand) (lostBytes int64,
 		if !named {
 			return os.Remove(path)
 		}
-		err = os.Truncate(path, kept)
+		err := os.Truncate(path, kept)
 		if how == zeroed {
 			err = errors.Join(err, os.Truncate(path, info.Size()))
 		}

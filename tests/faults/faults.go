@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"time"
 
@@ -20,26 +19,29 @@ import (
 type fault struct {
 	name    string
 	inflict func(*blow, context.Context) error
-	// A fault that destroys data strikes a whole cluster, and alone. With the
-	// other replicas out of the ISR, no broker could promise anything.
-	destroys bool
+	prepare func(*blow) error // if set, it is called while the cluster is still whole
 }
 
 var faults = []fault{
-	{"kill", (*blow).kill, false},
-	{"kill-all", (*blow).killAll, false},
-	{"freeze", (*blow).freeze, false},
-	{"cut-one-way", (*blow).cutOneWay, false},
-	{"cut-two-way", (*blow).cutTwoWay, false},
-	{"isolate", (*blow).isolate, false},
-	{"lose-answers", (*blow).loseAnswers, false},
-	{"strand-follower", (*blow).strandFollower, false},
-	{"lose-controller", (*blow).loseController, false},
-	{"rolling-restart", (*blow).rollingRestart, false},
-	{"reassign", (*blow).reassign, false},
-	{"bad-disk", (*blow).badDisk, false},
-	{"wipe", (*blow).wipe, true},
-	{"power-cut", (*blow).powerCut, true},
+	{name: "kill", inflict: (*blow).kill},
+	{name: "kill-all", inflict: (*blow).killAll},
+	{name: "freeze", inflict: (*blow).freeze},
+	{name: "cut-one-way", inflict: (*blow).cutOneWay},
+	{name: "cut-two-way", inflict: (*blow).cutTwoWay},
+	{name: "isolate", inflict: (*blow).isolate},
+	{name: "lose-answers", inflict: (*blow).loseAnswers},
+	{name: "strand-follower", inflict: (*blow).strandFollower},
+	{name: "lose-controller", inflict: (*blow).loseController},
+	{name: "rolling-restart", inflict: (*blow).rollingRestart},
+	{name: "reassign", inflict: (*blow).reassign},
+	{name: "bad-disk", inflict: (*blow).badDisk},
+	{name: "power-cut", inflict: (*blow).powerCut},
+	{name: "wipe", inflict: (*blow).wipe},
+	{name: "lose-folders", inflict: (*blow).loseFolders},
+	{name: "lose-segments", inflict: (*blow).loseSegments},
+	{name: "damage-segments", inflict: (*blow).damageSegments},
+	{name: "restore-stopped", inflict: (*blow).restoreStopped},
+	{name: "restore-running", inflict: (*blow).restoreRunning, prepare: (*blow).copyRunning},
 }
 
 // blow is one fault being inflicted.
@@ -59,13 +61,23 @@ func (b *blow) linger(ctx context.Context) {
 }
 
 // holding keeps other faults away from a node's process.
-func (b *blow) holding(node *cluster.Node, harm func() error) error {
-	b.busy[node.ID].Lock()
-	defer b.busy[node.ID].Unlock()
-	if !node.Running() {
-		return fmt.Errorf("node %d has ended by itself", node.ID)
+func (b *blow) holding(node *cluster.Node, act func() error) error {
+	return b.holdingAll([]*cluster.Node{node}, act)
+}
+
+// holdingAll takes the nodes in the order of their ids, so no two faults wait for each other.
+func (b *blow) holdingAll(nodes []*cluster.Node, act func() error) error {
+	for _, node := range b.Brokers {
+		if !slices.Contains(nodes, node) {
+			continue
+		}
+		b.busy[node.ID].Lock()
+		defer b.busy[node.ID].Unlock()
+		if !node.Running() {
+			return fmt.Errorf("node %d has ended by itself", node.ID)
+		}
 	}
-	return harm()
+	return act()
 }
 
 func (b *blow) kill(ctx context.Context) error {
@@ -79,22 +91,17 @@ func (b *blow) kill(ctx context.Context) error {
 	})
 }
 
-func (b *blow) killAll(ctx context.Context) (err error) {
-	b.say("kill -9 every node")
-	for _, node := range b.Brokers {
-		b.busy[node.ID].Lock()
-		defer b.busy[node.ID].Unlock()
-	}
-	for _, node := range b.Brokers {
-		if !node.Running() {
-			return fmt.Errorf("node %d has ended by itself", node.ID)
+func (b *blow) killAll(ctx context.Context) error {
+	return b.holdingAll(b.Brokers, func() (err error) {
+		b.say("kill -9 every node")
+		for _, node := range b.Brokers {
+			node.Kill()
 		}
-		node.Kill()
-	}
-	for _, i := range b.random.Perm(brokerCount) {
-		err = errors.Join(err, b.Brokers[i].Launch(ctx))
-	}
-	return err
+		for _, node := range b.shuffled(b.Brokers) {
+			err = errors.Join(err, node.Launch(ctx))
+		}
+		return err
+	})
 }
 
 func (b *blow) freeze(ctx context.Context) error {
@@ -118,22 +125,20 @@ func (b *blow) loseController(ctx context.Context) (err error) {
 
 // rollingRestart does not wait for the ISRs between one node and the next.
 func (b *blow) rollingRestart(ctx context.Context) error {
-	for _, i := range b.random.Perm(brokerCount) {
-		node := b.Brokers[i]
-		serves := func() error { _, err := b.view(ctx, node.Address); return err }
+	for _, node := range b.shuffled(b.Brokers) {
 		// A node that is still starting is not held, since it may need another fault to end.
-		if err := cluster.Wait(ctx, serves); err != nil {
-			return fmt.Errorf("node %d does not serve: %w", node.ID, err)
+		if err := b.awaitServing(ctx, node); err != nil {
+			return err
 		}
 		err := b.holding(node, func() error {
-			if serves() != nil {
+			if b.checkServes(ctx, node) != nil {
 				return nil // another fault has just restarted it
 			}
 			b.say("stop and start node %d", node.ID)
 			return errors.Join(node.Stop(ctx), node.Launch(ctx))
 		})
 		if err == nil {
-			err = cluster.Wait(ctx, serves)
+			err = b.awaitServing(ctx, node)
 		}
 		if err != nil {
 			return err
@@ -144,14 +149,14 @@ func (b *blow) rollingRestart(ctx context.Context) error {
 
 // reassign starts to move three partitions, and may call one of the moves off.
 func (b *blow) reassign(ctx context.Context) error {
-	movable := append(slices.Clone(partitions), partition{offsetsTopic, 0}, partition{offsetsTopic, 1})
 	for range 3 {
-		p := pick(b.random, movable...)
+		p := pick(b.random, everyPartition...)
 		var target []int32
 		for _, i := range b.random.Perm(brokerCount)[:replicationFactors[p.Topic]] {
 			target = append(target, b.Brokers[i].ID)
 		}
 		b.say("move %v to %v", p, target)
+		b.copies.noteMove(p, target)
 		if err := b.move(ctx, p, target); err != nil {
 			return err
 		}
@@ -194,24 +199,4 @@ func (b *blow) badDisk(ctx context.Context) error {
 		b.victim.Kill()
 		return errors.Join(err, setTrouble(b.victim, noTrouble), b.victim.Launch(ctx))
 	})
-}
-
-// wipe spares the broker that has the only copy of a partition.
-func (b *blow) wipe(ctx context.Context) error {
-	if b.victim.ID == b.before[partition{"one", 0}].Leader {
-		b.victim = b.Node(b.victim.ID%brokerCount + 1)
-	}
-	b.say("wipe the disk of node %d", b.victim.ID)
-	return errors.Join(b.victim.Wipe(), os.Remove(journalFile(b.victim)), b.victim.Launch(ctx))
-}
-
-// powerCut prefers that broker. Syncs are slow beforehand, so that some are under way.
-func (b *blow) powerCut(ctx context.Context) error {
-	b.victim = pick(b.random, b.victim, b.Node(b.before[partition{"one", 0}].Leader))
-	how := pick(b.random, gone, torn, zeroed)
-	slowErr := setTrouble(b.victim, slowSync)
-	pause(ctx, suspicion/2)
-	lostBytes, err := cutPower(b.victim, how, b.random)
-	b.say("cut the power of node %d: %d bytes of segments are %s", b.victim.ID, lostBytes, how)
-	return errors.Join(slowErr, err, setTrouble(b.victim, noTrouble), b.victim.Launch(ctx))
 }

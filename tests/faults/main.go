@@ -4,6 +4,7 @@
 //	the cluster   stage.go, network.go, disk.go, overlay.go
 //	the clients   producers.go, consumers.go, history.go
 //	the faults    run.go, faults.go, cuts.go
+//	losing data   outage.go, losses.go, backups.go, copies.go
 //	the verdict   recovery.go, audit.go, checker.go, bugs.go
 package main
 
@@ -110,6 +111,9 @@ func findNothing(ctx context.Context, r run, store string) (err error) {
 	}
 	fmt.Printf("%d faults in %v: %d records acknowledged, %d refused and %d unknown; %d read; %d offsets committed or read back\n",
 		res.inflicted, time.Since(began).Round(time.Second), outcomes[acknowledged], outcomes[refused], outcomes[unknown], read, len(res.Commits))
+	for _, what := range slices.Sorted(maps.Keys(res.destroyed)) {
+		fmt.Printf("%6d %s\n", res.destroyed[what], what)
+	}
 	if len(res.findings) > 0 {
 		return fmt.Errorf("the checker found:\n%v", res.findings)
 	}

@@ -34,6 +34,22 @@ func viewOf(response *kmsg.MetadataResponse) view {
 	return v
 }
 
+// checkServes asks for the topics too: on ZooKeeper a broker answers before it has joined.
+func (s *stage) checkServes(ctx context.Context, node *cluster.Node) error {
+	v, err := s.view(ctx, node.Address)
+	if err == nil && len(v) == 0 {
+		return errors.New("it knows no topics")
+	}
+	return err
+}
+
+func (s *stage) awaitServing(ctx context.Context, node *cluster.Node) error {
+	if err := cluster.Wait(ctx, func() error { return s.checkServes(ctx, node) }); err != nil {
+		return fmt.Errorf("node %d does not serve: %w", node.ID, err)
+	}
+	return nil
+}
+
 // awaitRecovery waits until, with nobody's help, the cluster is whole again and
 // has taken new writes and commits. It returns the view that all brokers share.
 func (s *stage) awaitRecovery(ctx context.Context) (agreed view, err error) {
@@ -64,8 +80,8 @@ func (s *stage) checkWhole(ctx context.Context) (agreed view, err error) {
 		if agreed == nil {
 			agreed = v
 		}
-		for p, state := range agreed {
-			own, factor := v[p], replicationFactors[p.Topic]
+		for _, p := range everyPartition {
+			state, own, factor := agreed[p], v[p], replicationFactors[p.Topic]
 			if own.Leader <= 0 || own.LeaderEpoch != state.LeaderEpoch || len(own.ISR) != factor || len(own.Replicas) != factor {
 				return nil, fmt.Errorf("broker %d says that %v has leader %d in epoch %d, replicas %v and ISR %v",
 					node.ID, p, own.Leader, own.LeaderEpoch, own.Replicas, own.ISR)

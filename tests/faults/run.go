@@ -35,6 +35,7 @@ type result struct {
 	findings
 	history
 	inflicted int
+	destroyed map[string]int
 }
 
 // execute stops at the first audit that finds anything. An error means that the
@@ -58,8 +59,8 @@ func (r run) execute(ctx context.Context) (res result, err error) {
 	deck := r.deal(random)
 	for audited := 0; len(deck) > 0 && !r.endsAt(res.findings); {
 		size := 1
-		if len(deck) > 1 && len(r.menu) > 1 && !deck[0].destroys && !deck[1].destroys && random.IntN(3) > 0 {
-			size = 2
+		if len(r.menu) > 1 {
+			size = min(len(deck), pick(random, 1, 2, 2, 3, 3))
 		}
 		err := r.round(ctx, s, deck[:size], res.inflicted, random)
 		deck, res.inflicted = deck[size:], res.inflicted+size
@@ -71,7 +72,7 @@ func (r run) execute(ctx context.Context) (res result, err error) {
 			break
 		}
 	}
-	res.history = s.snapshot()
+	res.history, res.destroyed = s.snapshot(), s.copies.tally
 	if ctx.Err() != nil || len(res.findings) == 0 {
 		return res, ctx.Err()
 	}
@@ -106,20 +107,34 @@ func (r run) round(ctx context.Context, s *stage, together []fault, done int, ra
 	}
 	ctx, cancel = context.WithTimeout(ctx, brokerCount*harness.Patience) // a rolling restart waits for each
 	defer cancel()
-	errs := make([]error, len(together))
-	var blows sync.WaitGroup
+	s.copies.beginRound(before)
+	var blows []*blow
 	for i, f := range together {
 		b := &blow{stage: s, random: rand.New(rand.NewPCG(random.Uint64(), 0)), before: before, victim: pick(random, s.Brokers...)}
 		b.say = func(format string, facts ...any) {
 			fmt.Fprintf(r.log, "%s %4d %-16s %s\n", time.Now().Format("15:04:05.000"), done+i+1, f.name, fmt.Sprintf(format, facts...))
 		}
+		blows = append(blows, b)
+		if f.prepare != nil {
+			if err := f.prepare(b); err != nil {
+				return err
+			}
+		}
+	}
+	errs := make([]error, len(together))
+	var running sync.WaitGroup
+	for i, f := range together {
 		delay := time.Duration(random.Int64N(int64(suspicion))) * time.Duration(i)
-		blows.Go(func() {
+		running.Go(func() {
 			pause(ctx, delay)
-			errs[i] = f.inflict(b, ctx)
+			errs[i] = f.inflict(blows[i], ctx)
+			if errs[i] != nil {
+				blows[i].say("failed: %v", errs[i])
+				cancel() // the others may be waiting for a node that this one has left down
+			}
 		})
 	}
-	blows.Wait()
+	running.Wait()
 	return errors.Join(errs...)
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -43,7 +44,7 @@ func settings() map[string]string {
 		"group.min.session.timeout.ms":                  "1000",
 		"offsets.topic.num.partitions":                  "2",
 		"min.insync.replicas":                           "2",
-		"log.roll.ms":                                   "20000", // so that segments roll, and commits are compacted
+		"log.roll.ms":                                   "10000", // so that segments roll, and commits are compacted
 		"log.cleaner.backoff.ms":                        "3000",
 		"log.initial.task.delay.ms":                     "0",
 		"num.network.threads":                           "2",
@@ -69,12 +70,15 @@ var partitions = func() (all []partition) {
 	return all
 }()
 
+var everyPartition = append(slices.Clone(partitions), partition{offsetsTopic, 0}, partition{offsetsTopic, 1})
+
 // stage is a cluster whose every connection passes through the network.
 type stage struct {
 	*cluster.Cluster
 	network
 	recorder
 	advertised map[int32]string
+	copies     *copies
 	// busy is held by the fault that has a node's process in hand.
 	busy [brokerCount + 1]sync.Mutex
 }
@@ -86,6 +90,7 @@ func newStage(spec cluster.Spec) (s *stage, err error) {
 	if s.Cluster, err = cluster.New(spec); err != nil {
 		return nil, err
 	}
+	s.copies = newCopies(s.Brokers)
 	proxy := func(route flow, target string) string {
 		address, failure := s.proxy(route, target)
 		err = errors.Join(err, failure)

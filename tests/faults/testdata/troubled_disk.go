@@ -45,7 +45,9 @@ func init() {
 		}
 		file, err := sound.open(path, flags, mode)
 		if err == nil && missing != nil {
-			cut(file, 0) // its inode may have been another file's
+			if info, err := file.Stat(); err == nil {
+				note(fmt.Sprintf("made\t%d\t0", inode(info)))
+			}
 		}
 		return file, err
 	}
