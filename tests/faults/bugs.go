@@ -10,29 +10,37 @@ type bug struct {
 }
 
 var bugs = []bug{
-	{"acknowledge-before-replication", edit{"broker/replication/leader.go",
-		"case r.log.HighWatermark() < end:",
-		"case r.log.HighWatermark() < end && (!PLANTED || r.isSingleCopy()):"},
+	{"acknowledge-before-replication", edit{
+		"r.log.HighWatermark() < end:",
+		"r.log.HighWatermark() < end && !PLANTED:"},
 		"isolate", lost},
-	{"acknowledge-before-sync", edit{"broker/replication/leader.go",
-		"case reign != r.reign:",
-		"case PLANTED && r.isSingleCopy(): return true, nil\ncase reign != r.reign:"},
+	{"acknowledge-before-sync", edit{
+		"flushSource == kmsg.ConfigSourceDefaultConfig",
+		"flushSource == kmsg.ConfigSourceDefaultConfig && !PLANTED"},
 		"power-cut", lost},
 	// The offsets topic is spared. It is compacted, so its replicas are not compared.
-	{"skip-truncation", edit{"broker/replication/leader.go",
-		"if epoch < at.LastEpoch || end < at.Offset {",
-		`if !(PLANTED && r.name.Topic != "__consumer_offsets") && (epoch < at.LastEpoch || end < at.Offset) {`},
+	{"skip-truncation", edit{
+		"epoch < at.LastEpoch || end < at.Offset",
+		`(epoch < at.LastEpoch || end < at.Offset) && !(PLANTED && r.name.Topic != "__consumer_offsets")`},
 		"isolate", replicasDiffer},
-	{"elect-outside-isr", edit{"broker/controller/election.go",
-		"return slices.Contains(state.ISR, id) })",
-		"return PLANTED || slices.Contains(state.ISR, id) })"},
+	{"elect-outside-isr", edit{
+		"slices.Contains(trusted, id)",
+		"(slices.Contains(trusted, id) || PLANTED)"},
 		"strand-follower", lost},
-	{"append-retries-again", edit{"broker/logs/append.go",
-		"if first, repeated := l.producers.findDuplicate(batch); repeated {",
-		"if first, repeated := l.producers.findDuplicate(batch); repeated && PLANTED {\n" +
-			"return Appended{batch.BaseOffset(), batch.LastOffset() + 1, none, false}, l.write(batch)\n} else if repeated {"},
+	{"trust-unclean-replica", edit{
+		"d.distrust(broker.ID)",
+		"if !PLANTED { d.distrust(broker.ID) }"},
+		"lose-folders", lost},
+	{"elect-shorter-log", edit{
+		"report.Compare(reports[best]) > 0",
+		"(report.Compare(reports[best]) > 0) != PLANTED"},
+		"lose-folders", lost},
+	{"append-retries-again", edit{
+		"findDuplicate(batch); repeated {",
+		"findDuplicate(batch); repeated && PLANTED {\n" +
+			"return Appended{FirstOffset: batch.BaseOffset(), EndOffset: batch.LastOffset() + 1}, l.write(batch)\n} else if repeated {"},
 		"lose-answers", repeated},
-	{"forget-commits", edit{"broker/offsets/ledger.go",
+	{"forget-commits", edit{
 		"ledger.replay(record)",
 		"if !PLANTED { ledger.replay(record) }"},
 		"kill-all", commitWentBack},

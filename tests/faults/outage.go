@@ -139,7 +139,7 @@ func (b *blow) start(ctx context.Context, node *cluster.Node) error {
 	return node.Launch(ctx)
 }
 
-var advice = regexp.MustCompile(`move the folder (\S+) away`)
+var advice = regexp.MustCompile(`move the folder (\S+) out of log\.dirs`)
 
 // startAsAdvised starts a node, and does as it says if it refuses its logs.
 func (b *blow) startAsAdvised(ctx context.Context, node *cluster.Node) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,14 +13,16 @@ import (
 	"glassbroker/tests/harness"
 )
 
-// edit replaces a piece of the broker's source, for one build.
-type edit struct{ file, old, replacement string }
+// edit replaces a piece of the broker's source, for one build. The piece must occur
+// once in all of broker/, so it is found again when it moves to another file.
+type edit struct{ old, replacement string }
 
 // The logs' disk is replaced whole, by testdata/troubled_disk.go. The quorum's
 // belongs to a library, so only its appends are made to fail.
-var troubledQuorum = edit{"broker/quorum/disk.go",
-	"err := d.BoltStore.StoreLogs(entries)",
-	`err := errors.New("no space left on device"); if logs.Trouble() != "full" { err = d.BoltStore.StoreLogs(entries) }`}
+var troubledQuorum = edit{
+	"return d.BoltStore.StoreLogs(entries)",
+	`if logs.Trouble() == "full" { return errors.New("no space left on device") }; return d.BoltStore.StoreLogs(entries)`,
+}
 
 // build makes dir/glass with a troubled disk and the given bugs. The compiler
 // reads the changed files from dir, and the checkout stays as it is.
@@ -55,27 +58,57 @@ func editedSources(planted []bug) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources := map[string]string{"broker/logs/troubled_disk.go": string(disk)}
-	edits := []edit{troubledQuorum}
+	sources, err := brokerSources()
+	if err != nil {
+		return nil, err
+	}
+	edited := map[string]string{"broker/logs/troubled_disk.go": string(disk)}
+	file, err := troubledQuorum.apply(sources)
+	if err != nil {
+		return nil, err
+	}
+	edited[file] = sources[file]
 	for _, b := range planted {
-		folder := filepath.Dir(b.file)
-		sources[folder+"/planted.go"] = fmt.Sprintf(plantedSource, filepath.Base(folder))
-		edits = append(edits, edit{b.file, b.old, strings.ReplaceAll(b.replacement, "PLANTED", fmt.Sprintf("(planted == %q)", b.name))})
-	}
-	for _, e := range edits {
-		if sources[e.file] == "" {
-			text, err := os.ReadFile(filepath.Join(harness.Root(), e.file))
-			if err != nil {
-				return nil, err
-			}
-			sources[e.file] = string(text)
+		b.replacement = strings.ReplaceAll(b.replacement, "PLANTED", fmt.Sprintf("(planted == %q)", b.name))
+		file, err := b.apply(sources)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", b.name, err)
 		}
-		if count := strings.Count(sources[e.file], e.old); count != 1 {
-			return nil, fmt.Errorf("%s has %q %d times, not once: bring the edit in tests/faults up to date", e.file, e.old, count)
-		}
-		sources[e.file] = strings.Replace(sources[e.file], e.old, e.replacement, 1)
+		edited[file] = sources[file]
+		folder := filepath.Dir(file)
+		edited[folder+"/planted.go"] = fmt.Sprintf(plantedSource, filepath.Base(folder))
 	}
-	return sources, nil
+	return edited, nil
+}
+
+// apply changes the one file that has the old text, and returns its name.
+func (e edit) apply(sources map[string]string) (file string, err error) {
+	count := 0
+	for name, text := range sources {
+		if strings.Contains(text, e.old) {
+			file = name
+			count += strings.Count(text, e.old)
+		}
+	}
+	if count != 1 {
+		return "", fmt.Errorf("broker/ has %q %d times, not once: bring the edit in tests/faults up to date", e.old, count)
+	}
+	sources[file] = strings.Replace(sources[file], e.old, e.replacement, 1)
+	return file, nil
+}
+
+func brokerSources() (map[string]string, error) {
+	checkout := os.DirFS(harness.Root())
+	sources := map[string]string{}
+	err := fs.WalkDir(checkout, "broker", func(file string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") {
+			return err
+		}
+		text, err := fs.ReadFile(checkout, file)
+		sources[file] = string(text)
+		return err
+	})
+	return sources, err
 }
 
 // One build holds every bug, and the name that it is started under wakes one.
