@@ -49,6 +49,9 @@ func (l *Log) planCompaction(now time.Time, stop <-chan struct{}) *compaction {
 	if l.Failed() != nil || !settings.Compact {
 		return nil
 	}
+	if l.hole != none {
+		return nil // once the segments around it were joined, it would look like the cleaner's work
+	}
 	c := &compaction{log: l, now: now.UnixMilli(), stop: stop, truncations: l.truncations, lastBatches: map[int64]bool{}}
 	var total, dirty int64
 	overdue := false

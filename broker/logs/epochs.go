@@ -95,7 +95,8 @@ func (l *Log) BeginEpoch(epoch int32) error {
 		return err
 	}
 	l.hole = none // a leader's log is the truth, whatever it lacks
-	l.setEpochs(l.epochs.from(l.StartOffset()).with(epoch, l.EndOffset()))
+	l.raiseStart(l.segments[0].base)
+	l.setEpochs(l.epochs.with(epoch, l.EndOffset()))
 	// If this leader is to commit records of earlier epochs, its own epoch must
 	// reach the disk first. Otherwise its log could later rank below one that
 	// lacks them. Counting those records as unsynced sees to that.
@@ -154,6 +155,9 @@ func (l *Log) restoreEpochs(checkpointedStart int64) error {
 	if l.epochs = epochs; err != nil {
 		trusted, l.pending.epochsUnwritten = 0, true
 	}
+	if l.hole != none {
+		trusted = max(trusted, l.segments[0].base) // only the file remembers a lost first segment
+	}
 	inFile := epochs
 	epochs = epochs.before(trusted)
 	if err := l.replay(trusted, func(batch Batch) { epochs = epochs.with(batch.LeaderEpoch(), batch.BaseOffset()) }); err != nil {
@@ -162,9 +166,6 @@ func (l *Log) restoreEpochs(checkpointedStart int64) error {
 	if last := len(inFile) - 1; last >= 0 && inFile[last].Offset == l.EndOffset() && inFile[last].Epoch > epochs.Latest() {
 		epochs = epochs.with(inFile[last].Epoch, l.EndOffset()) // it led, and nobody wrote
 	}
-	if l.hole == none {
-		epochs = epochs.from(l.StartOffset())
-	}
-	l.setEpochs(epochs)
+	l.setEpochs(epochs.from(l.StartOffset()))
 	return nil
 }

@@ -33,6 +33,7 @@ func (l *Log) findMissingFront(inFile Epochs, checkpointedStart int64) {
 	}
 	if start := max(inFile[0].Offset, checkpointedStart); start < l.segments[0].base {
 		l.noteHole(start, l.segments[0].base)
+		l.start.Store(start) // a later start, once checkpointed, would hide the hole from the next run
 	}
 }
 
