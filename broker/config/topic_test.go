@@ -60,7 +60,7 @@ func TestTheStrongestLevelWins(t *testing.T) {
 func TestForEverDoesNotOverflow(t *testing.T) {
 	topic := mustLoad(t, "log.retention.hours=2147483647").Topic(&metadata.Image{}, "t")
 	assert.Greater(t, topic.Retention, time.Duration(math.MaxInt64/2))
-	assert.Greater(t, topic.TimestampBeforeMax, time.Duration(math.MaxInt64/2))
+	assert.EqualValues(t, int64(math.MaxInt64), topic.TimestampBeforeMaxMs)
 }
 
 func TestAFlushIntervalAtAnyLevelEndsTheSyncOfASingleCopy(t *testing.T) {

@@ -57,6 +57,7 @@ func TestANewTopicOfTheSameNameInheritsNothing(t *testing.T) {
 	f := newFixture(t)
 	f.put(sixPairs...)
 	require.NoError(t, f.AdvanceStartOffset(4))
+	require.NoError(t, f.KeepOffsets())
 	require.NoError(t, f.manager.Delete(f.Log))
 	var err error
 	f.Log, err = f.manager.Open(orders, ordersID, f.settings)

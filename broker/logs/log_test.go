@@ -145,6 +145,7 @@ func TestDeletedRecordsStayDeleted(t *testing.T) {
 	f.put("a=1", "b=2", "c=3", "d=4")
 	assert.ErrorIs(t, f.AdvanceStartOffset(5), kerr.OffsetOutOfRange)
 	require.NoError(t, f.AdvanceStartOffset(3))
+	require.NoError(t, f.KeepOffsets())
 	f.restartAfter(f.kill)
 	require.NoError(t, f.applyRetention(noon))
 	assert.Equal(t, []string{"d=4"}, f.pairs())

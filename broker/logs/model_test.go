@@ -194,6 +194,9 @@ func (m *model) truncate() error {
 func (m *model) deleteRecords() error {
 	offset := min(m.start+m.random.Int64N(6), m.HighWatermark())
 	err := m.AdvanceStartOffset(offset)
+	if err == nil {
+		err = m.KeepOffsets()
+	}
 	if m.forgetBefore(offset); err != nil {
 		m.start = 0 // the records may come back, or not
 	}
@@ -229,6 +232,7 @@ func (m *model) crash(during string) {
 	if m.StartOffset() < m.EndOffset() && m.StartOffset() < m.firstKnown() {
 		m.SetHighWatermark(m.EndOffset())
 		require.NoError(m.t, m.AdvanceStartOffset(min(m.firstKnown(), m.EndOffset())))
+		require.NoError(m.t, m.KeepOffsets())
 	}
 	m.forgetFrom(m.EndOffset())
 	m.start, m.safe = m.StartOffset(), m.end

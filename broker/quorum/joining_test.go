@@ -111,15 +111,18 @@ func TestPartitionsWithoutMetadataStopTheStart(t *testing.T) {
 }
 
 func TestOnlyTheSameQuorumIsAdmitted(t *testing.T) {
+	const format = metadata.FormatVersion
 	c := newCluster(t, 1)
 	c.start(0)
 	ours := metadata.NewUUID().String()
 	c.commit(metadata.Record{ClusterID: ours})
 	store := c.stores[0].Load()
-	assert.NoError(t, store.admit(hello{Format: 1, ClusterID: ours, Voters: []int32{0}}))
-	assert.NoError(t, store.admit(hello{Format: 1, Voters: []int32{0}}))
-	assert.ErrorContains(t, store.admit(hello{Format: 1, ClusterID: "theirs", Voters: []int32{0}}), "to cluster "+ours)
-	assert.ErrorContains(t, store.admit(hello{Format: 1, To: 2, Voters: []int32{0}}), "looked for voter 2")
-	assert.ErrorContains(t, store.admit(hello{Format: 1, Voters: []int32{0, 1}}), "must be the same")
-	assert.ErrorContains(t, store.admit(hello{Format: 2, Voters: []int32{0}}), "format 2")
+	assert.NoError(t, store.admit(hello{Format: format, ClusterID: ours, Voters: []int32{0}}))
+	assert.NoError(t, store.admit(hello{Format: format, Voters: []int32{0}}))
+	assert.ErrorContains(t, store.admit(hello{Format: format, ClusterID: "theirs", Voters: []int32{0}}), "to cluster "+ours)
+	assert.ErrorContains(t, store.admit(hello{Format: format, To: 2, Voters: []int32{0}}), "looked for voter 2")
+	assert.ErrorContains(t, store.admit(hello{Format: format, Voters: []int32{0, 1}}), "must be the same")
+	for _, other := range []int{format - 1, format + 1} {
+		assert.ErrorContains(t, store.admit(hello{Format: other, Voters: []int32{0}}), "must run the same version")
+	}
 }

@@ -84,9 +84,23 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	c := newCluster(t, 1)
 	c.start(0)
 	c.commit(topic("t"))
-	require.NoError(t, c.stores[0].Load().disk.Set(labelKey, []byte(`{"format":2,"voters":[0]}`)))
+	newer := metadata.FormatVersion + 1
+	require.NoError(t, c.stores[0].Load().disk.Set(labelKey, fmt.Appendf(nil, `{"format":%d,"voters":[0]}`, newer)))
 	c.crash(0)
-	assert.ErrorContains(t, c.open(0), "has format 2")
+	assert.ErrorContains(t, c.open(0), fmt.Sprint("has format ", newer))
+}
+
+func TestAnOlderFormatIsOpenedAndLabelledAsTodays(t *testing.T) {
+	c := newCluster(t, 1)
+	c.start(0)
+	c.commit(topic("kept"))
+	require.NoError(t, c.stores[0].Load().disk.Set(labelKey, []byte(`{"format":1,"voters":[0]}`)))
+	c.crash(0)
+	c.start(0)
+	assert.Equal(t, []string{"kept"}, c.image().TopicNames())
+	stored, err := c.stores[0].Load().disk.Get(labelKey)
+	require.NoError(t, err)
+	assert.JSONEq(t, fmt.Sprintf(`{"format":%d,"voters":[0]}`, metadata.FormatVersion), string(stored))
 }
 
 func TestADamagedLogStopsTheStartWithAdvice(t *testing.T) {
