@@ -53,6 +53,7 @@ func (d *fakeDisk) step(do func() error) error {
 func (d *fakeDisk) open(path string, flags int, mode os.FileMode) (file *os.File, err error) {
 	err = d.step(func() error {
 		_, missing := os.Stat(path)
+		flags = flags&^os.O_WRONLY | os.O_RDWR // sync reads what it is to keep
 		if file, err = os.OpenFile(path, flags, mode); err == nil && missing != nil {
 			d.note(path, func() { _ = os.Remove(path) })
 		}

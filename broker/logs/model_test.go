@@ -227,6 +227,9 @@ func (m *model) crash(during string) {
 	require.NoError(m.t, m.fixture.start())
 	require.GreaterOrEqual(m.t, m.EndOffset(), m.safe, "synced records were lost")
 	if during != "truncate" {
+		require.EqualValues(m.t, none, m.holeOffset(), "no segment was lost")
+	}
+	if during != "truncate" {
 		require.GreaterOrEqual(m.t, m.StartOffset(), m.start, "deleted records came back")
 	}
 	if m.StartOffset() < m.EndOffset() && m.StartOffset() < m.firstKnown() {

@@ -49,7 +49,9 @@ func (l *Log) applyRetention(now time.Time) error {
 	if len(causes) == 0 {
 		return nil
 	}
-	l.moveStartPast(len(causes))
+	if err := l.moveStartPast(len(causes)); err != nil {
+		return l.diskError(err)
+	}
 	// A segment that stays must be on the disk before the others leave it,
 	// or a power cut could leave nothing that says which offset comes next.
 	if err := syncPath(l.folder); err != nil {
@@ -82,10 +84,11 @@ func (l *Log) prepareRetention(now time.Time) (causes []string) {
 
 // moveStartPast comes before the deleting, so that recovery can tell a segment
 // that expired from one that was lost.
-func (l *Log) moveStartPast(segments int) {
+func (l *Log) moveStartPast(segments int) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.raiseStart(l.segments[segments].base)
+	return l.saveOrRemoveEpochs()
 }
 
 func (l *Log) removeOldest() (*segment, error) {
