@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"glassbroker/broker/config"
@@ -201,11 +202,20 @@ func (m *Manager) Close() error {
 		l.saveIndexes()
 		return l.Sync()
 	})
-	err = errors.Join(err, m.lastCheckpoint())
+	checkpointErr := m.lastCheckpoint()
 	if err != nil {
-		return err
+		return errors.Join(err, checkpointErr)
 	}
-	return m.leaveCleanShutdown(fingerprint)
+	err = checkpointErr
+	if err == nil {
+		err = m.leaveCleanShutdown(fingerprint)
+	}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		events.Storage.Warn("shutdown-not-recorded", "Every record is on the disk, but there is no room to say so, and the next start will check the logs as after a crash: {cause}",
+			"cause", err).Log()
+		return nil
+	}
+	return err
 }
 
 // inParallel overlaps the waits for the disk, which add up over a thousand logs.
