@@ -63,11 +63,8 @@ func (m *Manager) Open(tp metadata.TopicPartition, topicID metadata.UUID, settin
 func (m *Manager) create(tp metadata.TopicPartition, topicID metadata.UUID, settings config.Topic) (*Log, error) {
 	l := m.newLog(tp)
 	l.Configure(settings)
-	// The offsets of an earlier topic of this name must not be taken for ours.
-	if m.mayRemember(tp) {
-		if err := m.checkpoint(); err != nil {
-			return nil, l.diskError(err)
-		}
+	if err := m.forgetOffsetsOf(tp); err != nil {
+		return nil, l.diskError(err)
 	}
 	if err := os.Mkdir(l.folder, 0o755); err != nil {
 		return nil, l.diskError(err)
@@ -81,6 +78,15 @@ func (m *Manager) create(tp metadata.TopicPartition, topicID metadata.UUID, sett
 	defer m.mu.Unlock()
 	m.logs[tp] = l
 	return l, nil
+}
+
+// forgetOffsetsOf comes before a folder gets a partition's name. After a crash, the
+// offsets of an earlier topic of that name would be taken for the folder's own.
+func (m *Manager) forgetOffsetsOf(tp metadata.TopicPartition) error {
+	if !m.mayRemember(tp) {
+		return nil
+	}
+	return m.checkpoint()
 }
 
 // claim writes the topic's id into a folder that has none.

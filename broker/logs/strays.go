@@ -50,6 +50,9 @@ func (m *Manager) takeBack(stray string, tp metadata.TopicPartition, topicID met
 	l := m.newLog(tp)
 	l.TopicID = topicID
 	l.Configure(settings)
+	if err := m.forgetOffsetsOf(tp); err != nil {
+		return nil, l.diskError(err)
+	}
 	err := renameDurably(stray, l.folder)
 	if errors.Is(err, fs.ErrNotExist) { // somebody has deleted it
 		delete(m.strays, strayKey{topicID, tp.Partition})
