@@ -28,6 +28,12 @@ func (l *Log) TruncateTo(offset int64) error {
 		if err := l.removeNewest(later); err != nil {
 			return err
 		}
+		// A power cut must not bring those segments back behind one that is shorter.
+		if later > 0 {
+			if err := syncPath(l.folder); err != nil {
+				return err
+			}
+		}
 		return l.cutActive(offset)
 	})
 }
@@ -54,6 +60,7 @@ func (l *Log) rewind(offset int64, cut func() error) error {
 	untouched := l.segments[l.segmentFor(offset-1)].base - 1
 	l.synced.Store(max(0, min(l.SyncedOffset(), untouched, offset)))
 	l.truncations++
+	oldStart := l.StartOffset()
 	if err := cut(); err != nil {
 		return l.fail(err)
 	}
@@ -66,6 +73,9 @@ func (l *Log) rewind(offset int64, cut func() error) error {
 	l.setEpochs(l.epochs.before(l.EndOffset()))
 	if err := cmp.Or(l.restoreProducers(), l.flush(appendsWait)); err != nil {
 		return l.fail(err)
+	}
+	if l.StartOffset() < oldStart {
+		return l.KeepOffsets() // or recovery would move the end up to the old start
 	}
 	return nil
 }
