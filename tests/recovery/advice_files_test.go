@@ -10,7 +10,7 @@ import (
 )
 
 // Each test provokes a message about a damaged file, and does just what it says. For
-// "move the folder away", see damagedAndMovedAway.
+// "move the folder out of log.dirs", see damagedAndMovedAway.
 func TestAdviceOnDamagedFiles(t *testing.T) {
 	t.Parallel()
 	each(t, map[string]func(*testing.T){

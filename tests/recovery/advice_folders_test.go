@@ -99,7 +99,7 @@ func folderOfADeletedTopic(t *testing.T) {
 	s.fill()
 
 	s.start(2)
-	stray := s.advised(s.awaitEvent("folder-set-aside", partition), `its folder is now (\S+)\. .*Delete it`)[0]
+	stray := s.advised(s.awaitEvent("folder-set-aside", partition), `its folder is now (\S+)\. `)[0]
 	s.requireRecords(old, s.valuesIn(s.glob(stray+"/*.log")), "the stray folder")
 	s.remove(stray)
 	s.requireWhole()

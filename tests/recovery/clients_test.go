@@ -76,6 +76,13 @@ func (s *scene) describe(broker *cluster.Node, topic string) (state kmsg.Describ
 	return response.Topics[0].Partitions[0], nil
 }
 
+func (s *scene) leader(topic string) int32 {
+	s.t.Helper()
+	state, err := s.describe(s.running()[0], topic)
+	require.NoError(s.t, err)
+	return state.LeaderID
+}
+
 func (s *scene) dial() *harness.Conn { return harness.Dial(s.t, s.running()[0].Address) }
 
 // fill makes the topic on every broker, and has each copy 1,000 records and a commit.
@@ -244,9 +251,7 @@ func (s *scene) requireRecords(want, got []string, where string) {
 func (s *scene) requireOffline() {
 	s.t.Helper()
 	for _, name := range []string{topic, offsetsTopic} {
-		state, err := s.describe(s.running()[0], name)
-		require.NoError(s.t, err)
-		require.EqualValues(s.t, -1, state.LeaderID, "the leader of %s", name)
+		require.EqualValues(s.t, -1, s.leader(name), "the leader of %s", name)
 	}
 }
 

@@ -22,6 +22,8 @@ func testElections(t *testing.T, store layout) {
 		"one broker is started from the wrong folder":            func(t *testing.T) { wrongFolders(t, store, 1) },
 		"every broker is started from the wrong folder":          func(t *testing.T) { wrongFolders(t, store, 3) },
 		"the last replica standing is in the wrong folder":       on(lastStandingInTheWrongFolder),
+		"an awaited broker is started with an empty folder":      on(awaitedBrokerStartsEmpty),
+		"blank replicas are elected as advised":                  on(blankReplicasAreElected),
 	})
 }
 
@@ -105,6 +107,37 @@ func bestLogLeads(t *testing.T, store layout) {
 	s.requireWhole()
 }
 
+func awaitedBrokerStartsEmpty(t *testing.T, store layout) {
+	s := newScene(t, store(t, 3))
+	s.stopInTurn()
+	s.remove(s.path(1), s.path(3))
+	s.start(3, 2)
+	s.advised(s.awaitEvent("recovery-waiting", "brokers [1]"), `Start them, with an empty data folder if theirs is gone for good`)
+	s.requireOffline()
+	s.start(1)
+	s.requireWhole()
+}
+
+// The advice is for folders that are gone for good. Here one turns up after all.
+func blankReplicasAreElected(t *testing.T, store layout) {
+	s := newScene(t, store(t, 2))
+	s.stopInTurn()
+	s.useBlankFolder(1, 2)
+	s.start(1, 2)
+	s.advised(s.awaitEvent("replicas-blank", partition), `--election-type UNCLEAN starts it again with no records`)
+	s.electUncleanly()
+	givenUp := s.giveUp(0)
+	s.awaitInSync()
+	s.produce(1)
+	s.commit()
+
+	s.stop(2)
+	s.useOwnFolder(2)
+	s.start(2)
+	s.requireWhole()
+	s.requireKeptAside(2, givenUp)
+}
+
 func uncleanElectionPicksTheBest(t *testing.T, store layout) {
 	s := dwindle(t, store)
 	s.stop(3)
@@ -126,7 +159,7 @@ func wrongFolders(t *testing.T, store layout, brokers int) {
 	s.stopInTurn()
 	s.useBlankFolder(ids...)
 	s.start(ids...)
-	s.awaitEvent("replicas-blank", partition)
+	s.advised(s.awaitEvent("replicas-blank", partition), `Start them on the old ones`)
 	s.requireOffline()
 
 	s.stopInTurn()

@@ -1,6 +1,7 @@
 package recovery
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,9 +13,10 @@ import (
 	"glassbroker/tests/harness"
 )
 
-// path names something in a node's own data folder.
+// path names something in the data folder that a node is set to use.
 func (s *scene) path(id int32, names ...string) string {
-	return filepath.Join(s.Node(id).DataDir(), filepath.Join(names...))
+	folder := cmp.Or(s.Node(id).Settings["log.dirs"], s.Node(id).DataDir())
+	return filepath.Join(folder, filepath.Join(names...))
 }
 
 func (s *scene) glob(pattern string) []string {

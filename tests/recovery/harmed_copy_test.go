@@ -7,13 +7,13 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// A harm ends all three brokers, and leaves broker 3 with less than 1 and 2 have.
+// A harm ends all three brokers, and leaves broker 3 with less than broker 1 has.
 type harm func(s *scene)
 
 func damagedAndMovedAway(s *scene) {
 	s.stopInTurn()
 	s.flipByte(s.segments(3, partition)[0])
-	s.moveAway(s.advised(s.refusal(3), `move the folder (\S+) away`)[0])
+	s.moveAway(s.advised(s.refusal(3), `move the folder (\S+) out of log.dirs, keep it, and start again`)[0])
 }
 
 func killedAndWiped(s *scene) {
@@ -24,13 +24,32 @@ func killedAndWiped(s *scene) {
 // killedAndUnsyncedPagesLost leaves what a power cut would if nothing had been synced.
 func killedAndUnsyncedPagesLost(s *scene) {
 	s.killAll()
-	for _, name := range []string{partition, offsetsPartition} {
-		for _, segment := range s.segments(3, name)[1:] {
-			s.removeSegment(segment)
-		}
-		require.NoError(s.t, os.Truncate(s.segments(3, name)[0], 0))
+	s.loseUnsyncedPages(3, partition)
+	s.loseUnsyncedPages(3, offsetsPartition)
+}
+
+func (s *scene) loseUnsyncedPages(id int32, partition string) {
+	s.t.Helper()
+	segments := s.segments(id, partition)
+	for _, segment := range segments[1:] {
+		s.removeSegment(segment)
 	}
-	s.remove(s.glob(s.path(3, "*-offset-checkpoint"))...)
+	require.NoError(s.t, os.Truncate(segments[0], 0))
+	s.remove(s.glob(s.path(id, "*-offset-checkpoint"))...)
+}
+
+// powerCut leaves only what was synced before an acknowledgement: the leader's log.
+// That the leader does sync is tested in tests/faults, on a disk that records it.
+func powerCut(s *scene) {
+	leaders := map[string]int32{partition: s.leader(topic), offsetsPartition: s.leader(offsetsTopic)}
+	s.killAll()
+	for name, leader := range leaders {
+		for _, id := range s.brokerIDs() {
+			if id != leader {
+				s.loseUnsyncedPages(id, name)
+			}
+		}
+	}
 }
 
 func segmentLost(index int) harm {
@@ -106,6 +125,7 @@ func TestAHarmedCopyErasesNoGoodOneOnCombinedNodes(t *testing.T) {
 		"wiped, back last":                      returning(combined, killedAndWiped, last...),
 		"unsynced pages lost, back first":       returning(combined, killedAndUnsyncedPagesLost, first...),
 		"unsynced pages lost, back last":        returning(combined, killedAndUnsyncedPagesLost, last...),
+		"power cut of all, leader back last":    returning(combined, powerCut, []int32{2, 3}, []int32{1}),
 	})
 }
 
@@ -132,6 +152,7 @@ func testHarmedCopies(t *testing.T, store layout) {
 		"wiped, back last":                   returning(store, killedAndWiped, last...),
 		"unsynced pages lost, back first":    returning(store, killedAndUnsyncedPagesLost, first...),
 		"unsynced pages lost, back last":     returning(store, killedAndUnsyncedPagesLost, last...),
+		"power cut of all, leader back last": returning(store, powerCut, []int32{3, 2}, []int32{1}),
 		"first segment lost":                 returning(store, segmentLost(0), first...),
 		"middle segment lost":                returning(store, segmentLost(2), first...),
 		"last segment lost":                  returning(store, segmentLost(4), first...),
