@@ -55,6 +55,11 @@ func (d *Decision) Heartbeat(id int32, epoch, appliedVersion int64, leaving bool
 		d.confirmRefusal(broker, epoch)
 		return err
 	}
+	if appliedVersion >= d.version {
+		// It has seen changes that we lack, so our metadata is an older copy.
+		d.confirmStillActive()
+		return kerr.StaleBrokerEpoch
+	}
 	d.sessions.heardFrom(id)
 	newsOfLogs := d.takeReports(broker, logs)
 	switch {
@@ -74,12 +79,16 @@ func (d *Decision) Heartbeat(id int32, epoch, appliedVersion int64, leaving bool
 }
 
 // confirmRefusal guards an answer that ends the broker's process. An epoch newer
-// than ours may come from a successor that this controller has yet to hear of. So
-// it commits something, which a deposed controller cannot.
+// than ours may come from a successor that this controller has yet to hear of.
 func (d *Decision) confirmRefusal(known metadata.Broker, epoch int64) {
 	if epoch > known.Epoch {
-		d.write(metadata.Record{ClusterID: d.Image.ClusterID})
+		d.confirmStillActive()
 	}
+}
+
+// confirmStillActive commits something, which a deposed controller cannot.
+func (d *Decision) confirmStillActive() {
+	d.write(metadata.Record{ClusterID: d.Image.ClusterID})
 }
 
 // letLeave is a controlled shutdown: the same fencing, without the wait.

@@ -242,7 +242,10 @@ func TestABrokerReachesTheSameImageFromAnyVersion(t *testing.T) {
 		images = append(images, current.image)
 	}
 	for _, image := range images {
-		require.Equal(t, current.image, image.Follow(current.after(image.Version)), "from version %d", image.Version)
+		followed := *image.Follow(current.after(image.Version))
+		require.Equal(t, current.after(image.Version).From == 0, followed.FromSnapshot)
+		followed.FromSnapshot = false
+		require.Equal(t, current.image, &followed, "from version %d", image.Version)
 	}
 	deposed := &feed{image: images[5]}
 	require.Same(t, current.image, current.image.Follow(deposed.after(0)))

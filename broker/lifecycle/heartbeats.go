@@ -62,5 +62,5 @@ func (m *Member) patience() time.Duration { return max(m.Config.BrokerHeartbeatI
 
 func (m *Member) superseded() error {
 	return fmt.Errorf("the controller no longer knows this process as broker %d with epoch %d: either another process has "+
-		"registered with that node.id, or the controllers have lost their metadata", m.Self.ID, m.Self.Epoch)
+		"registered with that node.id, or the controllers have lost some or all of their metadata", m.Self.ID, m.Self.Epoch)
 }

@@ -16,7 +16,9 @@ func (image *Image) Follow(update Update) *Image {
 	case update.To <= image.Version:
 		return image
 	case update.From == 0:
-		return Restore(update.To, update.Records)
+		next := Restore(update.To, update.Records)
+		next.FromSnapshot = true
+		return next
 	case update.From == image.Version:
 		next := image.Apply(update.Records)
 		next.Version = update.To

@@ -116,8 +116,8 @@ func (m *Manager) apply(image *metadata.Image) (changed []*Partition) {
 }
 
 // dropUnassigned deletes the replicas that this broker saw being taken from it.
-// A folder that it merely finds unaccounted for at the start is only renamed: the
-// metadata, and not the folder, may be what is wrong.
+// A folder that it merely finds unaccounted for, at the start or in a snapshot, is
+// only renamed: the metadata may be an older copy that somebody has restored.
 func (m *Manager) dropUnassigned(before *hosted, image *metadata.Image) (retired []*Partition) {
 	for _, log := range m.logs.Logs() {
 		state, exists := image.Partition(log.TopicPartition)
@@ -130,6 +130,8 @@ func (m *Manager) dropUnassigned(before *hosted, image *metadata.Image) (retired
 		if p != nil {
 			p.retire()
 			retired = append(retired, p)
+		}
+		if p != nil && !image.FromSnapshot {
 			drop = m.logs.Delete
 		}
 		if err := drop(log); err != nil {
