@@ -23,6 +23,7 @@ type Partition struct {
 	Leader   int32     `json:"leader"`
 	Epoch    int32     `json:"epoch"`
 	ISR      []int32   `json:"isr,omitempty"`
+	ELR      []int32   `json:"elr,omitempty"`
 	Replicas []Replica `json:"replicas"`
 }
 
@@ -52,7 +53,7 @@ func (s snapshot) addTopics(view *View) {
 		}
 		view.Omitted += len(partitions) - shown
 		for i, state := range partitions[:shown] {
-			partition := Partition{Index: int32(i), Leader: state.Leader, Epoch: state.LeaderEpoch, ISR: slices.Sorted(slices.Values(state.ISR))}
+			partition := Partition{Index: int32(i), Leader: state.Leader, Epoch: state.LeaderEpoch, ISR: slices.Sorted(slices.Values(state.ISR)), ELR: state.ELR}
 			for _, broker := range state.Replicas {
 				partition.Replicas = append(partition.Replicas, s.replica(broker, metadata.TopicPartition{Topic: name, Partition: int32(i)}))
 			}

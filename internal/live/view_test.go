@@ -68,6 +68,14 @@ func TestADeadNodesWordGivesWayToItsSuccessors(t *testing.T) {
 	assert.Equal(t, []Replica{{1, true, nil}, {2, false, &Log{0, 8, 7}}}, view.Topics[1].Partitions[0].Replicas)
 }
 
+func TestAnOfflinePartitionShowsWhoIsEligible(t *testing.T) {
+	offline := image(1, 1, 1)
+	offline.Topics["orders"].Partitions[0] = metadata.Partition{Replicas: []int32{1, 2}, ELR: []int32{2}, Leader: metadata.NoLeader}
+	partition := viewOf(answering(1, offline, 1)).Topics[1].Partitions[0]
+	assert.Empty(t, partition.ISR)
+	assert.Equal(t, []int32{2}, partition.ELR)
+}
+
 func TestPartitionsPastTheLimitAreCounted(t *testing.T) {
 	large := image(1, 1, 1)
 	large.Topics["orders"].Partitions = make([]metadata.Partition, mostPartitions+7)

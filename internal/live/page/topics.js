@@ -46,7 +46,7 @@ function topic(topic) {
  * @param {number[]} brokers
  */
 function row(topic, partition, brokers) {
-  const { index, isr = [], replicas } = partition;
+  const { index, isr = [], elr, replicas } = partition;
   const name = `${topic.name}-${index}`;
   const opened = state.opened?.topic === topic.name && state.opened.index === index;
   const toggle = () => {
@@ -57,7 +57,7 @@ function row(topic, partition, brokers) {
   return h("div.partition", { "data-key": index, role: "group", "aria-label": name },
     h("div.label", {},
       button(t(`Partition ${index}`, `파티션 ${index}`), toggle, { "aria-expanded": opened, title: t("Show its last records", "마지막 레코드 보기") }),
-      h("span.facts", {}, `ISR [${isr}] · ${t("epoch", "에포크")} ${partition.epoch}`),
+      h("span.facts", {}, `ISR [${isr}] · ${elr ? `ELR [${elr}] · ` : ""}${t("epoch", "에포크")} ${partition.epoch}`),
       partition.leader < 0
         ? badge("bad", t("no leader", "리더 없음"))
         : isr.length < Math.min(topic.minIsr, replicas.length) && badge("bad", t("below min ISR", "최소 ISR 미달"))),

@@ -9,7 +9,7 @@
  *   voter: boolean, active: boolean, fenced: boolean, rack: string, address: string, leads: number}} ClusterNode
  */
 /** @typedef {{name: string, internal: boolean, minIsr: number, partitions: Partition[]}} Topic */
-/** @typedef {{index: number, leader: number, epoch: number, isr?: number[], replicas: Replica[]}} Partition */
+/** @typedef {{index: number, leader: number, epoch: number, isr?: number[], elr?: number[], replicas: Replica[]}} Partition */
 /** @typedef {{broker: number, stale: boolean, log?: {start: number, end: number, highWatermark: number}}} Replica */
 /** @typedef {{offset: number, key: string | null, value: string | null}} LogRecord */
 
