@@ -158,6 +158,12 @@ why "Lengths cannot show where two logs part, but epochs can. Each line above is
   "길이로는 두 로그가 갈라진 곳을 알 수 없지만 에포크로는 알 수 있습니다. 위의 각 줄은 리더 에포크와 그 시작
   오프셋입니다. 리더는 팔로워의 마지막 에포크가 어디서 끝났는지 알려 주고, 팔로워는 거기까지 잘라냅니다." \
   logs.Epochs.EndOf replication.replica.truncate
+if glass_only "What was cut off is kept" "잘라낸 레코드의 보관"; then
+  run "cp node-1/data/loose-0/*.truncated 00000000000000000005.log"
+  run "kafka-dump-log.sh --files 00000000000000000005.log --print-data-log | grep -o 'order-[0-9]' | xargs"
+  expect "this broker has kept the four in a file, which Kafka does not" "카프카와 달리 이 브로커는 네 개를 파일에 보관해 두었습니다" \
+    "$OUT" is "$(xargs <second.txt)"
+fi
 
 step "And the topic that waited?" "기다린 토픽은 어떻게 되었을까요?"
 belief "The last member of the ISR has every committed record." "ISR에 마지막까지 남은 레플리카에는 커밋된 레코드가 모두 있다."
