@@ -105,6 +105,7 @@ var sentences = map[string]sentence{
 	"disk-error":              {5, "디스크가 {partition} 파티션의 작업을 거부했습니다. 로그는 온전합니다: {cause}"},
 	"logs-loaded":             {5, "로그 {count}개를 {took} 만에 불러왔습니다(정상 종료 여부: {clean})."},
 	"checkpoint-failed":       {5, "체크포인트를 쓸 수 없어 다음 시작이 느릴 수 있습니다: {cause}"},
+	"shutdown-not-recorded":   {5, "레코드는 모두 디스크에 있지만 정상 종료를 기록할 공간이 없습니다. 다음 시작 때는 비정상 종료 뒤처럼 로그를 검사합니다: {cause}"},
 	"folder-set-aside":        {5, "클러스터가 이 브로커에 {partition} 파티션(토픽 ID {id})을 맡기지 않았으므로 폴더 이름을 바꾸었습니다: {folder}. 클러스터가 다시 맡기면 이 폴더를 되살립니다."},
 	"folder-taken-back":       {5, "클러스터가 이 브로커에 {partition} 파티션(토픽 ID {id})을 다시 맡겼으므로 {folder} 폴더를 오프셋 {end}까지 되살렸습니다."},
 	"log-ends-early":          {5, "{partition} 파티션은 오프셋 {synced}까지 디스크에 동기화했었는데 {end}에서 끝납니다."},
