@@ -16,6 +16,8 @@ func TestAdviceOnDamagedFiles(t *testing.T) {
 	each(t, map[string]func(*testing.T){
 		"a segment is restored":                   restoreTheSegment,
 		"a segment is cut":                        cutTheSegment,
+		"the last replica standing is restored":   restoreTheLastStanding,
+		"the last replica standing is cut":        cutTheLastStanding,
 		"partition.metadata is removed":           removeTheTopicID,
 		"each checkpoint is removed":              removeEachCheckpoint,
 		"meta.properties is restored":             restoreTheIdentity,
@@ -49,18 +51,55 @@ func cutTheSegment(t *testing.T) {
 	data[len(data)-10] ^= 0xff // in the second of its two batches
 	s.overwrite(segments[2], data)
 	before := s.contents(1)
-	advice := s.advised(s.refusal(1), `give up the records from offset (\d+) on: cut the file to (\d+) bytes and move the later segments away`)
+	message := s.refusal(1)
 	require.Equal(t, before, s.contents(1))
-	require.Equal(t, "500", advice[0])
 
-	size, err := strconv.ParseInt(advice[1], 10, 64)
-	require.NoError(t, err)
-	require.NoError(t, os.Truncate(segments[2], size))
-	for _, later := range segments[3:] {
-		s.moveAway(later)
-	}
+	require.Equal(t, "500", s.cutAsAdvised(message, segments[2], segments[3:]))
 	s.giveUp(500)
 	s.start(1)
+	s.requireWhole()
+}
+
+// cutAsAdvised returns the offset from which the message gives the records up.
+func (s *scene) cutAsAdvised(message, damaged string, later []string) (offset string) {
+	s.t.Helper()
+	advice := s.advised(message, `give up the records from offset (\d+) on: cut the file to (\d+) bytes and move the later segments away`)
+	size, err := strconv.ParseInt(advice[1], 10, 64)
+	require.NoError(s.t, err)
+	require.NoError(s.t, os.Truncate(damaged, size))
+	for _, segment := range later {
+		s.moveAway(segment)
+	}
+	return advice[0]
+}
+
+func restoreTheLastStanding(t *testing.T) {
+	s := dwindle(t, separate)
+	s.stop(3)
+	segment := s.segments(3, partition)[2]
+	intact := s.read(segment)
+	s.flipByte(segment)
+	s.advised(s.refusal(3), `If not, restore the file`)
+
+	s.start(1, 2)
+	s.overwrite(segment, intact)
+	s.start(3)
+	s.requireWhole()
+}
+
+// The cut gives up only what no other broker has.
+func cutTheLastStanding(t *testing.T) {
+	s := dwindle(t, separate)
+	s.stop(3)
+	segments := s.segments(3, partition)
+	s.flipByte(segments[2])
+	require.Equal(t, "400", s.cutAsAdvised(s.refusal(3), segments[2], segments[3:]))
+	s.giveUp(2000)
+
+	for _, id := range []int32{3, 1, 2} {
+		s.start(id)
+		s.awaitVerdict()
+	}
 	s.requireWhole()
 }
 

@@ -1,9 +1,14 @@
 package recovery
 
 import (
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"glassbroker/tests/harness"
 )
 
 func TestElectionsAfterEveryBrokerWasDown(t *testing.T) { testElections(t, separate) }
@@ -99,7 +104,12 @@ func bestLogLeads(t *testing.T, store layout) {
 	s := dwindle(t, store)
 	require.NoError(t, s.Node(3).Wipe())
 	s.fallBackToBroker2()
-	s.start(3, 1)
+	s.start(1)
+	s.awaitVerdict()
+	state, err := s.describe(s.Node(1), topic)
+	require.NoError(t, err)
+	require.Equal(t, []int32{3}, state.EligibleLeaderReplicas, "the manual then says to start it with an empty folder")
+	s.start(3)
 	s.awaitEvent("recovery-waiting", partition)
 	s.requireOffline()
 	s.start(2)
@@ -151,6 +161,23 @@ func uncleanElectionPicksTheBest(t *testing.T, store layout) {
 	s.start(3)
 	s.requireWhole()
 	s.requireKeptAside(3, givenUp)
+	s.requireDumpShows(s.glob(s.path(3, partition, "*.truncated"))[0], givenUp)
+}
+
+// requireDumpShows reads a file that was kept aside the way that the manual does.
+func (s *scene) requireDumpShows(keptAside string, records []string) {
+	s.t.Helper()
+	base, _, _ := strings.Cut(filepath.Base(keptAside), ".")
+	copied := filepath.Join(s.t.TempDir(), base+".log")
+	require.NoError(s.t, os.WriteFile(copied, s.read(keptAside), 0o644))
+	dump := harness.Run(s.t, "", glass(s.t), "dump-log", "--files", copied, "--print-data-log")
+	var payloads []string
+	for line := range strings.Lines(dump) {
+		if _, payload, found := strings.Cut(line, " payload: "); found {
+			payloads = append(payloads, strings.TrimSpace(payload))
+		}
+	}
+	s.requireRecords(records, payloads, "the dump")
 }
 
 func wrongFolders(t *testing.T, store layout, brokers int) {
