@@ -170,6 +170,13 @@ func TestAMoveCannotBeCancelledWhileANewcomerMayHaveTheBestLog(t *testing.T) {
 	b.create(1)
 	require.NoError(t, b.decide(func(d *Decision) error { return d.Reassign(orders, []int32{2, 3}, true) }))
 	require.NoError(t, b.heartbeat(1, true))
+	cancel := func(d *Decision) error { return d.CancelReassignment(orders) }
+	require.Equal(t, []int32{1}, b.state().ELR)
+	require.ErrorIs(t, b.decide(cancel), kerr.InvalidReplicaAssignment, "nobody knows yet what broker 1 will come back with")
 	b.restart(1, crashed)
-	require.ErrorIs(t, b.decide(func(d *Decision) error { return d.CancelReassignment(orders) }), kerr.InvalidReplicaAssignment)
+	require.ErrorIs(t, b.decide(cancel), kerr.InvalidReplicaAssignment)
+	b.report(1, 0, 5)
+	b.report(2, 0, 4)
+	b.report(3, -1, 0)
+	require.NoError(t, b.decide(cancel))
 }

@@ -81,8 +81,9 @@ func (d *Decision) CancelReassignment(tp metadata.TopicPartition) error {
 	next := old
 	next.Replicas, next.ISR = without(old.Replicas, old.Adding...), without(old.ISR, old.Adding...)
 	next.Adding, next.Removing = nil, nil
-	// While there is no leader, a newcomer may be the one that has the most.
-	losesRecords := len(next.ISR) == 0 && len(without(old.ELR, old.Adding...)) == 0 && len(old.Adding) > 0
+	// The newcomers will delete their copies, so an old replica must be in sync. One
+	// in the ELR will not do: it may be away because of a power cut, and have less.
+	losesRecords := len(next.ISR) == 0 && len(old.Adding) > 0
 	if losesRecords && !d.config.Topic(d.Image, tp.Topic).UncleanLeaderElection {
 		return wire.Errorf(kerr.InvalidReplicaAssignment,
 			"Unable to revert partition assignment for %s:%d because it would require an unclean leader election.", tp.Topic, tp.Partition)
