@@ -14,6 +14,8 @@ type disk struct {
 	cleanEpoch int64
 	// recoveryPoint is the synced offset as last checkpointed, which may be long ago.
 	recoveryPoint int64
+	// putBackIn is the broker epoch in which this backup replaced a disk that lacked records.
+	putBackIn int64
 }
 
 func blankDisk() *disk { return &disk{id: metadata.NewUUID(), log: &memoryLog{}, cleanEpoch: -1} }

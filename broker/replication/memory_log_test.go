@@ -35,6 +35,9 @@ type memoryLog struct {
 // missing stands in for a record whose segment has been lost.
 var missing = record{Epoch: -1, Value: "?"}
 
+// unknown reports whether this log cannot say what was written at the offset.
+func (r record) unknown() bool { return r == missing || r.Value == "" }
+
 func (l *memoryLog) StartOffset() int64            { return l.start }
 func (l *memoryLog) EndOffset() int64              { return int64(len(l.records)) }
 func (l *memoryLog) SyncedOffset() int64           { return l.synced }
@@ -68,6 +71,9 @@ func (l *memoryLog) flush() {
 }
 
 func (l *memoryLog) BeginEpoch(epoch int32) error {
+	for hole, found := l.Hole(); found; hole, found = l.Hole() {
+		l.records[hole] = record{Epoch: l.epochs.At(hole)} // a leader's log is the truth, whatever it lacks
+	}
 	l.noteEpoch(epoch)
 	l.synced = min(l.synced, l.mark)
 	return nil

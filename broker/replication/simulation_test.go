@@ -13,82 +13,135 @@ import (
 
 	"glassbroker/broker/config"
 	"glassbroker/broker/controller"
+	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
 )
 
-var schedules = flag.Uint64("schedules", 500, "how many seeded schedules TestSimulation runs")
+var (
+	schedules = flag.Uint64("schedules", 1000, "how many seeded schedules TestSimulation runs")
+	firstSeed = flag.Uint64("seed", 0, "the seed of the first schedule")
+	trace     = flag.Bool("trace", false, "print every fault and event of a schedule")
+)
 
-// TestSimulation delays, drops and repeats messages, and kills, wipes and cuts off
-// brokers, checking after every step that the promises of replication hold.
+// TestSimulation delays, drops and repeats messages, and does to brokers and their
+// disks what faults_test.go lists. After every step it checks the promises in
+// invariants_test.go.
 func TestSimulation(t *testing.T) {
 	cfg := defaultConfig(t)
-	var committed, elections int
-	for seed := range *schedules {
-		s := newSimulation(t, cfg, seed)
+	tally := map[string]int{}
+	for i := range *schedules {
+		s := newSimulation(t, cfg, *firstSeed+i, tally)
 		for range 600 {
 			s.step()
 			s.check()
 		}
 		s.heal()
-		committed, elections = committed+len(s.committed), elections+len(s.leaders)-1
 	}
-	t.Logf("%d schedules: %d records committed, %d changes of leader", *schedules, committed, elections)
-	require.Greater(t, committed, 5*int(*schedules), "the schedules are too harsh to prove anything")
-	require.Greater(t, elections, int(*schedules), "the schedules are too gentle to prove anything")
+	t.Logf("%d schedules: %v", *schedules, tally)
+	if *schedules < 100 {
+		return // too few for the counts to mean anything
+	}
+	require.Greater(t, tally["acknowledged"], 5*int(*schedules), "the schedules are too harsh to prove anything")
+	require.Greater(t, tally["leader-elected"], int(*schedules), "the schedules are too gentle to prove anything")
+	for _, kind := range []string{"eligible-leader-elected", "best-log-elected", "records-kept-aside", "log-refetched", "reassignment-completed"} {
+		require.Greater(t, tally[kind], int(*schedules)/20, "the schedules seldom come to %s", kind)
+	}
 }
 
 type simulation struct {
 	*world
-	seed     uint64
-	random   *rand.Rand
-	unclean  bool
-	network  []func()
-	cutOff   map[int32]bool // from the controller
-	sequence int
+	seed      uint64
+	random    *rand.Rand
+	harshness harshness
+	faults    []fault
+	faultRate int // in each hundred steps
+	// For so many steps after a change, faults are far more likely.
+	unsettled int
+	slowDisks bool
+	unclean   bool
+	tally     map[string]int // of events by kind, and of faults
+	network   []func()
+	cutOff    map[int32]bool // from the controller
+	backups   map[int32]*disk
+	sequence  int
+	sent      []record // with acks=all
 
-	committed []record
-	leaders   map[int32]*process // by epoch
+	promises
 }
 
-func newSimulation(t *testing.T, cfg *config.Broker, seed uint64) *simulation {
-	s := &simulation{seed: seed, random: rand.New(rand.NewPCG(seed, 0)), cutOff: map[int32]bool{}, leaders: map[int32]*process{}}
-	s.unclean = seed%5 == 0
+func newSimulation(t *testing.T, cfg *config.Broker, seed uint64, tally map[string]int) *simulation {
+	s := &simulation{
+		seed: seed, random: rand.New(rand.NewPCG(seed, 0)), tally: tally,
+		cutOff: map[int32]bool{}, backups: map[int32]*disk{},
+		promises: promises{
+			leaders: map[int32]*process{}, everCommitted: map[record]bool{}, deleted: map[record]bool{}, leadersLacked: map[int64]bool{},
+		},
+	}
+	s.harshness = min(harshness(seed%4), lostDisks)
+	s.faultRate = 1 + s.random.IntN(3)
+	s.faults = s.chooseFaults()
+	s.slowDisks = s.random.IntN(3) == 0
+	s.unclean = seed%7 == 0
 	s.world = newWorld(t, cfg, 4, []int32{1, 2, 3}, map[string]string{
 		"min.insync.replicas":            strconv.Itoa(1 + s.random.IntN(2)),
 		"unclean.leader.election.enable": strconv.FormatBool(s.unclean),
 	})
+	s.say = s.hear
 	return s
+}
+
+func (s *simulation) hear(broker int32, event events.Event) {
+	s.note(broker, event.Kind, event)
+	if broker == 0 && s.random.IntN(8) == 0 {
+		s.unsettled = 10
+	}
+	if event.Kind == "best-log-elected" && s.harshness > crashes {
+		s.keepOnlyAcknowledged()
+	}
+}
+
+func (s *simulation) note(broker int32, kind string, detail any) {
+	s.tally[kind]++
+	if *trace {
+		fmt.Printf("%d %s: %v\n", broker, kind, detail)
+	}
 }
 
 func (s *simulation) send(message func()) { s.network = append(s.network, message) }
 
 func (s *simulation) step() {
-	// Most messages arrive soon and once. A few do not.
-	for len(s.network) > 0 && s.random.IntN(3) > 0 {
-		i := len(s.network) - 1
-		if s.random.IntN(8) == 0 {
-			i = s.random.IntN(len(s.network))
-		}
-		message, fate := s.network[i], s.random.IntN(12)
-		if s.network = slices.Delete(s.network, i, i+1); fate < 2 {
-			s.network = slices.Insert(s.network, 0, message)
-		}
-		if fate != 2 && fate != 1 {
-			message()
-			s.check()
-		}
-	}
+	s.deliverSome()
 	id := 1 + s.random.Int32N(4)
+	s.unsettled--
 	switch p, roll := s.running[id], s.random.IntN(100); {
-	case roll < 4:
-		s.fault(id)
-	case roll < 9:
+	case roll < s.faultRate, s.unsettled > 0 && roll >= 75:
+		s.faults[s.random.IntN(len(s.faults))](s, id)
+	case roll < 2*s.faultRate+1:
 		s.now = s.now.Add(time.Duration(s.random.IntN(4000)) * time.Millisecond)
 		s.decide((*controller.Decision).ExpireSessions)
 	case p == nil && roll < 40:
 		s.start(id)
 	case p != nil:
 		s.work(p)
+	}
+}
+
+// deliverSome lets most messages arrive soon and once. A few do not.
+func (s *simulation) deliverSome() {
+	for len(s.network) > 0 && s.random.IntN(3) > 0 {
+		i := len(s.network) - 1
+		if s.random.IntN(8) == 0 {
+			i = s.random.IntN(len(s.network))
+		}
+		message, fate := s.network[i], s.random.IntN(12)
+		s.network = slices.Delete(s.network, i, i+1)
+		if fate < 2 {
+			s.network = slices.Insert(s.network, 0, message)
+		}
+		if fate != 2 && fate != 1 {
+			message()
+			s.check()
+		}
 	}
 }
 
@@ -100,90 +153,49 @@ func (s *simulation) work(p *process) {
 		return
 	}
 	s.send(s.fetch(p, 1+s.random.Int64N(4), s.send))
-	switch roll := s.random.IntN(20); {
+	switch d, roll := s.disks[p.ID], s.random.IntN(24); {
 	case roll < 7:
-		s.sequence++
-		_ = s.produce(p, strconv.Itoa(s.sequence), []int16{1, AcksAll}[roll%2])
-	case roll < 11:
-		s.sync(p)
-	case roll < 14:
+		s.produceNext(p, []int16{AcksAll, AcksAll, 1}[roll%3])
+	case roll < 13:
+		if roll == 7 || !s.slowDisks {
+			s.sync(p)
+		}
+	case roll < 16:
 		s.checkFollowers(p)
-	case roll == 14:
-		_ = p.replica.deleteBefore(&Deletion{Before: p.replica.log.HighWatermark() - s.random.Int64N(8)})
+	case roll == 16 && s.seed%3 == 0:
+		_ = p.replica.deleteBefore(&Deletion{Before: d.log.mark - s.random.Int64N(8)})
+		s.forgetDeleted(d.log)
+	case roll == 17:
+		d.recoveryPoint = d.log.synced
+	case roll == 18 && len(s.sent) > 0:
+		s.resend(p, s.sent[max(0, len(s.sent)-1-s.random.IntN(4))])
 	}
 }
 
-func (s *simulation) fault(id int32) {
-	switch s.random.IntN(12) {
-	case 0, 1, 2:
-		s.kill(id)
-	case 3:
-		spare := func(other int32) bool { return other != id && s.agrees(s.disks[other].log, int64(len(s.committed))) }
-		if state := s.state(); !state.Reassigning() && slices.ContainsFunc(state.ISR, spare) {
-			s.wipe(id)
-		}
-	case 4, 5:
-		s.cutOff[id] = true
-	case 6, 7:
-		clear(s.cutOff)
-	case 8:
-		s.replaceController()
-	case 9:
-		s.decide((*controller.Decision).RebalanceLeaders)
-	case 10:
-		target := s.ids()
-		s.random.Shuffle(len(target), func(i, j int) { target[i], target[j] = target[j], target[i] })
-		s.decide(func(d *controller.Decision) { _ = d.Reassign(orders, target[:2+s.random.IntN(2)], true) })
-	case 11:
-		s.decide(func(d *controller.Decision) { _ = d.CancelReassignment(orders) })
+func (s *simulation) produceNext(p *process, acks int16) {
+	s.sequence++
+	err := s.produce(p, strconv.Itoa(s.sequence), acks)
+	if err == nil && acks == AcksAll {
+		s.sent = append(s.sent, p.waiting[len(p.waiting)-1].record)
 	}
-}
-
-func (s *simulation) require(holds bool, promise string, broker int32) {
-	if !holds {
-		s.t.Fatalf("seed %d, broker %d: %s\nits log: %v\ncommitted: %v\ncontroller: %+v",
-			s.seed, broker, promise, s.disks[broker].log, s.committed, s.state())
-	}
-}
-
-func (s *simulation) check() {
-	for id := int32(1); id <= 4; id++ {
-		if p, log := s.running[id], s.disks[id].log; p != nil && p.replica != nil && p.replica.leading != nil {
-			epoch := p.replica.state.LeaderEpoch
-			s.require(s.leaders[epoch] == nil || s.leaders[epoch] == p, "an epoch has one leader", id)
-			s.leaders[epoch] = p
-			s.committed = append(s.committed, log.records[min(int64(len(s.committed)), log.mark):log.mark]...)
-		}
-	}
-	if s.unclean {
-		return // it gives the other promises up
-	}
-	for id := int32(1); id <= 4; id++ {
-		p, log := s.running[id], s.disks[id].log
-		if p == nil || p.replica == nil {
-			continue
-		}
-		s.require(s.agrees(log, log.mark), "logs are equal below the high watermark", id)
-		s.answerWrites(p, func(answered write, err error) {
-			s.require(err != nil || answered.end <= int64(len(s.committed)) && s.committed[answered.end-1] == answered.record,
-				"an acknowledged record is committed", id)
-		})
-	}
-	for _, id := range s.state().ISR {
-		if wiped := s.image.Brokers[id].Directory != s.disks[id].id; !wiped {
-			s.require(s.agrees(s.disks[id].log, int64(len(s.committed))), "whoever may be elected has every committed record", id)
-		}
-	}
-}
-
-func (s *simulation) agrees(log *memoryLog, upTo int64) bool {
-	return upTo <= log.EndOffset() && upTo <= int64(len(s.committed)) &&
-		slices.Equal(log.records[min(log.start, upTo):upTo], s.committed[min(log.start, upTo):upTo])
 }
 
 // heal ends all faults. The cluster must then come back whole by itself.
 func (s *simulation) heal() {
-	for round := range 40 {
+	s.runSmoothly()
+	if s.state().Leader == metadata.NoLeader {
+		for _, id := range s.state().Replicas {
+			s.require(s.disks[id].log.EndOffset() == 0, "a partition stays offline only if every copy is blank", id)
+		}
+		s.decide(func(d *controller.Decision) { require.NoError(s.t, d.Elect(orders, controller.Unclean)) })
+		s.keepOnlyAcknowledged()
+		s.runSmoothly()
+	}
+	s.checkHealed()
+}
+
+func (s *simulation) runSmoothly() {
+	for range 25 {
 		s.now = s.now.Add(time.Second)
 		for _, id := range s.ids() {
 			if s.running[id] == nil {
@@ -200,18 +212,5 @@ func (s *simulation) heal() {
 		s.check()
 		s.decide((*controller.Decision).ExpireSessions)
 		s.check()
-		if round > 25 && s.state().Leader == metadata.NoLeader {
-			s.require(len(s.state().ISR) == 0, "only the loss of the last in-sync disk keeps a partition offline", 1)
-			return
-		}
-	}
-	state := s.state()
-	leader := s.disks[state.Leader].log
-	s.require(len(state.ISR) == len(state.Replicas) && !state.Reassigning(), "every replica returns to the ISR", state.Leader)
-	for _, id := range state.Replicas {
-		log := s.disks[id].log
-		from := max(log.start, leader.start)
-		s.require(log.mark == leader.EndOffset() && slices.Equal(log.records[from:], leader.records[from:]),
-			fmt.Sprint("every log ends up as the leader's: ", leader), id)
 	}
 }

@@ -34,6 +34,8 @@ type world struct {
 	disks    map[int32]*disk
 	running  map[int32]*process
 	say      func(broker int32, event events.Event) // broker 0 is the controller
+	// proposedUpTo is the latest partition epoch that a leader has asked for.
+	proposedUpTo int32
 }
 
 // process is one life of a broker. Answers to a dead one change nothing.
@@ -142,7 +144,7 @@ func (w *world) start(id int32) {
 		d.log.SetHighWatermark(0)
 	}
 	d.cleanEpoch = -1
-	d.log.flush()
+	d.endAt(d.log.EndOffset())
 }
 
 // heartbeat is a registration until the process has an epoch. A dead process's
@@ -173,7 +175,10 @@ func (w *world) update(p *process) func() {
 		}
 		p.version = image.Version
 		if state, _ := image.Partition(orders); !slices.Contains(state.Replicas, p.ID) {
-			p.replica, p.waiting, w.disks[p.ID].log = nil, nil, &memoryLog{}
+			if p.replica != nil { // a folder that is merely found at the start is only set aside
+				w.disks[p.ID].loseFolder()
+			}
+			p.replica, p.waiting = nil, nil
 			return
 		}
 		if p.replica == nil {
@@ -192,6 +197,7 @@ func (w *world) proposal(p *process) func() {
 		return func() {}
 	}
 	open, state := p.replica.leading.proposal, p.replica.state
+	w.proposedUpTo = max(w.proposedUpTo, state.PartitionEpoch+1)
 	return func() {
 		w.decide(func(d *controller.Decision) {
 			_ = d.AlterISR(p.ID, p.Epoch, controller.Proposal{
@@ -244,6 +250,16 @@ func (w *world) produce(p *process, value string, acks int16) error {
 		p.waiting = append(p.waiting, write{next, log.EndOffset(), p.replica.reign})
 	}
 	return nil
+}
+
+// resend is an idempotent producer's retry, of a record that the leader may have.
+func (w *world) resend(p *process, again record) {
+	log := w.disks[p.ID].log
+	end := int64(slices.Index(log.records, again)) + 1
+	if end > log.start && p.replica.admitWrite(AcksAll, anyEpoch) == nil {
+		p.replica.wrote(end, AcksAll, w.now)
+		p.waiting = append(p.waiting, write{again, end, p.replica.reign})
+	}
 }
 
 // answerWrites finishes the acks=all writes that can be answered.
