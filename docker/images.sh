@@ -22,8 +22,9 @@ build() {
   docker build ${IMAGE_ARCH:+--platform "linux/$IMAGE_ARCH"} ${BASE_IMAGE:+--build-arg "BASE_IMAGE=$BASE_IMAGE"} ${BUILD_FLAGS:-} "$@"
 }
 
+# build_target TARGET TAG [DOCKERFILE]
 build_target() {
-  build ${GO_IMAGE:+--build-arg "GO_IMAGE=$GO_IMAGE"} --file docker/Dockerfile --target "$1" --tag "$2" .
+  build ${GO_IMAGE:+--build-arg "GO_IMAGE=$GO_IMAGE"} --file "${3:-docker/Dockerfile}" --target "$1" --tag "$2" .
 }
 
 build_stand_in() {
@@ -58,4 +59,4 @@ if [ "${HOST_BUILT:-}" = 1 ]; then
   build_stand_in
   GO_IMAGE=$stand_in
 fi
-build_target workshop "${WORKSHOP_IMAGE:-glassbroker-workshop}"
+build_target workshop "${WORKSHOP_IMAGE:-glassbroker-workshop}" docker/workshop/Dockerfile

@@ -7,6 +7,7 @@ import (
 
 	"glassbroker"
 	"glassbroker/internal/book"
+	"glassbroker/internal/container/cub"
 	"glassbroker/internal/lab"
 	"glassbroker/internal/playground"
 	"glassbroker/internal/tools/configs"
@@ -86,6 +87,7 @@ func commands() []row {
 		// Installing.
 		{ownGroup, zookeeper.InstallCommand()},
 		{ownGroup, linkCommand()},
+		{ownGroup, cub.Command()},
 		{ownGroup, completionCommand()},
 		{ownGroup, versionCommand()},
 	}

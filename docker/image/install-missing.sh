@@ -15,4 +15,5 @@ mkdir -p /usr/share/man/man1
 apt-get update
 # shellcheck disable=SC2086 # a word for each package
 DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $missing
+apt-get clean
 rm -rf /var/lib/apt/lists/*

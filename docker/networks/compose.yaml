@@ -12,7 +12,8 @@ x-client: &client
   command: [sleep, infinity]
   init: true # sleep, as process 1, would ignore docker stop
   healthcheck:
-    disable: true # the image's check looks for a broker
+    # The image's check looks for a broker, and up --wait in Compose 2.26 refuses a disabled one.
+    test: [CMD, "true"]
   tmpfs: /var/lib/kafka/data # or each client would leave an empty volume behind
   depends_on:
     kafka:

@@ -10,7 +10,7 @@ services:
     pull_policy: never
     build:
       context: ../..
-      dockerfile: docker/Dockerfile
+      dockerfile: docker/workshop/Dockerfile
       target: workshop
     hostname: seat
     init: true # labs leave daemons for process 1 to reap

@@ -6,6 +6,7 @@ name: glassbroker-zookeeper
 
 x-zookeeper: &zookeeper
   image: ${ZOOKEEPER_IMAGE:-zookeeper:3.9.5}
+  tmpfs: /logs # or each server would leave an anonymous volume behind
   healthcheck:
     # A server names its mode only while it is part of a majority.
     test: [CMD, bash, -c, 'exec 3<>/dev/tcp/127.0.0.1/2181 && echo srvr >&3 && grep -E "^Mode: (leader|follower)" <&3']

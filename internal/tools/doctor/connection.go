@@ -80,19 +80,30 @@ func (c *connection) metadata() (*kmsg.MetadataResponse, error) {
 // askAboutItself relies on a broker describing no settings but its own. Nothing
 // else in the protocol tells which broker is at the other end.
 func (c *connection) askAboutItself(nodeID int32) error {
+	_, err := c.setting(nodeID, "node.id")
+	return err
+}
+
+// setting returns one of a broker's settings, or "" if it has no value.
+func (c *connection) setting(nodeID int32, name string) (string, error) {
 	response, err := ask[*kmsg.DescribeConfigsResponse](c, &kmsg.DescribeConfigsRequest{
 		Version: 1,
 		Resources: []kmsg.DescribeConfigsRequestResource{{
-			ResourceType: kmsg.ConfigResourceTypeBroker, ResourceName: fmt.Sprint(nodeID), ConfigNames: []string{"node.id"},
+			ResourceType: kmsg.ConfigResourceTypeBroker, ResourceName: fmt.Sprint(nodeID), ConfigNames: []string{name},
 		}},
 	})
 	if err != nil {
-		return err
+		return "", err
 	}
 	if len(response.Resources) != 1 {
-		return errNotKafka
+		return "", errNotKafka
 	}
-	return kerr.ErrorForCode(response.Resources[0].ErrorCode)
+	for _, setting := range response.Resources[0].Configs {
+		if setting.Name == name && setting.Value != nil {
+			return *setting.Value, nil
+		}
+	}
+	return "", kerr.ErrorForCode(response.Resources[0].ErrorCode)
 }
 
 // ask takes only versions that are not flexible, whose response header is the

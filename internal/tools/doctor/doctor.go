@@ -7,9 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
-	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -71,14 +70,24 @@ func (d *doctor) examine(ctx context.Context, bootstrap string) {
 	if len(cluster.Brokers) == 0 {
 		d.fail("brokers", errors.New("the answer lists none"), "No broker is registered and alive under this listener's name yet. Read the broker's server.log.")
 	}
+	// Only a failure pays for this search, and only the first.
+	otherListener := sync.OnceValues(func() (listener, bool) { return d.findOtherListener(ctx, first, cluster) })
 	for _, broker := range cluster.Brokers {
-		address := net.JoinHostPort(broker.Host, strconv.Itoa(int(broker.Port)))
-		fmt.Fprintf(d.out, "Broker %d advertises %s\n", broker.NodeID, events.Text(address))
-		advice := func(error) string { return advertisedAdvice(broker, bootstrap, first.isLoopback()) }
-		if second, seen := d.reach(ctx, address, advice); second != nil {
-			d.confirmIdentity(second, broker.NodeID, clusterID(cluster), clusterID(seen), advice)
-			_ = second.Close()
-		}
+		d.visit(ctx, broker, cluster, func(error) string {
+			if other, found := otherListener(); found {
+				return otherListenerAdvice(other)
+			}
+			return advertisedAdvice(broker, bootstrap, first.isLoopback())
+		})
+	}
+}
+
+// visit goes to the address that a broker advertises.
+func (d *doctor) visit(ctx context.Context, broker kmsg.MetadataResponseBroker, cluster *kmsg.MetadataResponse, advice func(error) string) {
+	fmt.Fprintf(d.out, "Broker %d advertises %s\n", broker.NodeID, events.Text(addressOf(broker)))
+	if conn, seen := d.reach(ctx, addressOf(broker), advice); conn != nil {
+		d.confirmIdentity(conn, broker.NodeID, clusterID(cluster), clusterID(seen), advice)
+		_ = conn.Close()
 	}
 }
 

@@ -4,7 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,14 +13,13 @@ import (
 
 	"glassbroker/internal/cli"
 	"glassbroker/internal/cluster"
-	"glassbroker/internal/inspect"
 )
 
 // healthPatience ends before the image's health check is cut off, so that the cause is seen.
 const healthPatience = 8 * time.Second
 
-// HealthCommand returns glass health, the Docker image's health check. It asks
-// the node where it listens, so it needs to know nothing of the settings.
+// HealthCommand returns glass health, the Docker image's health check. The node's
+// pid file says where it listens, so it needs to know nothing of the settings.
 func HealthCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "health",
@@ -52,27 +52,14 @@ func (p *pidFile) check(ctx context.Context) error {
 	if !alive || pid <= 0 {
 		return errors.New("it has stopped, or runs in another container")
 	}
-	sockets, err := inspect.Process(pid).Sockets(ctx)
-	if err != nil {
-		return err
-	}
-	up := false
-	for _, socket := range sockets {
-		// A socket has its listener's name only once the node has started.
-		if socket.State != "LISTEN" || socket.Listener == "" {
-			continue
-		}
-		up = true
-		address := socket.Local
-		if address.Addr().IsUnspecified() {
-			address = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), address.Port())
-		}
-		if _, err := cluster.Request(ctx, address.String(), kmsg.NewPtrApiVersionsRequest()); err != nil {
-			return fmt.Errorf("%s does not answer on %s: %w", socket.Listener, address, err)
-		}
-	}
-	if !up {
+	if len(p.up.Listeners) == 0 {
 		return fmt.Errorf("it is still starting, and %s says what it waits for", inLogFolder(serverLog))
+	}
+	for _, listener := range slices.Sorted(maps.Keys(p.up.Listeners)) {
+		address := p.up.Listeners[listener]
+		if _, err := cluster.Request(ctx, address, kmsg.NewPtrApiVersionsRequest()); err != nil {
+			return fmt.Errorf("%s does not answer on %s: %w", listener, address, err)
+		}
 	}
 	return nil
 }

@@ -9,7 +9,10 @@ import (
 	"strings"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"glassbroker/broker/config"
+	"glassbroker/internal/container"
 )
 
 // pidFile is how server-stop finds a node: a file in the log folder that the
@@ -22,18 +25,39 @@ type pidFile struct {
 	Controller bool   `json:"controller"`
 	File       string `json:"file"`
 
+	up   upLine
 	file *os.File
+}
+
+// upLine follows in the file once the node has started.
+type upLine struct {
+	Listeners map[string]string `json:"listeners"` // each name's address
+}
+
+// pidFolder is the log folder. But under docker run --read-only, shared memory is
+// the one place besides the data that can be written.
+func pidFolder() string {
+	if container.Inside() && errors.Is(unix.Access(inLogFolder(""), unix.W_OK), unix.EROFS) {
+		return "/dev/shm"
+	}
+	return inLogFolder("")
+}
+
+// announcement is this node's own pid file. A nil one could not be made.
+type announcement struct {
+	file *os.File
+	path string
 }
 
 // announce writes and locks this node's file. It gets its name only then, so an
 // unlocked one is always a dead node's.
-func announce(cfg *config.Broker, settingsFile string) (withdraw func(), err error) {
+func announce(cfg *config.Broker, settingsFile string) (_ *announcement, err error) {
 	if settingsFile != "" {
 		if settingsFile, err = filepath.Abs(settingsFile); err != nil {
 			return nil, err
 		}
 	}
-	file, err := os.CreateTemp(inLogFolder(""), fmt.Sprintf("node-%d-*", cfg.NodeID))
+	file, err := os.CreateTemp(pidFolder(), fmt.Sprintf("node-%d-*", cfg.NodeID))
 	if err != nil {
 		return nil, err
 	}
@@ -43,12 +67,27 @@ func announce(cfg *config.Broker, settingsFile string) (withdraw func(), err err
 		syscall.FcntlFlock(file.Fd(), syscall.F_SETLK, &syscall.Flock_t{Type: syscall.F_WRLCK}),
 		os.Rename(file.Name(), path),
 	)
-	return func() { _, _ = os.Remove(path), file.Close() }, err
+	return &announcement{file: file, path: path}, err
+}
+
+// up tells glass health that the node has started, and where to ask it.
+func (a *announcement) up(listeners map[string]string) {
+	if a != nil {
+		_ = json.NewEncoder(a.file).Encode(upLine{listeners}) // or else health says that it is still starting
+	}
+}
+
+func (a *announcement) withdraw() {
+	if a != nil {
+		_ = os.Remove(a.path)
+		_ = a.file.Close()
+	}
 }
 
 // running lists the live nodes of this log folder, and clears away the dead.
 func running() ([]*pidFile, error) {
-	entries, err := os.ReadDir(inLogFolder(""))
+	folder := pidFolder()
+	entries, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, err
 	}
@@ -58,14 +97,16 @@ func running() ([]*pidFile, error) {
 			continue
 		}
 		node := &pidFile{}
-		if node.file, err = os.Open(inLogFolder(entry.Name())); errors.Is(err, os.ErrNotExist) {
+		if node.file, err = os.Open(filepath.Join(folder, entry.Name())); errors.Is(err, os.ErrNotExist) {
 			continue // it has just stopped
 		} else if err != nil {
 			return nil, err
 		}
-		if json.NewDecoder(node.file).Decode(node) != nil || node.Version != 1 {
+		lines := json.NewDecoder(node.file)
+		if lines.Decode(node) != nil || node.Version != 1 {
 			continue // somebody else's file
 		}
+		_ = lines.Decode(&node.up) // a node that is starting has not written it
 		if _, alive := node.holder(); alive {
 			nodes = append(nodes, node)
 		} else {

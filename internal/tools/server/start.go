@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"os/signal"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"glassbroker/broker/config"
 	"glassbroker/broker/events"
 	"glassbroker/internal/cli"
+	"glassbroker/internal/container"
 	"glassbroker/internal/inspect"
 )
 
@@ -83,9 +85,9 @@ func (p *process) run(ctx context.Context, log *applicationLog) error {
 	inspector := inspect.Start(handler)
 	defer inspector.Close()
 
-	cfg, warnings, err := config.Load(p.file, os.Environ(), p.overrides)
-	for _, warning := range warnings {
-		p.say(warning)
+	plan, cfg, err := p.load(ctx)
+	if ctx.Err() != nil {
+		return nil // it was asked to stop while it waited for an id
 	}
 	if err != nil {
 		for problem := range strings.Lines(err.Error()) {
@@ -93,12 +95,12 @@ func (p *process) run(ctx context.Context, log *applicationLog) error {
 		}
 		return cli.ExitCode(1)
 	}
-	if withdraw, err := announce(cfg, p.file); err != nil {
+	announced, err := announce(cfg, plan.File)
+	if err != nil {
 		p.say(events.Server.Warn("no-pid-file", "kafka-server-stop.sh will not find this node, so stop it with kill {pid}: {cause}",
 			"pid", os.Getpid(), "cause", err))
-	} else {
-		defer withdraw()
 	}
+	defer announced.withdraw()
 
 	p.launcher.starting(cfg)
 	node, err := broker.Start(ctx, cfg)
@@ -114,7 +116,47 @@ func (p *process) run(ctx context.Context, log *applicationLog) error {
 	}
 	inspector.Attach(node)
 	p.launcher.up(cfg, node)
+	listeners := ownListeners(node)
+	go func() {
+		// Whoever waits for a healthy container expects its topics too.
+		if cfg.IsBroker {
+			plan.CreateTopics(ctx, listeners[cfg.InterBrokerListener])
+		}
+		if ctx.Err() == nil {
+			announced.up(listeners)
+			plan.SayStarted(cfg.NodeID, cfg.IsBroker)
+		}
+	}()
 	return serve(ctx, cfg, node)
+}
+
+// load reads the settings, and in the Docker image what that adds beneath them.
+func (p *process) load(ctx context.Context) (*container.Plan, *config.Broker, error) {
+	plan, err := container.Prepare(ctx, p.file, os.Environ(), p.overrides)
+	for _, note := range plan.Notes {
+		p.say(note)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	cfg, warnings, err := config.Load(plan.File, plan.Environment, p.overrides)
+	for _, warning := range warnings {
+		p.say(warning)
+	}
+	return plan, cfg, err
+}
+
+// ownListeners gives each listener's address as this machine dials it.
+func ownListeners(node *broker.Node) map[string]string {
+	addresses := map[string]string{}
+	for _, listener := range node.Listeners() {
+		host := listener.Host
+		if host == "" || net.ParseIP(host).IsUnspecified() {
+			host = "127.0.0.1"
+		}
+		addresses[listener.Listener] = net.JoinHostPort(host, fmt.Sprint(listener.Port))
+	}
+	return addresses
 }
 
 // serve waits for the end, and stops the node in good order whatever the reason.

@@ -1,0 +1,58 @@
+# A learner's seat: the source, Go, and Java for ZooKeeper. Built from the top of
+# the repository:
+#
+#   docker build -f docker/workshop/Dockerfile -t glassbroker-workshop .
+
+ARG BASE_IMAGE=debian:13.6-slim
+ARG GO_IMAGE=golang:1.26.7-trixie
+
+FROM ${GO_IMAGE} AS go
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+
+FROM ${BASE_IMAGE} AS seat
+COPY docker/image/install-missing.sh /usr/local/sbin/install-missing
+COPY docker/image/link-tools.sh /usr/local/sbin/link-tools
+ENV LANG=C.UTF-8
+RUN sh /usr/local/sbin/install-missing iproute2 kcat lsof netcat-openbsd procps tzdata \
+        curl default-jre-headless less make nano vim-tiny \
+    && useradd --non-unique --uid 1000 --user-group --create-home --shell /bin/bash learner \
+    && install -d -o learner -g learner /home/learner/go /home/learner/go/pkg \
+        /home/learner/glassbroker /home/learner/glassbroker/my-exercises \
+    && ln -sf /usr/local/go/bin/go /usr/local/go/bin/gofmt /usr/local/bin/
+COPY --from=go /usr/local/go /usr/local/go
+COPY --from=go --chown=learner:learner /go/pkg/mod /home/learner/go/pkg/mod
+COPY --chown=learner:learner . /home/learner/glassbroker
+WORKDIR /home/learner/glassbroker
+ENV HOME=/home/learner
+USER learner
+# This fills Go's cache too, so the first lab starts without a long build.
+RUN make build
+USER root
+RUN install bin/glass /usr/local/bin/glass \
+    && sh /usr/local/sbin/link-tools /usr/local/bin \
+    && echo "cat /home/learner/glassbroker/docker/image/welcome.txt" >>/home/learner/.bashrc
+
+# Maven fetches ZooKeeper here and is left behind. A GO_IMAGE for building
+# without a network brings the jars in /opt/zookeeper instead.
+FROM seat AS zookeeper-jars
+COPY --from=go /opt /opt
+RUN if [ ! -d /opt/zookeeper ]; then \
+        sh /usr/local/sbin/install-missing maven \
+        && XDG_CACHE_HOME=/tmp glass zookeeper-install \
+        && mkdir -p /opt/zookeeper/lib \
+        && cp /tmp/glassbroker/zookeeper-*/*.jar /opt/zookeeper/lib/; \
+    fi
+
+FROM seat AS workshop
+LABEL org.opencontainers.image.title="Glassbroker workshop" \
+    org.opencontainers.image.description="A learner's seat, with the source, the labs and the book"
+COPY --from=zookeeper-jars /opt/zookeeper /opt/zookeeper
+# Loopback would hide the pages and the brokers from a published port.
+ENV ZOOKEEPER_HOME=/opt/zookeeper GLASS_LISTEN=0.0.0.0:8090 GLASS_BIND=0.0.0.0
+USER learner
+EXPOSE 8080 8090
+HEALTHCHECK --interval=5s --timeout=10s --start-period=1m \
+    CMD ["curl", "--fail", "--silent", "--noproxy", "*", "--output", "/dev/null", "http://127.0.0.1:8080/"]
+CMD ["glass", "book", "--listen", "0.0.0.0:8080"]
