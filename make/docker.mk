@@ -1,6 +1,6 @@
 SCRIPTS += $(wildcard docker/*/*.sh)
 
-.PHONY: images workshop-bundle docker-test
+.PHONY: images workshop-bundle docker-test test-image lint-image
 
 up-%: ## Start environment N in Docker: single, networks, cluster, zookeeper or workshop
 	@docker/environment.sh up "$*"
@@ -16,6 +16,12 @@ workshop-bundle: ## Save the images and Compose files in dist/workshop, for a ro
 
 docker-test: build ## Check every environment on a Docker engine
 	@GO="$(GO)" docker/test.sh
+
+test-image: zookeeper ## Build the broker's image with buildah and test it, as root on Linux with no engine
+	@GO="$(GO)" docker/buildah.sh
+
+lint-image:
+	GOFLAGS=-trimpath $(GOLANGCI_LINT) run --build-tags external,buildah ./tests/docker
 
 # tests/docker tries the data folder of a Kafka that ran on ZooKeeper.
 test-java: kafka3

@@ -14,10 +14,12 @@
 //	broker_id.go       an id from ZooKeeper
 //	testcontainers.go  what its modules expect
 //	memory.go          fitting into the container's memory
+//	warnings.go        what is no cause for a warning in a container
 package container
 
 import (
 	"context"
+	"net/netip"
 	"os"
 	"path/filepath"
 
@@ -40,8 +42,9 @@ type Plan struct {
 	// Notes say what was decided. They come with an error too.
 	Notes []events.Event
 
-	inside bool
-	topics []topic
+	inside  bool
+	gateway netip.Addr
+	topics  []topic
 }
 
 // planner holds a Plan while it is being made.
@@ -65,6 +68,7 @@ func Prepare(ctx context.Context, file string, environment, overrides []string) 
 	}
 	err := p.decide(ctx)
 	p.plan.inside = true
+	p.plan.gateway = readGateway(p.path("/proc/net/route"))
 	p.plan.File = p.file
 	p.plan.Environment = p.environment()
 	return &p.plan, err

@@ -19,7 +19,7 @@ const ownFolder = "/var/lib/kafka/data"
 // place is where people mount a volume for Kafka, and the folder to use in it.
 type place struct{ mountPoint, folder string }
 
-// places are in order of preference. The Dockerfile makes each mount point.
+// places are in order of preference. docker/image/lay-out.sh makes each mount point.
 var places = []place{
 	{ownFolder, ownFolder},
 	{"/bitnami/kafka/data", "/bitnami/kafka/data"},

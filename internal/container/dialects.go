@@ -47,9 +47,11 @@ func (p *planner) translateBitnami() {
 			p.foreign = true
 		}
 	}
-	clusterID := cmp.Or(p.variables["CLUSTER_ID"], p.take("KAFKA_KRAFT_CLUSTER_ID"), p.take("KAFKA_CLUSTER_ID"))
-	if clusterID != "" {
-		p.variables["CLUSTER_ID"] = clusterID
+	for _, variable := range []string{"KAFKA_KRAFT_CLUSTER_ID", "KAFKA_CLUSTER_ID"} {
+		clusterID := p.take(variable)
+		if clusterID != "" && p.variables["CLUSTER_ID"] == "" {
+			p.variables["CLUSTER_ID"] = clusterID
+		}
 	}
 }
 

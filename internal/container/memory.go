@@ -31,7 +31,7 @@ func limitGoToContainer() int64 {
 func (p *planner) fitMemory(goLimit int64) {
 	const budgetName, largestName = "queued.max.request.bytes", "socket.request.max.bytes"
 	budget := goLimit / requestParts
-	if budget >= usualRequestBudget || p.get(budgetName) != "" {
+	if budget <= 0 || budget >= usualRequestBudget || p.get(budgetName) != "" {
 		return
 	}
 	if budget < usualLargestRequest {

@@ -3,7 +3,7 @@ package container
 import "glassbroker/broker/events"
 
 // starterScripts are what the modules of Testcontainers copy in, and run in place of the broker.
-var starterScripts = []string{"/tmp/testcontainers_start.sh", "/tc-start.sh"}
+var starterScripts = []string{"/tmp/testcontainers_start.sh", "/testcontainers_start.sh", "/tc-start.sh"}
 
 // replaceEmbeddedZooKeeper serves the older modules, which start a ZooKeeper from
 // Confluent's image beside the broker. Anybody else who names localhost means it.

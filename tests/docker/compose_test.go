@@ -2,7 +2,8 @@
 
 // Package docker checks the files in docker/ as far as that can be done without
 // an engine: Compose reads them, and their services run as processes on loopback.
-// make docker-test does the rest, on an engine.
+// make test-image adds the tests of the image as buildah builds it, and make
+// docker-test does the rest, on an engine.
 package docker
 
 import (
@@ -36,9 +37,14 @@ type service struct {
 	Build       *struct{ Context, Dockerfile, Target string }
 	Command     []string
 	Environment map[string]string
-	Healthcheck struct{ Test []string }
-	Volumes     []struct{ Type, Source, Target string }
-	Ports       []struct {
+	Hostname    string
+	Healthcheck struct {
+		Test    []string
+		Disable bool
+	}
+	Volumes []volume
+	Tmpfs   []string
+	Ports   []struct {
 		HostIP    string `json:"host_ip"`
 		Published string
 		Target    json.Number
@@ -46,6 +52,15 @@ type service struct {
 	Networks map[string]struct {
 		Address string `json:"ipv4_address"`
 	}
+}
+
+type volume struct{ Type, Source, Target string }
+
+func (s service) mountPoints() (all []string) {
+	for _, v := range s.Volumes {
+		all = append(all, v.Target)
+	}
+	return append(all, s.Tmpfs...)
 }
 
 func (s service) isNode() bool { return s.Image == "glassbroker" && s.Command == nil }
@@ -63,15 +78,20 @@ func inDocker(path ...string) string {
 
 var environments = []string{"single", "networks", "cluster", "zookeeper", "workshop"}
 
-// read runs Compose's config, which needs no engine, with no variables but those given.
-func read(t *testing.T, name string, variables ...string) (p project) {
+func read(t *testing.T, environment string, variables ...string) project {
+	t.Helper()
+	return readFile(t, inDocker(environment, "compose.yaml"), variables...)
+}
+
+// readFile runs Compose's config, which needs no engine, with no variables but those given.
+func readFile(t *testing.T, file string, variables ...string) (p project) {
 	t.Helper()
 	program := []string{"docker", "compose"}
 	if _, err := exec.LookPath("docker-compose"); err == nil {
 		program = []string{"docker-compose"}
 	}
 	command := exec.CommandContext(harness.Context(t), program[0], append(program[1:],
-		"--file", inDocker(name, "compose.yaml"), "--env-file", os.DevNull, "config", "--format", "json")...)
+		"--file", file, "--env-file", os.DevNull, "config", "--format", "json")...)
 	command.Env = append(variables, "PATH="+os.Getenv("PATH"), "HOME="+os.Getenv("HOME"), "DOCKER_HOST=unix:///dev/null/none")
 	var complaints strings.Builder
 	command.Stderr = &complaints
@@ -113,15 +133,21 @@ func TestEveryComposeFileIsSound(t *testing.T) {
 				}
 				if s.Build != nil {
 					builders++
-					assert.Equal(t, inDocker("Dockerfile"), filepath.Join(s.Build.Context, s.Build.Dockerfile))
-					assert.Regexp(t, "(?m)^FROM .* AS "+s.Build.Target, string(dockerfile))
+					built, err := os.ReadFile(filepath.Join(s.Build.Context, s.Build.Dockerfile))
+					require.NoError(t, err)
+					assert.Regexp(t, "(?m)^FROM .* AS "+s.Build.Target, string(built))
+					assert.NotContains(t, string(built), "--platform", "the legacy builder leaves BUILDPLATFORM empty")
+				}
+				assert.False(t, s.Healthcheck.Disable, "up --wait in Compose 2.26 refuses a disabled check")
+				if strings.HasPrefix(s.Image, "zookeeper:") {
+					assert.ElementsMatch(t, []string{"/data", "/datalog", "/logs"}, s.mountPoints(), "or down leaves an anonymous volume")
 				}
 				if s.isNode() {
 					nodes[environment]++
 					settings(t, s.variables())
 					require.Len(t, s.Volumes, 1)
 					assert.Equal(t, name, s.Volumes[0].Source, "a volume of its own")
-					assert.Contains(t, string(dockerfile), "KAFKA_LOG_DIR="+s.Volumes[0].Target+" ")
+					assert.Contains(t, string(dockerfile), "\nVOLUME "+s.Volumes[0].Target+"\n")
 				}
 			})
 		}

@@ -45,6 +45,8 @@ func TestAFolderThatKafkaWroteIsRefusedUntouched(t *testing.T) {
 
 func kafkaCluster(t *testing.T, spec cluster.Spec) *cluster.Cluster {
 	spec.Dir = t.TempDir()
+	// The path holds the test's name. Kafka would take what follows a comma for a second folder, in the source tree.
+	require.NotContains(t, spec.Dir, ",")
 	// Small indexes are quick to compare, and a short session lets a killed broker back in.
 	spec.Settings = map[string]string{"log.index.size.max.bytes": "4096", "zookeeper.session.timeout.ms": "4000",
 		"broker.session.timeout.ms": "4000", "broker.heartbeat.interval.ms": "500"}

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"glassbroker/internal/cluster"
+	"glassbroker/internal/container"
 	"glassbroker/tests/harness"
 )
 
@@ -69,7 +70,7 @@ func (l *loopback) command(name string, words ...string) *exec.Cmd {
 	home := filepath.Join(l.folder, "services", name)
 	command := exec.Command("env", words...)
 	command.Env = []string{"PATH=" + l.folder + ":" + os.Getenv("PATH"),
-		"KAFKA_LOG_DIR=" + home + "/data", "LOG_DIR=" + home + "/log", "ZOO_DATA_DIR=" + home + "/data"}
+		container.RootVariable + "=" + home, "LOG_DIR=" + home + "/log", "ZOO_DATA_DIR=" + home + "/data"}
 	for _, finder := range []string{"HOME", "XDG_CACHE_HOME", "JAVA_HOME", "ZOOKEEPER_HOME"} {
 		command.Env = append(command.Env, finder+"="+os.Getenv(finder))
 	}

@@ -24,29 +24,16 @@ func pathWith(t *testing.T, program, script string) string {
 	return "PATH=" + folder + ":" + os.Getenv("PATH")
 }
 
-func TestTheEntryPointBindsWhatIsAdvertised(t *testing.T) {
-	path := pathWith(t, "glass", `echo "$*"; env`)
-	for _, c := range []struct {
-		given             []string
-		bound, advertised string
-	}{
-		{nil, "0.0.0.0:9092", "localhost:9092"},
-		{[]string{"KAFKA_LISTENERS=", "KAFKA_ADVERTISED_LISTENERS=PLAINTEXT://kafka:19092"}, "0.0.0.0:19092", "kafka:19092"},
-		{[]string{"KAFKA_LISTENERS=PLAINTEXT://10.0.0.1:9093"}, "10.0.0.1:9093", "10.0.0.1:9093"},
-		{[]string{"KAFKA_ADVERTISED_LISTENERS=PLAINTEXT://kafka:29092, PLAINTEXT_HOST://[::1]:9092",
-			"KAFKA_LISTENER_SECURITY_PROTOCOL_MAP=PLAINTEXT:PLAINTEXT,PLAINTEXT_HOST:PLAINTEXT"},
-			"0.0.0.0:29092 0.0.0.0:9092", "kafka:29092 [::1]:9092"},
+func TestTheEntryPointStartsANodeUnlessGivenACommand(t *testing.T) {
+	path := pathWith(t, "glass", `echo "$*"`)
+	for given, want := range map[string]string{
+		"":                            "server-start",
+		"--override num.partitions=2": "server-start --override num.partitions=2",
+		"/etc/my.properties":          "server-start /etc/my.properties",
+		"glass topics --list":         "topics --list",
 	} {
-		words := slices.Concat([]string{"-i", path}, c.given, []string{"sh", inDocker("image", "entrypoint.sh"), "--override", "num.partitions=2"})
-		lines := strings.Split(harness.Run(t, "", "env", words...), "\n")
-		assert.Equal(t, "server-start --override num.partitions=2", lines[0])
-		cfg := settings(t, lines[1:])
-		var bound, advertised []string
-		for i, endpoint := range cfg.Advertised {
-			bound, advertised = append(bound, cfg.Listeners[i].Address()), append(advertised, endpoint.Address())
-		}
-		assert.Equal(t, c.bound, strings.Join(bound, " "))
-		assert.Equal(t, c.advertised, strings.Join(advertised, " "))
+		words := slices.Concat([]string{"-i", path, "sh", inDocker("image", "entrypoint.sh")}, strings.Fields(given))
+		assert.Equal(t, want+"\n", harness.Run(t, "", "env", words...))
 	}
 }
 

@@ -95,6 +95,7 @@ func (p *process) run(ctx context.Context, log *applicationLog) error {
 		}
 		return cli.ExitCode(1)
 	}
+	slog.SetDefault(slog.New(plan.Handler(handler, cfg)))
 	announced, err := announce(cfg, plan.File)
 	if err != nil {
 		p.say(events.Server.Warn("no-pid-file", "kafka-server-stop.sh will not find this node, so stop it with kill {pid}: {cause}",
@@ -141,7 +142,7 @@ func (p *process) load(ctx context.Context) (*container.Plan, *config.Broker, er
 	}
 	cfg, warnings, err := config.Load(plan.File, plan.Environment, p.overrides)
 	for _, warning := range warnings {
-		p.say(warning)
+		p.say(plan.Review(warning))
 	}
 	return plan, cfg, err
 }
