@@ -2,7 +2,7 @@
 # Builds the broker's image with buildah and tests it. This needs root on Linux, but
 # no engine, and pulls no image: debootstrap makes the base, and Go is this machine's.
 #
-#   docker/buildah.sh base        only make the base, which is kept in .tools
+#   docker/buildah.sh base        only make the base, which is kept in .tools or BASE_FOLDER
 #   docker/buildah.sh [FLAG...]   flags for go test, such as -run=Bitnami
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -14,7 +14,7 @@ for program in buildah debootstrap ip nsenter unshare; do
 done
 
 go=${GO:-go}
-base=$PWD/.tools/debian-trixie
+base=${BASE_FOLDER:-$PWD/.tools/debian-trixie}
 if [ ! -d "$base" ]; then
   rm -rf --one-file-system "$base.unfinished"
   mkdir -p "$base.unfinished"

@@ -37,6 +37,7 @@ clean_up() {
     compose down --volumes
   fi
   docker rm --force --volumes "$run" >/dev/null 2>&1
+  docker volume rm "$run" >/dev/null 2>&1
   docker rmi "$GLASS_IMAGE" "$WORKSHOP_IMAGE" "$STAND_IN_IMAGE" >/dev/null 2>&1
   exit $status
 }
@@ -84,6 +85,27 @@ test_image() {
   round_trip from-host "127.0.0.1:$port" bin/glass
   docker stop "$run" >/dev/null
   check "docker stop ends it cleanly" '^0$' docker inspect --format '{{.State.ExitCode}}' "$run"
+}
+
+# start_as_bitnami runs the image as a hardened file for another image would.
+start_as_bitnami() {
+  docker rm --force --volumes "$run" >/dev/null
+  docker run --detach --name "$run" --publish "127.0.0.1:$port:9092" --volume "$run:/bitnami/kafka" \
+    --user 1234:1234 --read-only --tmpfs /tmp --memory 64m --pids-limit 128 \
+    --env KAFKA_CFG_LISTENERS=PLAINTEXT://:9092 --env "KAFKA_CFG_ADVERTISED_LISTENERS=PLAINTEXT://127.0.0.1:$port" "$GLASS_IMAGE" >/dev/null
+  await "the health check passes" '^healthy$' docker inspect --format '{{.State.Health.Status}}' "$run"
+}
+
+test_in_place_of_another() {
+  start_as_bitnami
+  round_trip kept "127.0.0.1:$port" bin/glass
+  check "it fits itself into its memory" memory-limited docker logs "$run"
+  check "records of 1 MB do not get it killed" '^200 records sent' bin/glass producer-perf-test --topic large \
+    --num-records 200 --record-size 1000000 --throughput -1 --command-property "bootstrap.servers=127.0.0.1:$port"
+  docker stop "$run" >/dev/null
+  start_as_bitnami
+  echo "In a second container:"
+  read_back kept "--bootstrap-server=127.0.0.1:$port" bin/glass
 }
 
 test_single() {
@@ -174,6 +196,8 @@ case $chosen in
 esac
 echo "== the image"
 test_image
+echo "== in place of another image"
+test_in_place_of_another
 for environment in $chosen; do
   echo "== $environment"
   up

@@ -137,7 +137,7 @@ func TestImageKeepsWithinItsMemory(t *testing.T) {
 	b := m.create(service{}, "--volume", filepath.Join(m.folder, "cgroup")+":/sys/fs/cgroup:ro").up()
 	assert.Contains(t, b.log(), "memory-limited")
 	m.run("", harness.Glass(t), "producer-perf-test", "--topic", "large", "--num-records", "200", "--record-size", "1000000", "--throughput", "-1",
-		"--producer-props", "bootstrap.servers=127.0.0.1:9092")
+		"--command-property", "bootstrap.servers=127.0.0.1:9092")
 	status := m.run("", "sh", "-c", `cat "/proc/$(pgrep --newest --full '^glass server-start')/status"`)
 	peak, err := strconv.Atoi(regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindStringSubmatch(status)[1])
 	require.NoError(t, err)
