@@ -101,6 +101,7 @@ func (l *Log) BeginEpoch(epoch int32) error {
 	// reach the disk first. Otherwise its log could later rank below one that
 	// lacks them. Counting those records as unsynced sees to that.
 	l.synced.Store(min(l.SyncedOffset(), l.HighWatermark()))
+	l.epochsBegun++
 	return nil
 }
 

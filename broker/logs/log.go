@@ -49,6 +49,8 @@ type Log struct {
 	producers   producers
 	truncations int
 	pending     pendingSync
+	// epochsBegun lets a flush see that this broker became the leader meanwhile.
+	epochsBegun int
 	// hole is the first offset of some segments that have gone missing, or -1.
 	hole int64
 	// lastISR is what isr-checkpoint holds, or nil.

@@ -278,3 +278,18 @@ func TestAppendsReadsAndHousekeepingRunTogether(t *testing.T) {
 	last := "=" + strings.Repeat("x", 200)
 	assert.Subset(t, f.pairs(), []string{"a" + last, "b" + last, "c" + last})
 }
+
+func TestAFlushDoesNotVouchForAnEpochThatBeganDuringIt(t *testing.T) {
+	f := newFixture(t)
+	_, err := f.produce(batchOf("a=1"))
+	require.NoError(t, err)
+	disk.sync = func(file *os.File) error {
+		disk.sync = f.disk.sync
+		require.NoError(t, f.BeginEpoch(1))
+		return disk.sync(file)
+	}
+	require.NoError(t, f.Sync())
+	assert.Zero(t, f.SyncedOffset(), "the record could be committed before the new epoch is on the disk")
+	require.NoError(t, f.Sync())
+	assert.EqualValues(t, 1, f.SyncedOffset())
+}

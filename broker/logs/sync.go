@@ -55,6 +55,7 @@ func (l *Log) flush(unlock bool) error {
 		return l.diskError(err)
 	}
 	end, pending := l.EndOffset(), l.pending
+	epochsBegun := l.epochsBegun
 	l.pending = pendingSync{}
 	var written []*segment
 	for _, s := range l.segments {
@@ -82,7 +83,9 @@ func (l *Log) flush(unlock bool) error {
 		}
 		return l.diskError(err)
 	}
-	l.synced.Store(end)
+	if l.epochsBegun == epochsBegun { // or else the new epoch is still owed: see BeginEpoch
+		l.synced.Store(end)
+	}
 	for _, s := range written {
 		if s != l.active() && !s.written {
 			s.closeWriter()
