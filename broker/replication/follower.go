@@ -29,8 +29,12 @@ func (r *replica) position() Position {
 	if hole, found := r.log.Hole(); found {
 		at.Offset = hole // the leader must not count on what lies beyond
 	}
-	if at.Offset > at.StartOffset {
+	switch {
+	case at.Offset > at.StartOffset:
 		at.LastEpoch = r.log.Epochs().At(at.Offset - 1)
+	case at.Offset > 0:
+		// Its records are deleted, but the log remembers the epoch that it ended in.
+		at.LastEpoch = r.log.Epochs().At(at.Offset)
 	}
 	return at
 }

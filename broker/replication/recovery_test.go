@@ -155,3 +155,20 @@ func TestAFollowerWithAHoleCopiesTheRestAgain(t *testing.T) {
 	s.requireLog(2, "a", "b", "c")
 	require.Equal(t, []int32{1, 2}, s.state().ISR)
 }
+
+// Both logs could go on from offset 2, but what broker 1 deleted below it is not
+// what broker 2 has there. If 1 joined the ISR like that and led, c would be gone.
+func TestALogThatRetentionHasEmptiedStillFindsThatItDiverged(t *testing.T) {
+	s := tell(t, "emptied_log", []int32{1, 2}, map[string]string{"unclean.leader.election.enable": "true"})
+	s.stops(2, 1)
+	s.writes(1, "a", AcksAll)
+	s.writes(1, "b", AcksAll)
+	s.step("retention deletes both records", func() { require.NoError(t, s.disks[1].log.AdvanceStartOffset(2)) })
+	s.stops(1)
+	s.returns(2)
+	s.writes(2, "c", AcksAll)
+	s.writes(2, "d", AcksAll)
+	s.returns(1, 2)
+	s.fetches(1, 1, 1)
+	s.requireLog(1, "c", "d")
+}
