@@ -111,6 +111,10 @@ func (l *memoryLog) AdvanceStartOffset(offset int64) error {
 		return fmt.Errorf("a start of %d would pass the high watermark %d", offset, l.mark)
 	}
 	l.start = max(l.start, offset)
+	if first := l.epochs.At(l.start); first >= 0 {
+		l.epochs = slices.DeleteFunc(l.epochs, func(start logs.EpochStart) bool { return start.Epoch < first })
+		l.epochs[0].Offset = l.start
+	}
 	return nil
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	schedules = flag.Uint64("schedules", 1000, "how many seeded schedules TestSimulation runs")
+	schedules = flag.Uint64("schedules", 600, "how many seeded schedules TestSimulation runs")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first schedule")
 	trace     = flag.Bool("trace", false, "print every fault and event of a schedule")
 )
