@@ -38,16 +38,12 @@ type capped struct {
 	topic     string
 }
 
-// startCapped starts a broker. Only Linux holds a process to ulimit -d.
+// startCapped starts a broker. Only Linux holds a process to ulimit -d. In a build
+// with cgo, each thread's whole stack counts against that, so stacks are kept small.
 func startCapped(t *testing.T, memory, files int, settings ...string) *capped {
 	harness.GlassOnly(t, "its limits are different")
-	spec := cluster.Spec{Settings: map[string]string{}}
-	for _, setting := range settings {
-		name, value, _ := strings.Cut(setting, "=")
-		spec.Settings[name] = value
-	}
-	c := harness.New(t, spec)
-	script := fmt.Sprintf("#!/bin/sh\nulimit -d %d\nulimit -n %d || exit\nexec '%s' \"$@\"\n", memory/1024, files, c.Spec.Glass)
+	c := harness.New(t, cluster.Spec{Settings: settingsOf(settings)})
+	script := fmt.Sprintf("#!/bin/sh\nulimit -s 512\nulimit -d %d\nulimit -n %d || exit\nexec '%s' \"$@\"\n", memory/1024, files, c.Spec.Glass)
 	c.Spec.Glass = filepath.Join(t.TempDir(), "capped")
 	writeScript(t, c.Spec.Glass, script)
 	require.NoError(t, c.Start(harness.Context(t)))
@@ -63,6 +59,16 @@ func startCapped(t *testing.T, memory, files int, settings ...string) *capped {
 		}
 	})
 	return b
+}
+
+// settingsOf reads settings that are written "name=value".
+func settingsOf(written []string) map[string]string {
+	settings := map[string]string{}
+	for _, setting := range written {
+		name, value, _ := strings.Cut(setting, "=")
+		settings[name] = value
+	}
+	return settings
 }
 
 func (b *capped) peakMemory() int {
