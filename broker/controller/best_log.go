@@ -87,7 +87,11 @@ func (d *Decision) nothingCanBeLost(tp metadata.TopicPartition, state metadata.P
 func describeLogs(reports map[int32]metadata.LogReport) []string {
 	var logs []string
 	for _, id := range slices.Sorted(maps.Keys(reports)) {
-		logs = append(logs, fmt.Sprintf("(broker %d: epoch %d, log end offset %d)", id, reports[id].LastEpoch, reports[id].LogEndOffset))
+		end := fmt.Sprint("log end offset ", reports[id].LogEndOffset)
+		if reports[id].BeyondHole > 0 {
+			end = fmt.Sprint("a hole at offset ", reports[id].LogEndOffset)
+		}
+		logs = append(logs, fmt.Sprintf("(broker %d: epoch %d, %s)", id, reports[id].LastEpoch, end))
 	}
 	return logs
 }

@@ -87,7 +87,7 @@ func lastISRIsBack(state metadata.Partition, reports map[int32]metadata.LogRepor
 func (d *Decision) allBlank(state metadata.Partition, reports map[int32]metadata.LogReport) bool {
 	for id, report := range reports {
 		before, known := state.LastDirectories[id]
-		if report.LogEndOffset > 0 || known && before == d.Image.Brokers[id].Directory {
+		if report.LogEndOffset+report.BeyondHole > 0 || known && before == d.Image.Brokers[id].Directory {
 			return false
 		}
 	}

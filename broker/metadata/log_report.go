@@ -18,6 +18,8 @@ type LogReport struct {
 	// LastEpoch is the latest leader epoch in the log, or -1.
 	LastEpoch    int32 `json:"e"`
 	LogEndOffset int64 `json:"o"`
+	// A log with a hole counts as ending there. BeyondHole is how much further it goes.
+	BeyondHole int64 `json:"b,omitempty"`
 	// LastISR is nil unless the log is known to have lost nothing since then.
 	LastISR *ISRCheckpoint `json:"i,omitempty"`
 }
@@ -31,7 +33,11 @@ type ISRCheckpoint struct {
 // Compare ranks two copies. A later epoch beats a longer log: what the longer one
 // has beyond is something that a later leader did without, so it was never committed.
 func (r LogReport) Compare(other LogReport) int {
-	return cmp.Or(cmp.Compare(r.LastEpoch, other.LastEpoch), cmp.Compare(r.LogEndOffset, other.LogEndOffset))
+	return cmp.Or(
+		cmp.Compare(r.LastEpoch, other.LastEpoch),
+		cmp.Compare(r.LogEndOffset, other.LogEndOffset),
+		cmp.Compare(r.BeyondHole, other.BeyondHole),
+	)
 }
 
 // Registration is what a broker process says about itself when it starts.

@@ -141,8 +141,8 @@ func (l *memoryLog) String() string {
 	var words []string
 	for _, r := range l.records[l.start:] {
 		word := fmt.Sprintf("%s/%d", r.Value, r.Epoch)
-		if r == missing {
-			word = r.Value
+		if r.unknown() {
+			word = missing.Value
 		}
 		words = append(words, word)
 	}

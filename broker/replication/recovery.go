@@ -19,6 +19,7 @@ func (r *replica) report(topicID metadata.UUID) metadata.LogReport {
 	if hole, found := r.log.Hole(); found {
 		report.LastEpoch = r.log.Epochs().At(hole - 1)
 		report.LogEndOffset = hole
+		report.BeyondHole = r.log.EndOffset() - hole
 	}
 	return report
 }

@@ -172,3 +172,20 @@ func TestALogThatRetentionHasEmptiedStillFindsThatItDiverged(t *testing.T) {
 	s.fetches(1, 1, 1)
 	s.requireLog(1, "c", "d")
 }
+
+func TestALogThatLacksItsFirstSegmentStillBeatsABlankOne(t *testing.T) {
+	s := tell(t, "hole_or_blank", []int32{1, 2}, nil)
+	s.writes(1, "a", AcksAll)
+	s.writes(1, "b", AcksAll)
+	s.fetches(2, 2)
+	s.stops(2, 1)
+	s.stops(1)
+	s.step("the disk of broker 1 is wiped, and the segment that holds a is deleted on broker 2", func() {
+		s.wipe(1)
+		s.disks[2].loseSegment(0)
+	})
+	s.returns(1)
+	s.returns(2, 1)
+	require.EqualValues(t, 2, s.state().Leader)
+	require.Contains(t, s.disks[2].log.records, record{0, "b"})
+}
