@@ -298,10 +298,10 @@ func TestZnodesOfOthersAreRefusedWithTheCause(t *testing.T) {
 	_, err = store.Lead(t.Context())
 	assert.ErrorContains(t, err, `"/brokers/topics/t/partitions/0/state" is missing or damaged`)
 
-	_, err = e.shell.Set(e.root+"/glassbroker", []byte(`{"format":2}`), -1)
+	_, err = e.shell.Set(e.root+"/glassbroker", fmt.Appendf(nil, `{"format":%d}`, metadata.FormatVersion+1), -1)
 	require.NoError(t, err)
 	_, err = zookeeper.Open(t.Context(), e.config(1))
-	assert.ErrorContains(t, err, `reads only {"format":1}`)
+	assert.ErrorContains(t, err, fmt.Sprint("reads only formats 1 to ", metadata.FormatVersion))
 
 	for _, path := range []string{"/kafka", "/kafka/controller_epoch"} {
 		_, err = e.shell.Create(e.root+path, []byte("1"), 0, zk.WorldACL(zk.PermAll))
