@@ -19,19 +19,19 @@ import (
 // Settings are written "name=value".
 func (c *Conn) Topic(partitions int32, settings ...string) string {
 	c.T.Helper()
-	return c.create(NewTopic(Name(c.T), partitions, 1, settings...))
+	return c.Create(NewTopic(Name(c.T), partitions, 1, settings...))
 }
 
 // PlacedTopic is Topic with the replicas of each partition given.
 func (c *Conn) PlacedTopic(replicas [][]int32, settings ...string) string {
 	c.T.Helper()
-	return c.create(NewPlacedTopic(Name(c.T), replicas, settings...))
+	return c.Create(NewPlacedTopic(Name(c.T), replicas, settings...))
 }
 
 // ReplicatedTopic is Topic with the replicas placed by the controller.
 func (c *Conn) ReplicatedTopic(partitions int32, replicationFactor int16, settings ...string) string {
 	c.T.Helper()
-	return c.create(NewTopic(Name(c.T), partitions, replicationFactor, settings...))
+	return c.Create(NewTopic(Name(c.T), partitions, replicationFactor, settings...))
 }
 
 // NewTopic describes a topic for CreateTopics.
@@ -60,10 +60,22 @@ func (c *Conn) CreateTopics(topics ...kmsg.CreateTopicsRequestTopic) []kmsg.Crea
 	return Ask(c, 7, &kmsg.CreateTopicsRequest{Topics: topics, TimeoutMillis: PatienceMillis}).Topics
 }
 
-func (c *Conn) create(topic kmsg.CreateTopicsRequestTopic) string {
+// Create creates a topic, and returns its name once it takes writes. Like an admin
+// client, it asks again if the controller was deposed before it knew the outcome.
+func (c *Conn) Create(topic kmsg.CreateTopicsRequestTopic) string {
 	c.T.Helper()
-	created := c.CreateTopics(topic)[0]
-	OK(c.T, created.ErrorCode, created.ErrorMessage)
+	inDoubt := false
+	Wait(c.T, func() error {
+		created := c.CreateTopics(topic)[0]
+		if created.ErrorCode == kerr.NotController.Code {
+			inDoubt = true
+			return kerr.NotController
+		}
+		if !inDoubt || created.ErrorCode != kerr.TopicAlreadyExists.Code {
+			OK(c.T, created.ErrorCode, created.ErrorMessage)
+		}
+		return nil
+	})
 	c.AwaitLeaders(topic.Topic)
 	return topic.Topic
 }

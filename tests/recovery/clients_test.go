@@ -90,7 +90,7 @@ func (s *scene) fill(topicSettings ...string) {
 	s.t.Helper()
 	c := s.dial()
 	settings := append([]string{segmentMillis, "retention.ms=-1"}, topicSettings...)
-	c.CreateTopics(harness.NewPlacedTopic(topic, [][]int32{s.brokerIDs()}, settings...))
+	c.Create(harness.NewPlacedTopic(topic, [][]int32{s.brokerIDs()}, settings...))
 	c.Member(group, topic) // the first search for a coordinator makes the offsets topic
 	s.awaitInSync()
 	s.write()
