@@ -178,3 +178,33 @@ func strayFolderComesBack(t *testing.T, store keptLayout) {
 	s.requireWhole()
 	require.Empty(t, s.glob(s.path(1, "*-stray")))
 }
+
+// Metadata from a backup may take a replica for in sync that has since fallen behind.
+// That one leads, and the other keeps aside what it must give up.
+func TestAnOutdatedISRErasesNothing(t *testing.T) {
+	t.Parallel()
+	s, metadata := keptByController(t, 2)
+	s.fill()
+	s.stop(1)
+	s.awaitInSync()
+	metadata.stop()
+	older := s.backUp(metadata.folder)
+	metadata.start()
+	s.start(1)
+	s.awaitInSync()
+	s.stop(2)
+	s.awaitInSync()
+	s.write()
+	s.stop(1)
+	metadata.stop()
+	s.restore(older, metadata.folder)
+	metadata.start()
+
+	s.start(2)
+	s.awaitInSync()
+	s.committed = 1000
+	givenUp := s.giveUp(1000)
+	s.start(1)
+	s.requireWhole()
+	s.requireKeptAside(1, givenUp)
+}
