@@ -37,7 +37,8 @@ const hosts = "127.0.0.1 localhost\n127.0.0.2 kafka 3f2a9c1b7e55\n127.0.0.3 zook
 
 func newMachine(t *testing.T) *machine {
 	m := &machine{t: t, folder: t.TempDir()}
-	first := exec.Command("unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-c", "ip link set lo up && echo && exec cat")
+	first := exec.Command("unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-c",
+		"ip link set lo up && mount -t tmpfs shm /dev/shm && echo && exec cat")
 	input, err := first.StdinPipe()
 	require.NoError(t, err)
 	output, err := first.StdoutPipe()
@@ -138,6 +139,8 @@ func (m *machine) create(s service, flags ...string) *box {
 		b.mount(v)
 	}
 	for target := range b.config.Volumes {
+		// buildah's own anonymous volume may hide one that is mounted at the same place.
+		harness.Run(m.t, "", "buildah", "config", "--volume", target+"-", b.name)
 		if !slices.Contains(s.mountPoints(), target) {
 			b.mount(volume{Type: "volume", Source: fmt.Sprintf("%x", sha256.Sum256([]byte(b.name+target))), Target: target})
 		}

@@ -110,11 +110,10 @@ func TestImageExplainsAFolderThatIsRoots(t *testing.T) {
 // buildah has no --read-only, so the places that a node would write to are mounted so.
 func TestImageIsHealthyWhenOnlyItsDataCanBeWritten(t *testing.T) {
 	t.Parallel()
-	empty, shared := t.TempDir(), t.TempDir()
+	empty := t.TempDir()
 	require.NoError(t, os.Chmod(empty, 0o777))
-	require.NoError(t, os.Chmod(shared, 0o777))
 	newMachine(t).create(service{Environment: quick()},
-		"--volume", empty+":/var/log/kafka:ro", "--volume", empty+":/tmp:ro", "--volume", shared+":/dev/shm").up().servesAGroup("localhost:9092")
+		"--volume", empty+":/var/log/kafka:ro", "--volume", empty+":/tmp:ro").up().servesAGroup("localhost:9092")
 }
 
 // The limit is a mock of the cgroup's files, so the test itself looks at what the node took.
@@ -126,15 +125,17 @@ func TestImageKeepsWithinItsMemory(t *testing.T) {
 	require.NoError(t, err)
 	for line := range strings.Lines(string(own)) {
 		for group := strings.SplitN(strings.TrimSpace(line), ":", 3)[2]; ; group = filepath.Dir(group) {
-			m.write("cgroup/memory/"+group+"/memory.limit_in_bytes", strconv.Itoa(limit))
-			m.write("cgroup/memory/"+group+"/memory.stat", "hierarchical_memory_limit "+strconv.Itoa(limit))
+			m.write("cgroup/"+group+"/memory.limit_in_bytes", strconv.Itoa(limit))
+			m.write("cgroup/"+group+"/memory.stat", "hierarchical_memory_limit "+strconv.Itoa(limit))
 			m.write("cgroup/"+group+"/memory.max", strconv.Itoa(limit))
 			if group == "/" {
 				break
 			}
 		}
 	}
-	b := m.create(service{}, "--volume", filepath.Join(m.folder, "cgroup")+":/sys/fs/cgroup:ro").up()
+	// Only this machine sees the mock. The first place is version 1's, and the second version 2's.
+	m.run("", "sh", "-c", `mount --bind "$0" /sys/fs/cgroup/memory || mount --bind "$0" /sys/fs/cgroup`, filepath.Join(m.folder, "cgroup"))
+	b := m.create(service{}).up()
 	assert.Contains(t, b.log(), "memory-limited")
 	m.run("", harness.Glass(t), "producer-perf-test", "--topic", "large", "--num-records", "200", "--record-size", "1000000", "--throughput", "-1",
 		"--command-property", "bootstrap.servers=127.0.0.1:9092")
