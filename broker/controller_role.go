@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"glassbroker/broker/apis"
 	"glassbroker/broker/controller"
 	"glassbroker/broker/quorum"
 	"glassbroker/broker/zookeeper"
@@ -29,11 +30,11 @@ func (n *Node) startVoter() error {
 	if err != nil {
 		return err
 	}
-	n.server.Quorum, n.server.Controller = store, controller.Start(n.config, store, n.fail)
-	err = n.serve(true, store.Accept)
+	n.controller = controller.Start(n.config, store, n.fail)
+	err = n.serve(apis.NewVoterServer(n.config, n.folder, store, n.controller), true, store.Accept)
 	// These stop before the listener, which the store needs for handing over.
 	n.closers = append(n.closers, store.Close)
-	n.onClose(n.server.Controller.Close)
+	n.onClose(n.controller.Close)
 	return err
 }
 
@@ -56,10 +57,25 @@ func (n *Node) startOnZooKeeper(ctx context.Context) error {
 	if err := store.Register(ctx, self); err != nil {
 		return err
 	}
-	n.server.Controller = controller.Start(n.config, store, n.fail)
-	n.onClose(n.server.Controller.Close)
-	return n.startBroker(ctx, self, func() ([]string, error) {
+	n.controller = controller.Start(n.config, store, n.fail)
+	n.onClose(n.controller.Close)
+	err = n.startBroker(self, func() ([]string, error) {
 		address, err := store.ControllerAddress()
 		return []string{address}, err
 	})
+	if err != nil {
+		return err
+	}
+	// This node may be the controller, and brokers reach a controller through its
+	// inter-broker listener. That has to open before anyone can join.
+	server := apis.NewBrokerServer(n.handlers, n.folder.Path)
+	server.OfferController(n.config, n.controller)
+	if err := n.serve(server, false, nil); err != nil {
+		return err
+	}
+	if err := n.membership.Join(ctx); err != nil {
+		return err
+	}
+	n.leaveOnClose()
+	return nil
 }

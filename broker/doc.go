@@ -2,16 +2,66 @@
 // joins them, and stops them in the reverse order.
 //
 //	client ─▶ listeners ─▶ threads ─▶ apis ─┬─▶ replication ─▶ logs
-//	                                        ├─▶ groups ─▶ offsets ─▶ replication
+//	                                        ├─▶ groups, offsets ─▶ coordinator ─▶ replication
 //	                                        └─▶ controller ─▶ quorum or zookeeper
 //	                       lifecycle ◀── peers ◀────┘ (each new image)
 //
-// A node has the broker role, the controller role or both. A node with both
-// talks to itself over its controller listener as it would to any other node, so
-// a single node is just a cluster of one.
+// A producer appends records to a topic, and consumers read them. A topic is cut into
+// partitions. Each partition is a log: a list that only grows, in which a record's
+// number is its offset. Several brokers keep a copy of it, a replica, and one of those
+// leads. One node of the cluster, the active controller, decides which.
 //
-// Files: node.go starts and stops a node, controller_role.go and broker_role.go
-// add what each role needs. Chapter 0 follows one record through all the packages.
+// A node has the broker role, the controller role or both. A node with both talks to
+// itself over its controller listener as it would to any other node, so a single node
+// is just a cluster of one.
 //
-// In Kafka: KafkaRaftServer, ControllerServer and BrokerServer. Lab 1.
+// # The core
+//
+// Each package's doc.go teaches its idea, and lists its files under "Read" and "Skip".
+// The files to read are the core. It calls the others by names that say what they do,
+// and makes sense if you pass over those calls. Take the packages in this order:
+//
+//	the road of a request   broker, wire, listeners, threads, metadata, apis
+//	keeping records         records, logs, replication
+//	the cluster             lifecycle, controller, quorum, zookeeper
+//	consumers               coordinator, groups, offsets
+//	settings                config, quotas
+//
+// docs/en/architecture.md follows a Produce, a Fetch and a JoinGroup through them.
+//
+// # Go, for a reader who knows Java
+//
+//	func (l *Log) Read(…)        a method of Log; l is this, and * makes it a reference
+//	Read, read                   a capital letter is public, a small one package-private
+//	x := f()                     var x = f();
+//	region, err := l.Read(…)     two results; an err that is not nil is like an exception
+//	func f() (moved bool)        a result may have a name, which documents it
+//	defer mu.Unlock()            runs when the function returns, like a finally
+//	func() { … }                 a lambda; func(error) is Consumer<Exception>
+//	[]int32, map[K]V             List<Integer>, Map<K, V>; a missing key gives zero or nil
+//	v, ok := m[key]              ok says whether the key was there
+//	next := old                  copies a struct; only pointers, slices and maps share
+//	for i, v := range list       a for-each with its index; _ drops a value
+//	switch { case a: case b: }   if (a) … else if (b) …, with no falling through
+//	struct { Header }            an embedded field: its fields and methods become ours
+//	ch <- v, <-ch                put and take on a BlockingQueue
+//	select { case <-a: … }       waits for whichever of several channels is ready first
+//	go f()                       runs f on a new virtual thread
+//	kerr.X, kmsg.X               Kafka's error codes and messages, from a library
+//
+// # Read
+//
+//	node.go  the order of a start, and who calls whom
+//
+// # Skip
+//
+//	lifetime.go         Start and Close
+//	identity.go         the data folder, the ports, and what this process registers as
+//	serving.go          a request queue and handlers for some listeners
+//	controller_role.go  starting a voter, or a broker on ZooKeeper
+//	inspection.go       a running node, for the live view and for tests
+//
+// # In Kafka
+//
+// KafkaRaftServer, ControllerServer and BrokerServer. Lab 1.
 package broker

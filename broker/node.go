@@ -2,76 +2,45 @@ package broker
 
 import (
 	"context"
-	"errors"
-	"net"
-	"slices"
 
 	"glassbroker/broker/apis"
 	"glassbroker/broker/config"
-	"glassbroker/broker/events"
+	"glassbroker/broker/datadir"
+	"glassbroker/broker/groups"
+	"glassbroker/broker/lifecycle"
 	"glassbroker/broker/listeners"
 	"glassbroker/broker/logs"
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/peers"
+	"glassbroker/broker/quotas"
+	"glassbroker/broker/replication"
 	"glassbroker/broker/threads"
 )
 
 // Node is a running broker, controller, or both.
 type Node struct {
 	config    *config.Broker
-	folder    *logs.DataFolder
+	folder    *datadir.Folder
 	listeners []*listeners.Listener
-	queues    []*threads.RequestQueue
-	server    *apis.Server
-
 	// closers has an entry for each part, in the order in which they started.
 	closers []func() error
-	failed  chan error
-	fail    context.CancelCauseFunc
-}
-
-// Start starts a node, and returns when it serves. ctx ends a start that is still
-// waiting for the rest of its cluster.
-//
-// In Kafka: KafkaRaftServer.startup. Lab 1.
-func Start(ctx context.Context, cfg *config.Broker) (*Node, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	n := &Node{config: cfg, server: apis.NewServer(cfg), failed: make(chan error, 1)}
-	n.fail = func(cause error) {
-		select {
-		case n.failed <- cause:
-		default: // the first failure is the one that explains the rest
-		}
-		cancel(cause)
-	}
-	if err := n.start(ctx); err != nil {
-		if ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
-		return nil, errors.Join(err, n.Close())
-	}
-	events.Server.Info("started", "node {node} has started, with its data in {folder}", "node", cfg.NodeID, "folder", n.folder.Path).Log()
-	return n, nil
+	running
 }
 
 // start takes the folder and the ports first. Those are what a second process
 // collides with, and it must fail before it has changed anything.
-func (n *Node) start(ctx context.Context) (err error) {
-	if n.folder, err = logs.OpenDataFolder(n.config.LogDir, n.config.NodeID); err != nil {
+//
+// Go has no exceptions. A function returns an error, and "if err != nil { return err }"
+// passes it up, as a throw would.
+//
+// In Kafka: KafkaRaftServer.startup. Lab 1.
+func (n *Node) start(ctx context.Context) error {
+	if err := n.openFolder(); err != nil {
 		return err
 	}
-	n.closers, n.server.Folder = append(n.closers, n.folder.Close), n.folder
-	if n.config.ClusterID != "" {
-		if err := n.folder.JoinCluster(n.config.ClusterID, "CLUSTER_ID"); err != nil {
-			return err
-		}
-	}
-	if n.listeners, err = listeners.Bind(n.config.Listeners); err != nil {
+	if err := n.bind(); err != nil {
 		return err
 	}
-	for _, listener := range n.listeners {
-		n.onClose(listener.Close)
-	}
-
 	if n.config.ZooKeeperConnect != "" {
 		return n.startOnZooKeeper(ctx)
 	}
@@ -80,51 +49,50 @@ func (n *Node) start(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if n.config.IsBroker {
-		return n.startBroker(ctx, n.identity(), n.voterAddresses)
+	if !n.config.IsBroker {
+		return nil
 	}
+	if err := n.startBroker(n.identity(), n.voterAddresses); err != nil {
+		return err
+	}
+	// Clients are let in only once the broker knows the cluster and has opened its logs.
+	if err := n.membership.Join(ctx); err != nil {
+		return err
+	}
+	return n.serveClients()
+}
+
+// startBroker recovers the logs, and makes the parts that a request passes through.
+// Each is given the ones that it calls, so this is also a map of who calls whom.
+//
+// In Kafka: BrokerServer.startup. Lab 1.
+func (n *Node) startBroker(self metadata.Broker, controllers func() ([]string, error)) error {
+	cfg := n.config
+	scheduler := threads.NewScheduler(cfg.BackgroundThreads)
+	logManager, err := logs.OpenManager(n.folder, cfg, scheduler)
+	if err != nil {
+		scheduler.Stop()
+		return err
+	}
+	n.closers = append(n.closers, logManager.Close)
+	toController := peers.NewController(cfg.NodeID, controllers)
+	replicas := replication.NewManager(cfg, logManager, toController, scheduler)
+	groupCoordinator := groups.NewCoordinator(cfg, replicas, scheduler)
+	forwarder := peers.StartForwarder(toController)
+
+	n.membership = &lifecycle.Manager{
+		Config: cfg, Self: self, Folder: n.folder, Logs: logManager, Controller: toController,
+		Fail: n.fail, LogReports: replicas.LogReports,
+		Apply: func(image *metadata.Image) {
+			replicas.Apply(image)
+			groupCoordinator.Apply(image) // second, since a coordinator is the leader of an offsets partition
+		},
+	}
+	n.handlers = &apis.Handlers{
+		Config: cfg, Image: n.membership.Image, Replicas: replicas, Groups: groupCoordinator,
+		Quotas:    quotas.NewManager(cfg, n.membership.Image),
+		Forwarder: &apis.Forwarder{Channel: forwarder, Await: n.membership.Await},
+	}
+	n.onClose(replicas.Close, groupCoordinator.Close, scheduler.Stop, forwarder.Close, n.membership.Close)
 	return nil
 }
-
-// serve gives some listeners a request queue and a pool of handlers. The
-// controller's listeners have their own, so clients cannot crowd out a heartbeat.
-func (n *Node) serve(controllers bool, divert func(net.Conn)) error {
-	queue := threads.NewRequestQueue(n.config.QueuedMaxRequests)
-	n.queues = append(n.queues, queue)
-	n.onClose(threads.StartHandlers(queue, n.config.IOThreads, n.server.Handle).Stop)
-	for _, listener := range n.listeners {
-		if slices.Contains(n.config.ControllerListeners, listener.Listener) != controllers {
-			continue
-		}
-		n.onClose(listener.Close)
-		if err := listener.Serve(n.config, queue, divert); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (n *Node) onClose(stop func()) {
-	n.closers = append(n.closers, func() error { stop(); return nil })
-}
-
-// Close stops the node: the last part to start is the first to stop.
-func (n *Node) Close() (err error) {
-	for _, closer := range slices.Backward(n.closers) {
-		err = errors.Join(err, closer())
-	}
-	n.closers = nil
-	return err
-}
-
-// Failed delivers the reason when the node cannot go on. It must then be closed.
-func (n *Node) Failed() <-chan error { return n.failed }
-
-// Listeners returns the node's listeners, for looking at.
-func (n *Node) Listeners() []*listeners.Listener { return n.listeners }
-
-// Queues returns the node's request queues, for looking at.
-func (n *Node) Queues() []*threads.RequestQueue { return n.queues }
-
-// Server returns the parts that requests reach, for looking at.
-func (n *Node) Server() *apis.Server { return n.server }

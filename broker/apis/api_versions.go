@@ -1,11 +1,15 @@
 package apis
 
 import (
+	"errors"
+	"fmt"
 	"regexp"
+	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
 
@@ -16,25 +20,23 @@ var softwareName = regexp.MustCompile(`^[a-zA-Z0-9](?:[a-zA-Z0-9.-]*[a-zA-Z0-9])
 // brokers that are years apart get along.
 //
 // Version 3 adds the client's name, and the flexible encoding.
-func (s *Server) apiVersions(c *call, request *kmsg.ApiVersionsRequest) {
+func (s *Server) apiVersions(r *threads.Request, request *kmsg.ApiVersionsRequest) {
 	response := kmsg.NewPtrApiVersionsResponse()
 	if request.Version >= 3 && (!softwareName.MatchString(request.ClientSoftwareName) || !softwareName.MatchString(request.ClientSoftwareVersion)) {
 		response.ErrorCode = kerr.InvalidRequest.Code
-		c.reply(response)
+		r.Reply(response)
 		return
 	}
-	for _, api := range s.table {
-		if s.offers(c.Listener, api) {
-			response.ApiKeys = append(response.ApiKeys, versionsOf(api))
-		}
+	for _, api := range s.tables[r.Listener] {
+		response.ApiKeys = append(response.ApiKeys, versionsOf(api))
 	}
-	s.addFeatures(response, request.Version)
-	c.reply(response)
+	addFeatures(response, request.Version)
+	r.Reply(response)
 }
 
 // addFeatures names what a Kafka cluster can switch on and off (KIP-584). Here
 // there is one such thing, and it is always on.
-func (s *Server) addFeatures(response *kmsg.ApiVersionsResponse, version int16) {
+func addFeatures(response *kmsg.ApiVersionsResponse, version int16) {
 	const elr = "eligible.leader.replicas.version"
 	if version >= 4 { // older clients fail on a range that starts at 0
 		response.SupportedFeatures = []kmsg.ApiVersionsResponseSupportedFeature{{Name: elr, MinVersion: 0, MaxVersion: 1}}
@@ -43,16 +45,41 @@ func (s *Server) addFeatures(response *kmsg.ApiVersionsResponse, version int16) 
 	response.FinalizedFeatures = []kmsg.ApiVersionsResponseFinalizedFeature{{Name: elr, MinVersionLevel: 1, MaxVersionLevel: 1}}
 }
 
+// refuse ends a request that a listener does not serve. That costs its connection,
+// since without a known layout there is no place for an error. Only ApiVersions is
+// always answered.
+func refuse(r *threads.Request, api API, cause error) {
+	if errors.Is(cause, kerr.UnsupportedVersion) && api.Key == kmsg.ApiVersions {
+		apiVersionsTooNew(r, api)
+		return
+	}
+	r.Disconnect(cause)
+}
+
 // apiVersionsTooNew answers a client from the future in the one layout that every
 // client can read, and tells it which version to try instead.
-func (s *Server) apiVersionsTooNew(c *call, api API) {
-	header := c.Header
+func apiVersionsTooNew(r *threads.Request, api API) {
+	header := r.Header
 	header.Version = 0
-	c.Respond(wire.Encode(header, &kmsg.ApiVersionsResponse{
+	r.Respond(wire.Encode(header, &kmsg.ApiVersionsResponse{
 		ErrorCode: kerr.UnsupportedVersion.Code, ApiKeys: []kmsg.ApiVersionsResponseApiKey{versionsOf(api)},
 	}))
 }
 
 func versionsOf(api API) kmsg.ApiVersionsResponseApiKey {
 	return kmsg.ApiVersionsResponseApiKey{ApiKey: api.Key.Int16(), MinVersion: api.Min, MaxVersion: api.Max}
+}
+
+// find returns the row for a request, and an error unless its version is served.
+func find(table []API, listener string, header wire.Header) (API, error) {
+	i := slices.IndexFunc(table, func(api API) bool { return api.Key.Int16() == header.Key })
+	if i < 0 {
+		return API{}, fmt.Errorf("listener %s does not serve %s requests", listener, kmsg.NameForKey(header.Key))
+	}
+	api := table[i]
+	if header.Version < api.Min || header.Version > api.Max {
+		return api, wire.Errorf(kerr.UnsupportedVersion, "version %d of %s was sent, and versions %d to %d are served",
+			header.Version, api.Key.Name(), api.Min, api.Max)
+	}
+	return api, nil
 }

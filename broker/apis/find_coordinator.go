@@ -8,7 +8,7 @@ import (
 
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
-	"glassbroker/broker/offsets"
+	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
 
@@ -18,48 +18,51 @@ const (
 	forTransaction = 1
 )
 
-// findCoordinator names the broker that serves a group. It is a consumer's first
-// request about its group, and the first one ever creates __consumer_offsets.
+// findCoordinator names the broker that serves a group.
 //
 // Version 1 adds transactions, and 4 asks about many groups at once.
-func (s *Server) findCoordinator(c *call, request *kmsg.FindCoordinatorRequest) {
+func (h *Handlers) findCoordinator(r *threads.Request, request *kmsg.FindCoordinatorRequest) {
 	response := request.ResponseKind().(*kmsg.FindCoordinatorResponse)
 	keys := request.CoordinatorKeys
 	if request.Version < 4 {
 		keys = []string{request.CoordinatorKey}
 	}
-	image := s.Image()
-	refusal := s.refuseCoordinator(c, image, request.CoordinatorType)
+	image := h.Image()
+	refusal := h.refuseCoordinator(r, request.CoordinatorType)
 	for _, key := range keys {
 		found, err := kmsg.FindCoordinatorResponseCoordinator{Key: key, NodeID: -1, Port: -1}, refusal
 		if err == nil {
-			partitions := image.Topics[metadata.OffsetsTopic].Partitions
-			leader := partitions[offsets.PartitionFor(key, len(partitions))].Leader
-			if endpoint, ok := image.Brokers[leader].Endpoint(c.Listener); ok && image.Alive(leader) {
-				found.NodeID, found.Host, found.Port = leader, endpoint.Host, endpoint.Port
-			} else {
-				err = kerr.CoordinatorNotAvailable
-			}
+			err = h.locateCoordinator(image, r.Listener, &found)
 		}
 		found.ErrorCode, found.ErrorMessage = wire.Code(err), wire.Message(err)
 		response.Coordinators = append(response.Coordinators, found)
 		response.NodeID, response.Host, response.Port = found.NodeID, found.Host, found.Port
 		response.ErrorCode, response.ErrorMessage = found.ErrorCode, found.ErrorMessage
 	}
-	c.reply(response)
+	r.Reply(response)
 }
 
-func (s *Server) refuseCoordinator(c *call, image *metadata.Image, purpose int8) error {
+func (h *Handlers) locateCoordinator(image *metadata.Image, listener string, found *kmsg.FindCoordinatorResponseCoordinator) error {
+	broker, err := h.coordinatorOf(image, found.Key)
+	if err != nil {
+		return err
+	}
+	endpoint, advertised := broker.Endpoint(listener)
+	if !advertised {
+		return kerr.CoordinatorNotAvailable
+	}
+	found.NodeID, found.Host, found.Port = broker.ID, endpoint.Host, endpoint.Port
+	return nil
+}
+
+func (h *Handlers) refuseCoordinator(r *threads.Request, purpose int8) error {
 	switch {
 	case purpose == forTransaction:
-		s.advice.Log(c.ClientID, events.Groups.Warn("transactions-refused",
-			"{client} has a transactional.id, and this broker has no transactions", "client", c.ClientID))
-		return wire.Errorf(noTransactions(c), "Glassbroker does not support transactions: remove transactional.id from the producer's settings")
+		h.advice.Log(r.ClientID, events.Groups.Warn("transactions-refused",
+			"{client} has a transactional.id, and this broker has no transactions", "client", r.ClientID))
+		return wire.Errorf(noTransactions(r), "Glassbroker does not support transactions: remove transactional.id from the producer's settings")
 	case purpose != forGroup:
 		return wire.Errorf(kerr.InvalidRequest, "coordinator type %d is not supported", purpose)
-	case image.Topics[metadata.OffsetsTopic] == nil:
-		_ = s.autoCreate(metadata.OffsetsTopic) // its error is for a client that asked for the topic
-		return kerr.CoordinatorNotAvailable
 	}
 	return nil
 }
@@ -71,8 +74,8 @@ func (s *Server) refuseCoordinator(c *call, image *metadata.Image, purpose int8)
 // the transactional id. Java, though, drops the message beside that very code and
 // shows it beside the other. Its default client ids give it away, and a wrong
 // guess changes only the wording.
-func noTransactions(c *call) *kerr.Error {
-	if c.Version >= 4 && strings.Contains(c.ClientID, "producer") && !strings.HasPrefix(c.ClientID, "kafka-python") {
+func noTransactions(r *threads.Request) *kerr.Error {
+	if r.Version >= 4 && strings.Contains(r.ClientID, "producer") && !strings.HasPrefix(r.ClientID, "kafka-python") {
 		return kerr.ClusterAuthorizationFailed
 	}
 	return kerr.TransactionalIDAuthorizationFailed

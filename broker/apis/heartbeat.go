@@ -4,6 +4,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/groups"
+	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
 
@@ -11,9 +12,9 @@ import (
 // here: it is the call to join again.
 //
 // Version 3 adds static members.
-func (s *Server) heartbeat(c *call, request *kmsg.HeartbeatRequest) {
+func (h *Handlers) heartbeat(r *threads.Request, request *kmsg.HeartbeatRequest) {
 	response := request.ResponseKind().(*kmsg.HeartbeatResponse)
 	member := groups.Identity{ID: request.MemberID, InstanceID: request.InstanceID}
-	response.ErrorCode = wire.Code(s.Groups.Heartbeat(request.Group, member, request.Generation))
-	c.reply(response)
+	response.ErrorCode = wire.Code(h.Groups.Heartbeat(request.Group, member, request.Generation))
+	r.Reply(response)
 }

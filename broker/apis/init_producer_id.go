@@ -7,19 +7,20 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
 
 // initProducerID gives an idempotent producer the id under which it will number
 // its batches. It gets a new one each time it starts, so idempotence covers the
 // client's own retries and not an application that sends again after a restart.
-func (s *Server) initProducerID(c *call, request *kmsg.InitProducerIDRequest) {
+func (h *Handlers) initProducerID(r *threads.Request, request *kmsg.InitProducerIDRequest) {
 	reply := func(id int64, err error) {
 		response := &kmsg.InitProducerIDResponse{ProducerID: id}
 		if err != nil {
 			response.ErrorCode, response.ProducerID, response.ProducerEpoch = wire.Code(err), -1, -1
 		}
-		c.reply(response)
+		r.Reply(response)
 	}
 	switch {
 	case request.TransactionalID != nil && *request.TransactionalID != "":
@@ -27,7 +28,7 @@ func (s *Server) initProducerID(c *call, request *kmsg.InitProducerIDRequest) {
 	case request.TransactionalID != nil || (request.ProducerID == -1) != (request.ProducerEpoch == -1):
 		reply(-1, kerr.InvalidRequest)
 	default:
-		s.nextProducerID(reply)
+		h.nextProducerID(reply)
 	}
 }
 
@@ -37,16 +38,16 @@ type producerIDs struct {
 	next, end int64
 }
 
-func (s *Server) nextProducerID(done func(int64, error)) {
-	if id, left := s.producerIDs.take(nil); left {
+func (h *Handlers) nextProducerID(done func(int64, error)) {
+	if id, left := h.producerIDs.take(nil); left {
 		done(id, nil)
 		return
 	}
-	self := s.Image().Brokers[s.Config.NodeID]
+	self := h.Image().Brokers[h.Config.NodeID]
 	request := &kmsg.AllocateProducerIDsRequest{BrokerID: self.ID, BrokerEpoch: self.Epoch}
-	s.Forwarder.Send(request, shortestForward, func(_ context.Context, response kmsg.Response, err error) {
+	h.Forwarder.Channel.Send(request, shortestForward, func(_ context.Context, response kmsg.Response, err error) {
 		block, _ := response.(*kmsg.AllocateProducerIDsResponse)
-		if id, left := s.producerIDs.take(block); err == nil && left {
+		if id, left := h.producerIDs.take(block); err == nil && left {
 			done(id, nil)
 		} else {
 			done(-1, kerr.CoordinatorLoadInProgress) // which clients retry

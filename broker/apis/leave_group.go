@@ -5,7 +5,9 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/groups"
+	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
 
@@ -13,17 +15,17 @@ import (
 // without a poll.
 //
 // Version 3 names many members, for operators, and 5 adds the client's reason.
-func (s *Server) leaveGroup(c *call, request *kmsg.LeaveGroupRequest) {
+func (h *Handlers) leaveGroup(r *threads.Request, request *kmsg.LeaveGroupRequest) {
 	if request.Version < 3 {
 		request.Members = []kmsg.LeaveGroupRequestMember{{MemberID: request.MemberID}}
 	}
 	var leavers []groups.Leaver
 	for _, member := range request.Members {
 		leavers = append(leavers, groups.Leaver{
-			Identity: groups.Identity{ID: member.MemberID, InstanceID: member.InstanceID}, Reason: valueOf(member.Reason),
+			Identity: groups.Identity{ID: member.MemberID, InstanceID: member.InstanceID}, Reason: fields.Text(member.Reason),
 		})
 	}
-	s.Groups.Leave(request.Group, leavers, func(errs []error, err error) {
+	h.Groups.Leave(request.Group, leavers, func(errs []error, err error) {
 		response := request.ResponseKind().(*kmsg.LeaveGroupResponse)
 		if request.Version < 3 {
 			err = cmp.Or(err, errs[0])
@@ -35,6 +37,6 @@ func (s *Server) leaveGroup(c *call, request *kmsg.LeaveGroupRequest) {
 				})
 			}
 		}
-		c.reply(response)
+		r.Reply(response)
 	})
 }

@@ -6,9 +6,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/replication"
+	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
 
@@ -17,16 +19,16 @@ import (
 //
 // Version 4 adds leader epochs, 5 an error for a leader that is not sure yet, and
 // 7 the record with the greatest timestamp. Later ones are for tiered storage.
-func (s *Server) listOffsets(c *call, request *kmsg.ListOffsetsRequest) {
+func (h *Handlers) listOffsets(r *threads.Request, request *kmsg.ListOffsetsRequest) {
 	response := &kmsg.ListOffsetsResponse{}
-	named := seen[metadata.TopicPartition]{} // the topic may be repeated too
+	named := fields.Seen[metadata.TopicPartition]{} // the topic may be repeated too
 	for _, topic := range request.Topics {
 		answers := kmsg.ListOffsetsResponseTopic{Topic: topic.Topic}
-		repeated := repeats(topic.Partitions, func(p kmsg.ListOffsetsRequestTopicPartition) int32 { return p.Partition })
+		repeated := fields.Repeats(topic.Partitions, func(p kmsg.ListOffsetsRequestTopicPartition) int32 { return p.Partition })
 		for _, wanted := range topic.Partitions {
 			found, err := replication.NotFound, error(kerr.InvalidRequest)
-			if !repeated[wanted.Partition] && !named.again(metadata.TopicPartition{Topic: topic.Topic, Partition: wanted.Partition}) {
-				found, err = s.findOffset(topic.Topic, wanted, request.Version)
+			if !repeated[wanted.Partition] && !named.Again(metadata.TopicPartition{Topic: topic.Topic, Partition: wanted.Partition}) {
+				found, err = h.findOffset(topic.Topic, wanted, request.Version)
 			}
 			answers.Partitions = append(answers.Partitions, kmsg.ListOffsetsResponseTopicPartition{
 				Partition: wanted.Partition, ErrorCode: wire.Code(err),
@@ -35,14 +37,14 @@ func (s *Server) listOffsets(c *call, request *kmsg.ListOffsetsRequest) {
 		}
 		response.Topics = append(response.Topics, answers)
 	}
-	c.reply(response)
+	r.Reply(response)
 }
 
-func (s *Server) findOffset(topic string, wanted kmsg.ListOffsetsRequestTopicPartition, version int16) (logs.Found, error) {
+func (h *Handlers) findOffset(topic string, wanted kmsg.ListOffsetsRequestTopicPartition, version int16) (logs.Found, error) {
 	if wanted.Timestamp < replication.MaxTimestamp || wanted.Timestamp == replication.MaxTimestamp && version < 7 {
 		return replication.NotFound, kerr.UnsupportedVersion
 	}
-	partition, err := s.Replicas.Partition(metadata.TopicPartition{Topic: topic, Partition: wanted.Partition})
+	partition, err := h.Replicas.Partition(metadata.TopicPartition{Topic: topic, Partition: wanted.Partition})
 	if err != nil {
 		return replication.NotFound, err
 	}

@@ -8,8 +8,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/groups"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/offsets"
+	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
 
@@ -18,28 +21,26 @@ import (
 //
 // Version 5 drops the retention time, 6 adds the leader epoch, 7 static members,
 // 9 GROUP_ID_NOT_FOUND, and 10 names topics by id.
-func (s *Server) offsetCommit(c *call, request *kmsg.OffsetCommitRequest) {
-	commit := groups.CommitRequest{
-		Identity:   groups.Identity{ID: request.MemberID, InstanceID: request.InstanceID},
-		Generation: request.Generation, Retention: time.Duration(request.RetentionTimeMillis) * time.Millisecond,
-	}
-	image, unknown := s.Image(), groups.Outcome{}
+func (h *Handlers) offsetCommit(r *threads.Request, request *kmsg.OffsetCommitRequest) {
+	member := groups.Identity{ID: request.MemberID, InstanceID: request.InstanceID}
+	commit := offsets.CommitRequest{Group: request.Group, Retention: time.Duration(request.RetentionTimeMillis) * time.Millisecond}
+	image, unknown := h.Image(), offsets.PartitionErrors{}
 	for i := range request.Topics {
 		topic := &request.Topics[i]
-		name, err := topicName(image, topic.Topic, topic.TopicID, request.Version >= 10)
+		name, err := fields.TopicName(image, topic.Topic, topic.TopicID, request.Version >= 10)
 		topic.Topic = name
 		for _, p := range topic.Partitions {
 			partition := metadata.TopicPartition{Topic: topic.Topic, Partition: p.Partition}
 			if _, exists := image.Partition(partition); exists {
-				commit.Offsets = append(commit.Offsets, groups.Offset{
-					Partition: partition, Offset: p.Offset, LeaderEpoch: p.LeaderEpoch, Metadata: valueOf(p.Metadata),
+				commit.Offsets = append(commit.Offsets, offsets.Offset{
+					Partition: partition, Offset: p.Offset, LeaderEpoch: p.LeaderEpoch, Metadata: fields.Text(p.Metadata),
 				})
 			} else {
 				unknown[partition] = cmp.Or[error](err, kerr.UnknownTopicOrPartition)
 			}
 		}
 	}
-	respond := func(outcome groups.Outcome, err error) {
+	respond := func(failures offsets.PartitionErrors, err error) {
 		if errors.Is(err, kerr.GroupIDNotFound) && request.Version < 9 {
 			err = kerr.IllegalGeneration
 		}
@@ -49,16 +50,17 @@ func (s *Server) offsetCommit(c *call, request *kmsg.OffsetCommitRequest) {
 			for _, p := range topic.Partitions {
 				partition := metadata.TopicPartition{Topic: topic.Topic, Partition: p.Partition}
 				answer.Partitions = append(answer.Partitions, kmsg.OffsetCommitResponseTopicPartition{
-					Partition: p.Partition, ErrorCode: wire.Code(cmp.Or(unknown[partition], err, outcome[partition])),
+					Partition: p.Partition, ErrorCode: wire.Code(cmp.Or(unknown[partition], err, failures[partition])),
 				})
 			}
 			response.Topics = append(response.Topics, answer)
 		}
-		c.reply(response)
+		r.Reply(response)
 	}
 	if len(commit.Offsets) == 0 {
 		respond(nil, nil)
 		return
 	}
-	s.Groups.Commit(request.Group, commit, respond)
+	// The request parks as an acks=all Produce does, and is finished in the same way.
+	h.Groups.Commit(member, request.Generation, commit, respond)
 }

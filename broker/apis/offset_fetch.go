@@ -5,8 +5,10 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/offsets"
+	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
 
@@ -15,13 +17,13 @@ import (
 //
 // Version 2 lets null topics mean all, and adds an error for the whole group.
 // Version 5 adds the leader epoch, 8 asks about many groups, and 10 names topics by id.
-func (s *Server) offsetFetch(c *call, request *kmsg.OffsetFetchRequest) {
+func (h *Handlers) offsetFetch(r *threads.Request, request *kmsg.OffsetFetchRequest) {
 	response := request.ResponseKind().(*kmsg.OffsetFetchResponse)
 	if request.Version >= 8 {
-		for _, group := range distinctBy(request.Groups, func(g kmsg.OffsetFetchRequestGroup) string { return g.Group }) {
-			response.Groups = append(response.Groups, s.fetchCommits(request.Version, group))
+		for _, group := range fields.DistinctBy(request.Groups, func(g kmsg.OffsetFetchRequestGroup) string { return g.Group }) {
+			response.Groups = append(response.Groups, h.fetchCommits(request.Version, group))
 		}
-		c.reply(response)
+		r.Reply(response)
 		return
 	}
 
@@ -32,7 +34,7 @@ func (s *Server) offsetFetch(c *call, request *kmsg.OffsetFetchRequest) {
 	for _, topic := range request.Topics {
 		group.Topics = append(group.Topics, kmsg.OffsetFetchRequestGroupTopic{Topic: topic.Topic, Partitions: topic.Partitions})
 	}
-	answer := s.fetchCommits(request.Version, group)
+	answer := h.fetchCommits(request.Version, group)
 	response.ErrorCode = answer.ErrorCode
 	for _, topic := range answer.Topics {
 		older := kmsg.OffsetFetchResponseTopic{Topic: topic.Topic}
@@ -41,20 +43,20 @@ func (s *Server) offsetFetch(c *call, request *kmsg.OffsetFetchRequest) {
 		}
 		response.Topics = append(response.Topics, older)
 	}
-	c.reply(response)
+	r.Reply(response)
 }
 
-func (s *Server) fetchCommits(version int16, request kmsg.OffsetFetchRequestGroup) kmsg.OffsetFetchResponseGroup {
-	image := s.Image()
+func (h *Handlers) fetchCommits(version int16, request kmsg.OffsetFetchRequestGroup) kmsg.OffsetFetchResponseGroup {
+	image := h.Image()
 	var asked []metadata.TopicPartition
 	for i := range request.Topics {
 		topic := &request.Topics[i]
-		topic.Topic, _ = topicName(image, topic.Topic, topic.TopicID, version >= 10) // reported below
+		topic.Topic, _ = fields.TopicName(image, topic.Topic, topic.TopicID, version >= 10) // reported below
 		for _, index := range topic.Partitions {
 			asked = append(asked, metadata.TopicPartition{Topic: topic.Topic, Partition: index})
 		}
 	}
-	commits, err := s.Groups.Committed(request.Group, asked)
+	commits, err := h.Groups.Committed(request.Group, asked)
 	answer := kmsg.OffsetFetchResponseGroup{Group: request.Group, ErrorCode: wire.Code(err)}
 	if err != nil && version >= 2 {
 		return answer
@@ -65,7 +67,7 @@ func (s *Server) fetchCommits(version int16, request kmsg.OffsetFetchRequestGrou
 	answered := map[metadata.TopicPartition]bool{}
 	for _, topic := range request.Topics {
 		found := kmsg.OffsetFetchResponseGroupTopic{Topic: topic.Topic, TopicID: topic.TopicID}
-		_, unknown := topicName(image, topic.Topic, topic.TopicID, version >= 10)
+		_, unknown := fields.TopicName(image, topic.Topic, topic.TopicID, version >= 10)
 		for _, index := range topic.Partitions {
 			partition := metadata.TopicPartition{Topic: topic.Topic, Partition: index}
 			if answered[partition] {

@@ -1,7 +1,6 @@
 package apis
 
 import (
-	"crypto/sha256"
 	"slices"
 	"sync"
 
@@ -57,15 +56,4 @@ func (f *forwardedRequests) finish(request *forwardedRequest, response []byte) {
 	for _, respond := range waiting {
 		respond(response)
 	}
-}
-
-// newTopicID is the same for each copy of a forwarded request. A controller that
-// took over between two copies thereby knows the topic for the request's own.
-func (c *call) newTopicID(name string) metadata.UUID {
-	if c.id == (metadata.UUID{}) {
-		return metadata.NewUUID()
-	}
-	hash := sha256.Sum256(append(c.id[:], name...))
-	hash[0] &= 0x7f // so that it is not spelt with a dash in front
-	return metadata.UUID(hash[:16])
 }

@@ -1,136 +1,74 @@
 package apis
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"slices"
 	"sync"
 
-	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kmsg"
-
 	"glassbroker/broker/config"
-	"glassbroker/broker/controller"
 	"glassbroker/broker/events"
 	"glassbroker/broker/groups"
-	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
-	"glassbroker/broker/peers"
-	"glassbroker/broker/quorum"
+	"glassbroker/broker/quotas"
 	"glassbroker/broker/replication"
 	"glassbroker/broker/threads"
-	"glassbroker/broker/wire"
 )
 
-// Server is everything that a handler can reach.
+// Server passes each request to the handler of its API.
 type Server struct {
-	Config *config.Broker
-	Folder *logs.DataFolder
+	// tables has the APIs that each listener offers. A client that could send a
+	// broker's heartbeat could move any leader, so not all are offered everywhere.
+	tables map[string][]API
+}
 
-	// These are set on a broker.
-	Image     func() *metadata.Image
-	Await     func(context.Context, func(*metadata.Image) bool) error
+// Handle is what every handler thread runs, for every request.
+//
+// In Kafka: KafkaApis.handle. Lab 1.
+func (s *Server) Handle(r *threads.Request) {
+	api, err := find(s.tables[r.Listener], r.Listener, r.Header)
+	if err != nil {
+		refuse(r, api, err)
+		return
+	}
+	request, err := r.Decode()
+	if err != nil {
+		r.Disconnect(err)
+		return
+	}
+	api.handle(r, request)
+}
+
+// Handlers is what the requests of producers and consumers can reach on a broker.
+type Handlers struct {
+	Config    *config.Broker
+	Image     func() *metadata.Image // the latest that this broker knows of the cluster
 	Replicas  *replication.Manager
 	Groups    *groups.Coordinator
-	Forwarder *peers.Forwarder
+	Quotas    *quotas.Manager
+	Forwarder *Forwarder // takes requests to the controller
 
-	// These are set on a node that can be the controller; Quorum on Raft only.
-	Controller *controller.Controller
-	Quorum     *quorum.Store
-
-	// unreachable is set on the stand-in that answers when no controller does.
-	unreachable error
-
-	table       []API
 	producerIDs producerIDs
-	quotas      quotas
-	forwarded   forwardedRequests
 	creating    sync.Map // the topics that are being created automatically
 	advice      events.Once
 }
 
-// NewServer returns a server whose other fields are for the caller to fill in.
-func NewServer(cfg *config.Broker) *Server { return &Server{Config: cfg, table: Table()} }
-
-// call is a request that is being handled.
-type call struct {
-	*threads.Request
-	// reply sends the response. It may be called later, and from any thread.
-	reply func(kmsg.Response)
-	// id is set on a request that a broker has forwarded.
-	id metadata.UUID
-}
-
-// Handle is what every handler thread runs. A request that cannot be understood
-// costs its connection: without a known layout there is no place for an error.
+// table is the APIs of producers and consumers, each with the oldest and the newest
+// version that is served. A client takes the newest as a promise, so it is the last
+// one whose features exist here.
 //
-// In Kafka: KafkaApis.handle. Lab 1.
-func (s *Server) Handle(r *threads.Request) {
-	c := &call{Request: r, reply: func(response kmsg.Response) { r.Respond(wire.Encode(r.Header, response)) }}
-	api, request, err := s.decode(r, r.Header, r.Body)
-	switch {
-	case errors.Is(err, kerr.UnsupportedVersion) && api.Key == kmsg.ApiVersions:
-		s.apiVersionsTooNew(c, api)
-	case err != nil:
-		r.Disconnect(err)
-	case s.isControllerListener(r.Listener) || api.Route == Internal:
-		api.handleWith(s, c, request)
-	case s.Image().Version == 0:
-		r.Disconnect(nil) // on ZooKeeper the port opens before this broker knows anything
-	case api.Route == Forwarded:
-		s.forward(c, api, request)
-	default:
-		api.handleWith(s, c, request)
+// h.produce, with no brackets, is a method reference: h::produce in Java.
+func (h *Handlers) table() []API {
+	return []API{
+		row(0, 13, h.produce),
+		row(4, 15, h.fetch),
+		row(1, 7, h.listOffsets),
+		row(0, 13, h.metadata),
+		row(0, 5, h.initProducerID),
+		row(2, 4, h.offsetForLeaderEpoch),
+		row(0, 4, h.findCoordinator), // 5 and 6 are for transactions and share groups
+		row(0, 9, h.joinGroup),
+		row(0, 5, h.syncGroup),
+		row(0, 4, h.heartbeat),
+		row(0, 5, h.leaveGroup),
+		row(2, 10, h.offsetCommit),
+		row(1, 10, h.offsetFetch),
 	}
-}
-
-func (s *Server) decode(r *threads.Request, header wire.Header, body []byte) (API, kmsg.Request, error) {
-	i := slices.IndexFunc(s.table, func(api API) bool { return api.Key.Int16() == header.Key })
-	if i < 0 || !s.offers(r.Listener, s.table[i]) {
-		return API{}, nil, fmt.Errorf("listener %s does not serve %s requests", r.Listener, kmsg.NameForKey(header.Key))
-	}
-	api := s.table[i]
-	if header.Version < api.Min || header.Version > api.Max {
-		return api, nil, wire.Errorf(kerr.UnsupportedVersion, "version %d of %s was sent, and versions %d to %d are served",
-			header.Version, api.Key.Name(), api.Min, api.Max)
-	}
-	request, err := wire.Decode(header, body)
-	if err != nil {
-		return api, nil, err
-	}
-	weight, err := wire.Weigh(request)
-	if err != nil {
-		return api, nil, err
-	}
-	return api, request, r.Reserve(weight)
-}
-
-// offers says which requests a listener takes. A client that could send a
-// broker's heartbeat could move any leader, so those stay off client listeners.
-func (s *Server) offers(listener string, api API) bool {
-	switch {
-	case s.isControllerListener(listener):
-		return api.Route != Served || api.Key == kmsg.ApiVersions || api.Key == kmsg.DescribeCluster
-	case api.Key == kmsg.DescribeQuorum:
-		return s.Config.ZooKeeperConnect == ""
-	case api.Route == Internal:
-		return s.Config.ZooKeeperConnect != "" && listener == s.Config.InterBrokerListener
-	}
-	return true
-}
-
-func (s *Server) isControllerListener(name string) bool {
-	return slices.Contains(s.Config.ControllerListeners, name)
-}
-
-// topicName resolves a topic that newer versions of a request give by id.
-func topicName(image *metadata.Image, name string, id metadata.UUID, byID bool) (string, error) {
-	if !byID {
-		return name, nil
-	}
-	if topic := image.TopicByID(id); topic != nil {
-		return topic.Name, nil
-	}
-	return "", kerr.UnknownTopicID
 }

@@ -6,13 +6,14 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/groups"
+	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
 
 // syncGroup waits for the leader's assignment, and gives the member its share.
 //
 // Version 3 adds static members, and 5 repeats the protocol as a check.
-func (s *Server) syncGroup(c *call, request *kmsg.SyncGroupRequest) {
+func (h *Handlers) syncGroup(r *threads.Request, request *kmsg.SyncGroupRequest) {
 	sync := groups.SyncRequest{
 		Identity:   groups.Identity{ID: request.MemberID, InstanceID: request.InstanceID},
 		Generation: request.Generation, ProtocolType: request.ProtocolType, Protocol: request.Protocol,
@@ -21,13 +22,15 @@ func (s *Server) syncGroup(c *call, request *kmsg.SyncGroupRequest) {
 	for _, share := range request.GroupAssignment {
 		sync.Assignments[share.MemberID] = bytes.Clone(share.MemberAssignment)
 	}
-	c.IfAbandoned(func() { c.Disconnect(nil) }) // the member stays until its session ends
-	s.Groups.Sync(request.Group, sync, func(result groups.SyncResult, err error) {
+	r.IfAbandoned(func() { r.Disconnect(nil) }) // the member stays until its session ends
+	// The request parks in its group. It is finished by the thread that moves the high
+	// watermark past the record of the leader's assignment.
+	h.Groups.Sync(request.Group, sync, func(result groups.SyncResult, err error) {
 		response := request.ResponseKind().(*kmsg.SyncGroupResponse)
 		response.ErrorCode, response.MemberAssignment = wire.Code(err), result.Assignment
 		if err == nil {
 			response.ProtocolType, response.Protocol = &result.ProtocolType, &result.Protocol
 		}
-		c.reply(response)
+		r.Reply(response)
 	})
 }

@@ -10,23 +10,50 @@
 //	topic ──▶ this broker ──▶ all brokers ──▶ what Load read ──▶ default
 //	└─────── in the metadata image ──────┘
 //
-// Files, in reading order:
+// A file says log.retention.ms=60000, and somebody once set retention.ms=5000 on the topic
+// orders. That topic keeps five seconds, whatever the file is changed to.
 //
-//	table.go, table_topic.go   every setting: type, default, meaning and lab
-//	setting.go                 what makes a value right
-//	sources.go                 the file, the variables and the overrides
-//	load.go, broker.go         from those to a Broker, or to all that is wrong
-//	identity.go                the node's id and its data folder
-//	roles.go                   broker, controller or both, and the quorum
-//	listeners.go, endpoints.go where to bind, and what clients are told
-//	unused.go, nearest.go      names that do nothing here, and why
-//	topic.go, describe.go      the value in force, and where it came from
-//	change.go, check.go        changes while the cluster runs, and which may be made
+// # Invariants
 //
-// The package owns no state. A Broker never changes, so any goroutine may read it.
+//   - A setting is declared once, as a field of Broker or of Topic.
+//   - Every value in a Broker or an image has passed its check.
+//   - A name that does nothing is reported, and never ignored in silence.
 //
-// In Kafka: ConfigDef, KafkaConfig, LogConfig and DynamicBrokerConfig. Lab 6.
+// The package owns no state. A Broker never changes, so any thread may read it.
+//
+// # Read
+//
+//	levels.go          which of several values is in force
+//	explain_unused.go  a name that does nothing
+//
+// # Skip
+//
+//	broker_settings.go  the settings that are read once: look them up here
+//	topic_settings.go   the settings of a topic
+//	quotas.go           the settings of a client
+//	declarations.go     reading those declarations
+//	setting.go          what makes a value right
+//	sources.go          the file, the variables and the overrides
+//	load.go             from those to a Broker, or to all that is wrong
+//	identity.go         the node's id and its data folder
+//	roles.go            broker, controller or both, and the quorum
+//	listeners.go        where to bind, and what clients are told
+//	endpoints.go        parsing addresses
+//	unused.go           Kafka's other settings
+//	nearest.go          what a misspelt name was meant to be
+//	topic.go            a topic's settings in force
+//	describe.go         a value, and where it came from
+//	change.go           changes while the cluster runs
+//	check.go            which of them may be made
+//
+// # In Kafka
+//
+// ConfigDef, KafkaConfig, LogConfig and DynamicBrokerConfig. Lab 6.
 //
 // Left out: more than one log folder, config providers, and changing threads or
 // listeners without a restart.
+//
+// The designs behind its rules: [KIP-226].
+//
+// [KIP-226]: https://cwiki.apache.org/confluence/display/KAFKA/KIP-226+-+Dynamic+Broker+Configuration
 package config

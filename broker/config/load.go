@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -187,4 +188,14 @@ func (l *loader) problem(name, format string, arguments ...any) {
 		subject = fmt.Sprintf("%s=%s (the default)", name, l.get(name))
 	}
 	l.problems = append(l.problems, fmt.Errorf("%s: %s", subject, fmt.Sprintf(format, arguments...)))
+}
+
+// fill copies the settings that need no more than their own check.
+func (l *loader) fill(b *Broker) {
+	for _, section := range Sections {
+		for _, setting := range section.Settings {
+			setting.fill(b, l.get(setting.Name))
+		}
+	}
+	b.ZooKeeperConnectTimeout = cmp.Or(b.ZooKeeperConnectTimeout, b.ZooKeeperSessionTimeout)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// Setting is one row of the table.
+// Setting is what is declared about one setting.
 type Setting struct {
 	Name            string
 	Type            kmsg.ConfigType
@@ -20,6 +20,8 @@ type Setting struct {
 	Allowed         Allowed
 	Lab             int // the lab and chapter that explain it
 	English, Korean string
+
+	field int // the number of the field that is filled in with it, or -1
 }
 
 // Allowed narrows a setting's type. The zero value allows all of it.
@@ -38,20 +40,7 @@ const (
 	double  = kmsg.ConfigTypeDouble
 )
 
-var (
-	anything = Allowed{}
-	bits     = map[kmsg.ConfigType]int{short: 16, integer: 32, long: 64}
-)
-
-func atLeast(least int64) Allowed       { return Allowed{Min: &least} }
-func between(least, most int64) Allowed { return Allowed{Min: &least, Max: &most} }
-func oneOf(choices ...string) Allowed   { return Allowed{OneOf: choices} }
-
-// Lookup finds the row for a name that a broker's file may hold.
-func Lookup(name string) (Setting, bool) {
-	setting, found := byName[name]
-	return setting, found
-}
+var bits = map[kmsg.ConfigType]int{short: 16, integer: 32, long: 64}
 
 var byName = func() map[string]Setting {
 	settings := map[string]Setting{}
@@ -141,8 +130,6 @@ func (v value) float() float64 {
 }
 
 func (v value) list() []string { return Split(string(v)) }
-
-func (v value) ms() time.Duration { return v.duration(time.Millisecond) }
 
 // duration stops at the longest Duration, 292 years. Kafka says "never" with the
 // largest long of milliseconds, which would overflow into a negative time.

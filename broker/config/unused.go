@@ -2,13 +2,10 @@ package config
 
 import (
 	_ "embed"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-
-	"glassbroker/broker/events"
 )
 
 // unused.txt names the rest of Kafka's broker settings, apart from the families
@@ -41,29 +38,6 @@ var replaced = map[string]string{
 	"cluster.id": "the variable CLUSTER_ID",
 }
 
-// explainUnused says why a name that is not in the table does nothing. Kafka
-// ignores it in silence. The value is never shown, since it may be a password.
-func (l *loader) explainUnused(property Property) {
-	name, where := property.Name, property.Where
-	warn := func(event events.Event) { l.warnings = append(l.warnings, event) }
-	switch {
-	case name == "authorizer.class.name" && property.Value != "":
-		l.problems = append(l.problems, fmt.Errorf("%s: %s: this broker has no ACLs and would let everybody in. Remove the setting", where, name))
-	case slices.Contains(unusedNames, name) || unusedFamilies.MatchString(name):
-		warn(events.Server.Warn("setting-unused", "{where}: Kafka has {setting}, but this broker does not act on it",
-			"where", where, "setting", name))
-	case strings.HasPrefix(name, "confluent."):
-		warn(events.Server.Warn("setting-of-confluent", "{where}: {setting} belongs to Confluent's products, not to Apache Kafka, and does nothing",
-			"where", where, "setting", name))
-	case meant(name) != "":
-		warn(events.Server.Warn("setting-misnamed", "{where}: {setting} is not a broker setting and does nothing. Did you mean {meant}?",
-			"where", where, "setting", name, "meant", meant(name)))
-	default:
-		warn(events.Server.Warn("setting-unknown", "{where}: {setting} is not a broker setting and does nothing",
-			"where", where, "setting", name))
-	}
-}
-
 func meant(name string) string {
 	if setting, found := byTopicName[name]; found {
 		return setting.Name
@@ -75,3 +49,5 @@ func meant(name string) string {
 	name = strings.TrimPrefix(settingName(name), "cfg.")
 	return Nearest(name, append(slices.Sorted(maps.Keys(byName)), unusedNames...))
 }
+
+const largestLong = "9223372036854775807"

@@ -67,7 +67,7 @@ func crashed(r *metadata.Registration) { r.PreviousEpoch = -1 }
 
 func (b *bench) takeOver() {
 	b.sessions = NewSessions(9*time.Second, b.sessions.now)
-	_ = b.decide(func(d *Decision) error { d.Found(); return nil })
+	_ = b.decide(func(d *Decision) error { d.Bootstrap(); return nil })
 }
 
 func (b *bench) configure(name, value string) {
@@ -96,14 +96,14 @@ func (b *bench) create(replicas ...int32) {
 	}))
 }
 
-func (b *bench) proposal(isr ...int32) func(*Decision) error {
+func (b *bench) change(isr ...int32) func(*Decision) error {
 	state := b.state()
-	proposal := Proposal{metadata.UUID{1}, 0, state.LeaderEpoch, state.PartitionEpoch, isr, map[int32]int64{}}
+	change := ISRChange{metadata.UUID{1}, 0, state.LeaderEpoch, state.PartitionEpoch, isr, map[int32]int64{}}
 	for id, broker := range b.image.Brokers {
-		proposal.BrokerEpochs[id] = broker.Epoch
+		change.BrokerEpochs[id] = broker.Epoch
 	}
 	return func(d *Decision) error {
-		return d.AlterISR(state.Leader, proposal.BrokerEpochs[state.Leader], proposal)
+		return d.AlterPartition(state.Leader, change.BrokerEpochs[state.Leader], change)
 	}
 }
 

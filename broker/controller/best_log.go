@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -32,7 +31,7 @@ func (d *Decision) electByLogs(tp metadata.TopicPartition, old, next metadata.Pa
 	leader := bestLog(next.Replicas, reports)
 	facts := []any{"partition", tp, "leader", leader, "logs", describeLogs(reports), "elr", next.ELR}
 	switch {
-	case d.nothingCanBeLost(tp, next, reports):
+	case d.nothingCanBeLost(tp, next, reports): // the ELR is empty, and no absent replica can have more
 		d.say(events.Controller.Info("best-log-elected",
 			"broker {leader} leads {partition}: no replica was known to have every committed record, and it has the best log of {logs}", facts...))
 	case unclean:
@@ -82,16 +81,4 @@ func (d *Decision) nothingCanBeLost(tp metadata.TopicPartition, state metadata.P
 		return false
 	}
 	return true
-}
-
-func describeLogs(reports map[int32]metadata.LogReport) []string {
-	var logs []string
-	for _, id := range slices.Sorted(maps.Keys(reports)) {
-		end := fmt.Sprint("log end offset ", reports[id].LogEndOffset)
-		if reports[id].BeyondHole > 0 {
-			end = fmt.Sprint("a hole at offset ", reports[id].LogEndOffset)
-		}
-		logs = append(logs, fmt.Sprintf("(broker %d: epoch %d, %s)", id, reports[id].LastEpoch, end))
-	}
-	return logs
 }

@@ -1,11 +1,6 @@
 package controller
 
 import (
-	"cmp"
-	"slices"
-
-	"github.com/twmb/franz-go/pkg/kerr"
-
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
 )
@@ -15,17 +10,13 @@ import (
 //
 // In Kafka: ClusterControlManager.registerBroker. Lab 15.
 func (d *Decision) Register(request metadata.Registration) (epoch int64, err error) {
+	if err := d.checkRegistration(request); err != nil {
+		return -1, err
+	}
 	broker := request.Broker
 	old, known := d.Image.Brokers[broker.ID]
-	switch {
-	case request.ClusterID != "" && request.ClusterID != d.Image.ClusterID:
-		return -1, kerr.InconsistentClusterID
-	case !known && request.HasLogs:
-		return -1, kerr.InvalidRegistration // the metadata that describes those logs has been lost
-	case known && old.Incarnation == broker.Incarnation:
-		return old.Epoch, nil // our first answer was lost
-	case known && d.sessions.stillRunning(old, broker):
-		return -1, kerr.DuplicateBrokerRegistration
+	if known && old.Incarnation == broker.Incarnation {
+		return old.Epoch, nil // the same process again: our first response was lost
 	}
 	broker.Epoch = d.version
 	broker.Fenced = true
@@ -40,7 +31,7 @@ func (d *Decision) Register(request metadata.Registration) (epoch int64, err err
 			d.distrust(broker.ID)
 		}
 	}
-	d.write(metadata.Record{Broker: &broker})
+	d.addRecords(metadata.Record{Broker: &broker})
 	d.heedFileMinISR(old, broker)
 	return broker.Epoch, nil
 }
@@ -50,96 +41,55 @@ func (d *Decision) Register(request metadata.Registration) (epoch int64, err err
 //
 // In Kafka: ReplicationControlManager.processBrokerHeartbeat. Lab 15.
 func (d *Decision) Heartbeat(id int32, epoch, appliedVersion int64, leaving bool, logs []metadata.LogReport) error {
-	broker, err := d.registration(id, epoch)
+	broker, err := d.checkHeartbeat(id, epoch, appliedVersion)
 	if err != nil {
-		d.confirmRefusal(broker, epoch)
 		return err
-	}
-	if appliedVersion >= d.version {
-		// It has seen changes that we lack, so our metadata is an older copy.
-		d.confirmStillActive()
-		return kerr.StaleBrokerEpoch
 	}
 	d.sessions.heardFrom(id)
 	newsOfLogs := d.takeReports(broker, logs)
 	switch {
-	case broker.ShuttingDown:
+	case broker.ShuttingDown: // it stays fenced; a case in Go does not fall through to the next
 	case leaving:
-		d.letLeave(broker)
+		d.beginControlledShutdown(broker)
 	case broker.Fenced && appliedVersion >= broker.Epoch && d.sessions.alive(broker):
 		d.say(events.Controller.Info("broker-unfenced",
 			"broker {broker} is sending heartbeats and has the metadata, so it may lead and join ISRs", "broker", id))
 		broker.Fenced = false
-		d.write(metadata.Record{Broker: &broker})
+		d.addRecords(metadata.Record{Broker: &broker})
 		d.reviseAll(Clean)
 	case newsOfLogs:
-		d.reviseAll(Clean)
+		d.reviseAll(Clean) // a partition with no leader may have been waiting for this
 	}
 	return nil
 }
 
-// confirmRefusal guards an answer that ends the broker's process. An epoch newer
-// than ours may come from a successor that this controller has yet to hear of.
-func (d *Decision) confirmRefusal(known metadata.Broker, epoch int64) {
-	if epoch > known.Epoch {
-		d.confirmStillActive()
-	}
-}
-
-// confirmStillActive commits something, which a deposed controller cannot.
-func (d *Decision) confirmStillActive() {
-	d.write(metadata.Record{ClusterID: d.Image.ClusterID})
-}
-
-// letLeave is a controlled shutdown: the same fencing, without the wait.
-func (d *Decision) letLeave(broker metadata.Broker) {
+// beginControlledShutdown is the same fencing, without the wait for a session to end.
+func (d *Decision) beginControlledShutdown(broker metadata.Broker) {
 	d.say(events.Controller.Info("broker-leaving",
 		"broker {broker} is shutting down, so its partitions move now instead of after a session timeout", "broker", broker.ID))
 	broker.ShuttingDown = true
 	d.fence(broker)
-	if len(d.Image.AliveBrokers()) == 0 {
-		d.Events = nil // a warning for every partition would be no news
-		d.say(events.Controller.Info("last-broker-leaving",
-			"broker {broker} is shutting down, and it was the last: every partition is offline until a broker returns", "broker", broker.ID))
-	}
+	d.explainIfLast(broker)
 }
 
-// ExpireSessions fences the brokers that have gone silent. The controller cannot
-// tell a dead broker from a frozen or unreachable one, and does not try.
+// ExpireSessions fences the brokers that have sent no heartbeat for
+// broker.session.timeout.ms, or on ZooKeeper have lost their znode. The controller
+// cannot tell a dead broker from a frozen or unreachable one, and does not try.
 //
 // In Kafka: ReplicationControlManager.maybeFenceOneStaleBroker. Lab 12.
 func (d *Decision) ExpireSessions() {
-	dead := slices.DeleteFunc(d.Image.AliveBrokers(), d.sessions.alive)
-	// The longest silence goes first, so an ISR ends with whoever was heard last.
-	slices.SortStableFunc(dead, func(a, b metadata.Broker) int {
-		return cmp.Compare(d.sessions.silence(b.ID), d.sessions.silence(a.ID))
-	})
-	for _, broker := range dead {
-		if d.sessions.held != nil {
-			d.say(events.Controller.Warn("broker-session-lost",
-				"broker {broker} is fenced: its ephemeral znode under /brokers/ids is gone", "broker", broker.ID))
-		} else {
-			d.say(events.Controller.Warn("broker-fenced",
-				"broker {broker} is fenced: no heartbeat for {silence}, and broker.session.timeout.ms is {timeout}",
-				"broker", broker.ID, "silence", d.sessions.silence(broker.ID), "timeout", d.sessions.timeout))
-		}
+	for _, broker := range d.silentBrokers() {
+		d.explainFencing(broker)
 		d.fence(broker)
 	}
 }
 
-// fence takes a broker out of service, and so out of every ISR.
+// fence takes a broker out of service. reviseAll then takes it out of every ISR, and
+// elects a new leader wherever it led.
+//
+// In Kafka: ReplicationControlManager.handleBrokerFenced.
 func (d *Decision) fence(broker metadata.Broker) {
 	broker.Fenced = true
-	d.write(metadata.Record{Broker: &broker})
+	d.addRecords(metadata.Record{Broker: &broker})
 	d.reviseAll(Clean)
-}
-
-// registration returns the broker that sent a request, unless the request is
-// from an earlier life of it.
-func (d *Decision) registration(id int32, epoch int64) (metadata.Broker, error) {
-	broker, known := d.Image.Brokers[id]
-	if !known || broker.Epoch != epoch {
-		return broker, kerr.StaleBrokerEpoch
-	}
-	return broker, nil
 }

@@ -2,89 +2,93 @@ package controller
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
-
 	"glassbroker/broker/config"
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
-	"glassbroker/broker/threads"
-	"glassbroker/broker/wire"
-)
-
-const (
-	maxQueuedTasks = 10_000
-	// UpdateWait is how long a broker's request for news is held when there is none.
-	UpdateWait = time.Second
 )
 
 // Controller is the thread that decides while this node is active, and waits
 // for its turn while it is not.
 type Controller struct {
-	config  *config.Broker
-	store   metadata.Store
-	thread  *threads.Thread
-	cancel  context.CancelFunc
-	pulling *threads.Purgatory[struct{}]
-
-	// feed is nil unless this node is active. mu is held to clear it and to add
-	// to tasks, so that no task is queued after a term's last look at the queue.
-	feed  atomic.Pointer[feed]
-	mu    sync.Mutex
+	config *config.Broker
+	store  metadata.Store
+	// feed is what has been committed, for the brokers to pull. It is nil unless this
+	// node is active.
+	feed atomic.Pointer[feed]
+	// tasks is the requests that handlers have queued with Decide. mu is held to add
+	// one and to clear feed, so that none is queued after a term's last look.
 	tasks chan task
+	mu    sync.Mutex
+	lifetime
 }
 
+// Decision is one turn of the controller, and every rule is a method of it.
+// A rule reads the image and adds records, which are then committed together or not
+// at all. These are records of the metadata, such as "broker 3 is fenced".
+//
+// A rule that returns an error has written nothing, unless it says otherwise.
+type Decision struct {
+	// Image already shows the records written so far, so that the second half
+	// of a decision can build on the first.
+	Image *metadata.Image
+	// Records and Events take effect only once the store has the records.
+	Records []metadata.Record
+	Events  []events.Event
+
+	config        *config.Broker
+	sessions      *Sessions
+	version       int64 // of the image that this decision will produce
+	newPartitions int
+	replicas      map[int32]int // on each broker; counted when first needed
+}
+
+func (d *Decision) addRecords(records ...metadata.Record) {
+	if len(records) > 0 {
+		d.Records = append(d.Records, records...)
+		d.Image = d.Image.Apply(records)
+	}
+}
+
+func (d *Decision) say(event events.Event) { d.Events = append(d.Events, event) }
+
+// task is a rule to run, and what to call once what it wrote is committed.
 type task struct {
 	rule func(*Decision)
 	done func(error)
 }
 
-// Start starts the thread. It calls fail if the store cannot go on.
-func Start(cfg *config.Broker, store metadata.Store, fail func(error)) *Controller {
-	ctx, cancel := context.WithCancel(context.Background())
-	c := &Controller{
-		config: cfg, store: store, cancel: cancel, tasks: make(chan task, maxQueuedTasks),
-		pulling: threads.NewPurgatory[struct{}](cfg.NodeID, "Metadata"),
-	}
-	c.thread = threads.Start(fmt.Sprintf("quorum-controller-%d-event-handler", cfg.NodeID), func(<-chan struct{}) {
-		for ctx.Err() == nil {
-			term, err := store.Lead(ctx)
-			if err != nil {
-				fail(err)
-				return
-			}
-			c.resign(term, c.serve(ctx, term))
+// standForElection is the thread's whole life. Which node is the active controller
+// is the store's business: Lead returns when it is this one.
+func (c *Controller) standForElection(ctx context.Context) error {
+	for ctx.Err() == nil {
+		term, err := c.store.Lead(ctx)
+		if err != nil {
+			return err
 		}
-	})
-	return c
+		whyItEnded := c.serve(ctx, term)
+		c.resign(term, whyItEnded)
+	}
+	return nil
 }
 
 // serve is one term: take the next thing that needs deciding, decide it, commit.
 //
-// In Kafka: QuorumController and its KafkaEventQueue. Lab 15.
-func (c *Controller) serve(ctx context.Context, term metadata.Term) (err error) {
+// In Kafka: QuorumController and its KafkaEventQueue, and KIP-631. Lab 15.
+func (c *Controller) serve(ctx context.Context, term metadata.Term) error {
 	sessions := NewSessions(c.config.BrokerSessionTimeout, time.Now())
-	if err := c.takeOver(ctx, term, sessions); err != nil {
-		return err
-	}
-	expiry := time.NewTicker(max(c.config.BrokerSessionTimeout/16, time.Millisecond))
-	defer expiry.Stop()
-	var imbalance <-chan time.Time
-	if c.config.AutoLeaderRebalance {
-		imbalance = time.Tick(c.config.LeaderImbalanceCheckInterval)
-	}
+	err := c.takeOver(ctx, term, sessions)
+	expiry, imbalance := c.timers()
 	for err == nil {
 		select {
 		case next := <-c.tasks:
-			err = c.run(term, sessions, next)
-		case <-expiry.C:
-			err = c.expireSessions(term, sessions)
-		case sessions.held = <-term.Sessions():
+			err = c.run(term, sessions, next) // decide, and then next.done
+		case <-expiry:
+			err = c.expireSessions(term, sessions) // decide, with Decision.ExpireSessions
+		case sessions.held = <-term.Sessions(): // only on ZooKeeper
 			err = c.decide(term, sessions, (*Decision).ExpireSessions)
 		case <-imbalance:
 			err = c.decide(term, sessions, (*Decision).RebalanceLeaders)
@@ -97,63 +101,10 @@ func (c *Controller) serve(ctx context.Context, term metadata.Term) (err error) 
 	return err
 }
 
-// run decides what a request asks for. An error from it ends the term.
-func (c *Controller) run(term metadata.Term, sessions *Sessions, next task) error {
-	err := c.decide(term, sessions, next.rule)
-	next.done(err)
-	if errors.Is(err, kerr.PolicyViolation) {
-		return nil // the store refused this one change, and is as it was
-	}
-	return err
-}
-
-// expireSessions first takes the tasks that are waiting now, and no later ones:
-// a heartbeat among them was not late, but a busy queue must not keep the dead alive.
-func (c *Controller) expireSessions(term metadata.Term, sessions *Sessions) error {
-	asOf := time.Now()
-	for range len(c.tasks) {
-		if err := c.run(term, sessions, <-c.tasks); err != nil {
-			return err
-		}
-	}
-	return c.decide(term, sessions, func(d *Decision) {
-		sessions.Advance(asOf)
-		d.ExpireSessions()
-	})
-}
-
-var (
-	errTermEnded = wire.Errorf(kerr.NotController, "it can no longer be sure that it is the only active controller")
-	errStopping  = wire.Errorf(kerr.NotController, "the node is stopping")
-)
-
-// takeOver starts a term.
-func (c *Controller) takeOver(ctx context.Context, term metadata.Term, sessions *Sessions) (err error) {
-	if term.Sessions() != nil {
-		select {
-		case sessions.held = <-term.Sessions():
-		case <-term.Ended():
-			return errTermEnded
-		case <-ctx.Done():
-			return errStopping
-		}
-	}
-	image := term.Image()
-	first := NewDecision(c.config, image, sessions)
-	first.Found()
-	if len(first.Records) > 0 {
-		if image, err = term.Commit(first.Records); err != nil {
-			return err
-		}
-	}
-	c.feed.Store(&feed{image: image})
-	events.Controller.Info("controller-active", "node {node} is the active controller in epoch {epoch}, with {brokers} broker(s) and {topics} topic(s)",
-		"node", c.config.NodeID, "epoch", term.Epoch(), "brokers", len(image.Brokers), "topics", len(image.Topics)).Log()
-	return c.decide(term, sessions, (*Decision).ExpireSessions)
-}
-
 // decide runs a rule and commits what it wrote. Nobody hears of a decision
 // before the store has it, or a successor could contradict it.
+//
+// In Kafka: QuorumController.ControllerWriteEvent.
 func (c *Controller) decide(term metadata.Term, sessions *Sessions, rule func(*Decision)) error {
 	current := c.feed.Load()
 	sessions.Advance(time.Now())
@@ -164,79 +115,11 @@ func (c *Controller) decide(term metadata.Term, sessions *Sessions, rule func(*D
 		return nil
 	}
 	image, err := term.Commit(decision.Records)
-	if errors.Is(err, metadata.ErrTooLarge) {
-		return wire.Errorf(kerr.PolicyViolation, "%v", err)
-	}
 	if err != nil {
-		return wire.Errorf(kerr.NotController, "a change could not be committed: %v", err)
+		return notCommitted(err)
 	}
 	events.LogAll(decision.Events)
 	c.feed.Store(current.with(decision.Records, image))
-	c.pulling.Check(struct{}{})
+	c.pulling.Check(struct{}{}) // finishes every broker's parked request for news
 	return nil
-}
-
-func (c *Controller) resign(term metadata.Term, cause error) {
-	c.mu.Lock()
-	c.feed.Store(nil)
-	c.mu.Unlock()
-	for len(c.tasks) > 0 {
-		(<-c.tasks).done(kerr.NotController)
-	}
-	c.pulling.Check(struct{}{})
-	term.Close()
-	events.Controller.Info("controller-resigned", "node {node} is no longer the active controller: {cause}",
-		"node", c.config.NodeID, "cause", cause).Log()
-}
-
-// Decide queues a rule for the controller's thread and returns at once. done is
-// called with nil when what the rule wrote has been committed.
-func (c *Controller) Decide(rule func(*Decision), done func(error)) {
-	if err := c.enqueue(task{rule, done}); err != nil {
-		done(err)
-	}
-}
-
-func (c *Controller) enqueue(next task) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.feed.Load() == nil {
-		return kerr.NotController
-	}
-	select {
-	case c.tasks <- next:
-		return nil
-	default:
-		return wire.Errorf(kerr.RequestTimedOut, "The controller already has %d requests waiting.", maxQueuedTasks)
-	}
-}
-
-// Image returns what has been committed, or nil if this node is not active.
-func (c *Controller) Image() *metadata.Image {
-	if current := c.feed.Load(); current != nil {
-		return current.image
-	}
-	return nil
-}
-
-// AwaitUpdate answers a broker's long poll for what came after its version.
-func (c *Controller) AwaitUpdate(version int64, done func(metadata.Update, error)) {
-	ready := func() bool {
-		image := c.Image()
-		return image == nil || image.Version > version
-	}
-	c.pulling.Park([]struct{}{{}}, UpdateWait, ready, func(bool) {
-		if current := c.feed.Load(); current != nil {
-			done(current.after(version), nil)
-		} else {
-			done(metadata.Update{}, kerr.NotController)
-		}
-	})
-}
-
-// Close ends the term, if there is one, and stops the thread.
-func (c *Controller) Close() {
-	c.cancel()
-	c.thread.Stop()
-	c.pulling.Stop()
 }

@@ -108,10 +108,10 @@ func TestACopyOfARefusedProposalCannotSucceedLater(t *testing.T) {
 	b := newBench(t, "", "")
 	b.create(1, 2)
 	b.silence(10*time.Second, 1)
-	proposal := b.proposal(1, 2)
-	require.ErrorIs(t, b.decide(proposal), kerr.IneligibleReplica)
+	change := b.change(1, 2)
+	require.ErrorIs(t, b.decide(change), kerr.IneligibleReplica)
 	require.NoError(t, b.heartbeat(2, false))
-	require.ErrorIs(t, b.decide(proposal), kerr.InvalidUpdateVersion)
+	require.ErrorIs(t, b.decide(change), kerr.InvalidUpdateVersion)
 	require.Equal(t, []int32{1}, b.state().ISR)
 }
 
@@ -120,10 +120,10 @@ func TestAReassignmentEndsWhenTheTargetIsInSync(t *testing.T) {
 	b.create(1, 2)
 	require.NoError(t, b.decide(func(d *Decision) error { return d.Reassign(orders, []int32{3, 2}, true) }))
 	require.Equal(t, []int32{3, 2, 1}, b.state().Replicas)
-	require.NoError(t, b.decide(b.proposal(1, 2, 3)))
+	require.NoError(t, b.decide(b.change(1, 2, 3)))
 	require.EqualValues(t, 3, b.state().Leader, "the leader that is to go hands over first")
 	require.Equal(t, []int32{3, 2, 1}, b.state().Replicas, "and keeps its copy until the new leader has flushed")
-	require.NoError(t, b.decide(b.proposal(1, 2, 3)))
+	require.NoError(t, b.decide(b.change(1, 2, 3)))
 	require.Equal(t, metadata.Partition{
 		Replicas: []int32{3, 2}, ISR: []int32{2, 3}, Leader: 3, LeaderEpoch: 2, PartitionEpoch: 3, LastJoin: 2,
 	}, b.state())

@@ -3,9 +3,6 @@ package controller
 import (
 	"slices"
 
-	"github.com/twmb/franz-go/pkg/kerr"
-
-	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
 )
 
@@ -33,6 +30,7 @@ func chooseLeader(state metadata.Partition, election Election, alive func(int32)
 	if len(trusted) == 0 {
 		trusted = state.ELR
 	}
+	// only is a filter: stream().filter(...).toList() in Java.
 	candidates := only(state.Replicas, func(id int32) bool { return alive(id) && slices.Contains(trusted, id) })
 	preferred := state.Replicas[0]
 	switch {
@@ -64,15 +62,15 @@ func (d *Decision) revise(tp metadata.TopicPartition, old, next metadata.Partiti
 		d.explainElection(tp, old, next, election)
 	}
 	if next.Leader != metadata.NoLeader && len(next.ISR) == 0 {
-		next.ISR = []int32{next.Leader}
+		next.ISR = []int32{next.Leader} // it came from outside the ISR, and the others must catch up with it
 		next.ELR = eligibleLeaders(next, next, minISR)
 	}
 	if sameState(old, next) {
 		return nil
 	}
 
-	// A removed replica deletes its copy. A new epoch makes the leader forget
-	// how far that copy had come, in case the replica is ever added again.
+	// A new leader gets a new epoch. So does an old one when a replica is removed: that
+	// replica deletes its copy, and the leader must forget how far it had come.
 	if next.Leader != old.Leader || !containsAll(next.Replicas, old.Replicas) {
 		next.LeaderEpoch++
 	}
@@ -86,27 +84,7 @@ func (d *Decision) reviseAll(election Election) {
 	for tp, state := range d.Image.Partitions() {
 		records = append(records, d.revise(tp, state, state, election)...)
 	}
-	d.write(records...)
-}
-
-// Elect holds the election that an operator asked for.
-func (d *Decision) Elect(tp metadata.TopicPartition, election Election) error {
-	state, err := d.partition(tp)
-	switch {
-	case err != nil:
-		return err
-	case election == Preferred && state.Leader == state.Replicas[0],
-		election == Unclean && state.Leader != metadata.NoLeader:
-		return kerr.ElectionNotNeeded
-	case election == Preferred && chooseLeader(state, Preferred, d.Image.Alive) != state.Replicas[0]:
-		return kerr.PreferredLeaderNotAvailable
-	case election == Unclean && d.awaitsLiveReplica(tp, state):
-		return ErrLogsNotReported
-	case election == Unclean && len(d.usableReports(tp, state)) == 0:
-		return kerr.EligibleLeadersNotAvailable
-	}
-	d.write(d.revise(tp, state, state, election)...)
-	return nil
+	d.addRecords(records...)
 }
 
 // RebalanceLeaders hands each partition back to its preferred leader. Without
@@ -114,30 +92,3 @@ func (d *Decision) Elect(tp metadata.TopicPartition, election Election) error {
 //
 // In Kafka: ReplicationControlManager.maybeBalancePartitionLeaders. Lab 15.
 func (d *Decision) RebalanceLeaders() { d.reviseAll(Preferred) }
-
-func (d *Decision) explainElection(tp metadata.TopicPartition, old, next metadata.Partition, election Election) {
-	facts := []any{
-		"partition", tp, "leader", next.Leader, "previous", old.Leader,
-		"replicas", next.Replicas, "isr", next.ISR, "previous_isr", old.ISR, "elr", next.ELR,
-	}
-	switch {
-	case next.Leader == old.Leader && slices.Equal(next.ISR, old.ISR):
-	case next.Leader == old.Leader:
-		d.say(events.Controller.Info("isr-changed", "the ISR of {partition} goes from {previous_isr} to {isr}", facts...))
-	case len(next.ISR) == 0:
-		d.say(events.Controller.Info("eligible-leader-elected",
-			"broker {leader} leads {partition}: the ISR is empty, and it is the first of the assignment {replicas} that is alive "+
-				"and in the ELR {elr}, whose members have every committed record", facts...))
-	case election == Preferred:
-		d.say(events.Controller.Info("preferred-leader-elected",
-			"broker {leader} takes {partition} back from broker {previous}: it is first in the assignment {replicas} and in sync", facts...))
-	default:
-		d.say(events.Controller.Info("leader-elected",
-			"broker {leader} leads {partition}: it is the first of the assignment {replicas} that is alive and in the ISR {isr}", facts...))
-	}
-}
-
-func sameState(a, b metadata.Partition) bool {
-	return a.Leader == b.Leader && slices.Equal(a.ISR, b.ISR) && slices.Equal(a.ELR, b.ELR) &&
-		slices.Equal(a.Replicas, b.Replicas) && slices.Equal(a.Adding, b.Adding) && slices.Equal(a.Removing, b.Removing)
-}

@@ -48,5 +48,5 @@ func (d *Decision) distrust(id int32) {
 			records = append(records, d.revise(tp, old, next, Clean)...)
 		}
 	}
-	d.write(records...)
+	d.addRecords(records...)
 }

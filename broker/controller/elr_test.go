@@ -126,7 +126,7 @@ func TestAnOfflinePartitionOfFormat1KeepsItsLastLeaderEligible(t *testing.T) {
 	require.Len(t, b.state().LastDirectories, 3)
 
 	again := NewDecision(b.config, b.image, b.sessions)
-	again.Found()
+	again.Bootstrap()
 	require.Empty(t, again.Records, "the next controller has nothing to migrate")
 
 	b.restart(3, crashed) // as every broker of that version seems to have

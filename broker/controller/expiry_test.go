@@ -25,7 +25,8 @@ func (m *memoryTerm) Commit(records []metadata.Record) (*metadata.Image, error) 
 func TestASteadyQueueKeepsNoDeadBrokerAliveAndFencesNoLiveOne(t *testing.T) {
 	b := newBench(t, "", "")
 	synctest.Test(t, func(t *testing.T) {
-		c := &Controller{config: b.config, tasks: make(chan task, 10), pulling: threads.NewPurgatory[struct{}](1, "Metadata")}
+		c := &Controller{config: b.config, tasks: make(chan task, 10)}
+		c.pulling = threads.NewPurgatory[struct{}](1, "Metadata")
 		defer c.pulling.Stop()
 		c.feed.Store(&feed{image: b.image})
 		sessions := NewSessions(9*time.Second, time.Now())

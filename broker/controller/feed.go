@@ -19,7 +19,7 @@ type feed struct {
 
 func (f *feed) with(records []metadata.Record, image *metadata.Image) *feed {
 	kept := f.changes[max(0, len(f.changes)-changesKept+1):]
-	return &feed{image, append(slices.Clone(kept), records)}
+	return &feed{image: image, changes: append(slices.Clone(kept), records)}
 }
 
 // after returns what a broker at the given version lacks.

@@ -8,9 +8,9 @@ import (
 	"glassbroker/broker/metadata"
 )
 
-// Proposal is a leader's request for a new ISR. Only the leader sees who keeps
+// ISRChange is a leader's request for a new ISR. Only the leader sees who keeps
 // up, but only the controller elects, so the ISR counts once the controller has it.
-type Proposal struct {
+type ISRChange struct {
 	TopicID   metadata.UUID
 	Partition int32
 	// The epochs of the state that the leader was looking at.
@@ -21,47 +21,42 @@ type Proposal struct {
 	BrokerEpochs map[int32]int64
 }
 
-// AlterISR commits a proposal if nothing has changed since the leader made it.
+// AlterPartition commits a new ISR if nothing has changed since the leader asked.
 // This is what stops a deposed leader: it cannot drop the followers that have
 // left it, so its high watermark cannot move and it can acknowledge nothing.
 //
-// In Kafka: ReplicationControlManager.alterPartition. Lab 12.
-func (d *Decision) AlterISR(leader int32, brokerEpoch int64, proposal Proposal) error {
-	if _, err := d.registration(leader, brokerEpoch); err != nil {
+// In Kafka: ReplicationControlManager.alterPartition, KIP-497 and KIP-903. Lab 12.
+func (d *Decision) AlterPartition(leader int32, brokerEpoch int64, change ISRChange) error {
+	_, err := d.registration(leader, brokerEpoch)
+	if err != nil {
 		return err
 	}
-	topic := d.Image.TopicByID(proposal.TopicID)
-	if topic == nil {
-		return kerr.UnknownTopicID
-	}
-	tp := metadata.TopicPartition{Topic: topic.Name, Partition: proposal.Partition}
-	old, err := d.partition(tp)
-	_, hasRepeats := repeated(proposal.ISR)
+	tp, old, err := d.partitionByID(change.TopicID, change.Partition)
 	switch {
 	case err != nil:
 		return err
-	case proposal.LeaderEpoch != old.LeaderEpoch:
+	case change.LeaderEpoch != old.LeaderEpoch:
 		return kerr.FencedLeaderEpoch
-	case proposal.PartitionEpoch != old.PartitionEpoch:
+	case change.PartitionEpoch != old.PartitionEpoch:
 		return kerr.InvalidUpdateVersion
-	case leader != old.Leader || len(proposal.ISR) == 0 || hasRepeats || !containsAll(old.Replicas, proposal.ISR):
+	case leader != old.Leader || !isSetOf(change.ISR, old.Replicas):
 		return kerr.InvalidRequest
 	}
 
 	// A newcomer may have restarted, even with a blank disk, since it caught up.
 	ineligible := func(id int32) bool {
-		return !d.Image.Alive(id) || d.Image.Brokers[id].Epoch != proposal.BrokerEpochs[id]
+		return !d.Image.Alive(id) || d.Image.Brokers[id].Epoch != change.BrokerEpochs[id]
 	}
-	if slices.ContainsFunc(without(proposal.ISR, old.ISR...), ineligible) {
+	if slices.ContainsFunc(without(change.ISR, old.ISR...), ineligible) {
 		// The refusal uses up the partition epoch. Otherwise a delayed copy of
-		// this proposal could succeed after the leader has stopped expecting it.
+		// this change could succeed after the leader has stopped expecting it.
 		old.PartitionEpoch++
-		d.write(partitionRecord(tp, old))
+		d.addRecords(partitionRecord(tp, old))
 		return kerr.IneligibleReplica
 	}
 	next := old
-	next.ISR = proposal.ISR
+	next.ISR = change.ISR
 	next = d.completeReassignment(tp, next)
-	d.write(d.revise(tp, old, next, Clean)...)
+	d.addRecords(d.revise(tp, old, next, Clean)...)
 	return nil
 }

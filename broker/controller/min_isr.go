@@ -37,7 +37,7 @@ func (d *Decision) storeMinISR() {
 			strictest = max(strictest, own)
 			rest := maps.Clone(settings)
 			delete(rest, minISRSetting)
-			d.write(metadata.Record{Config: &metadata.ConfigRecord{Resource: resource, Settings: rest}})
+			d.addRecords(metadata.Record{Config: &metadata.ConfigRecord{Resource: resource, Settings: rest}})
 		}
 	}
 	d.setClusterMinISR(strictest)
@@ -61,7 +61,7 @@ func (d *Decision) setClusterMinISR(minISR int) {
 	settings := map[string]string{}
 	maps.Copy(settings, d.Image.Configs[everyBroker])
 	settings[minISRSetting] = strconv.Itoa(minISR)
-	d.write(metadata.Record{Config: &metadata.ConfigRecord{Resource: everyBroker, Settings: settings}})
+	d.addRecords(metadata.Record{Config: &metadata.ConfigRecord{Resource: everyBroker, Settings: settings}})
 }
 
 // heedFileMinISR deals with a broker whose file disagrees with the cluster. Kafka

@@ -18,17 +18,12 @@ import (
 //
 // In Kafka: StripedReplicaPlacer, which enters at random. Lab 14.
 func Place(image *metadata.Image, partitions, factor int) ([][]int32, error) {
+	if err := checkRoomFor(image, factor); err != nil {
+		return nil, err
+	}
 	ring := alternateRacks(image.AliveBrokers())
 	// A fenced broker is a last resort. It will catch up when it returns.
 	fenced := without(slices.Sorted(maps.Keys(image.Brokers)), ring...)
-	if len(ring) == 0 {
-		return nil, wire.Errorf(kerr.InvalidReplicationFactor,
-			"Unable to replicate the partition %d time(s): All brokers are currently fenced.", factor)
-	}
-	if factor > len(image.Brokers) {
-		return nil, wire.Errorf(kerr.InvalidReplicationFactor, "Unable to replicate the partition %[1]d time(s): The target "+
-			"replication factor of %[1]d cannot be reached because only %d broker(s) are registered.", factor, len(image.Brokers))
-	}
 	start := partitionCount(image)
 	assignments := make([][]int32, partitions)
 	for i := range assignments {
@@ -36,7 +31,7 @@ func Place(image *metadata.Image, partitions, factor int) ([][]int32, error) {
 		// Each lap pairs a leader with other followers, so that when it dies
 		// its partitions do not all fall on the same neighbour.
 		followers := rotate(turn[1:], i/len(ring))
-		replicas := addAcrossRacks(image, turn[:1:1], followers, factor)
+		replicas := addAcrossRacks(image, []int32{turn[0]}, followers, factor)
 		assignments[i] = addAcrossRacks(image, replicas, fenced, factor)
 	}
 	return assignments, nil
@@ -50,7 +45,8 @@ func addAcrossRacks(image *metadata.Image, replicas, candidates []int32, factor 
 	}
 	for len(replicas) < factor && len(candidates) > 0 {
 		best := slices.MinFunc(candidates, func(a, b int32) int { return copiesBeside(a) - copiesBeside(b) })
-		replicas, candidates = append(replicas, best), without(candidates, best)
+		replicas = append(replicas, best)
+		candidates = without(candidates, best)
 	}
 	return replicas
 }
@@ -72,18 +68,6 @@ func alternateRacks(brokers []metadata.Broker) []int32 {
 	return ring
 }
 
-func rotate(brokers []int32, by int) []int32 {
-	by %= max(1, len(brokers))
-	return slices.Concat(brokers[by:], brokers[:by])
-}
-
-func partitionCount(image *metadata.Image) (count int) {
-	for _, topic := range image.Topics {
-		count += len(topic.Partitions)
-	}
-	return count
-}
-
 // checkAssignment checks replicas that were chosen by hand. Racks are not
 // looked at: whoever places by hand is trusted to know why.
 func (d *Decision) checkAssignment(replicas []int32) error {
@@ -91,12 +75,14 @@ func (d *Decision) checkAssignment(replicas []int32) error {
 		return wire.Errorf(kerr.InvalidReplicaAssignment, "The manual partition assignment includes an empty replica list.")
 	}
 	for _, id := range replicas {
-		if _, known := d.Image.Brokers[id]; !known {
+		_, known := d.Image.Brokers[id]
+		if !known {
 			return wire.Errorf(kerr.InvalidReplicaAssignment,
 				"The manual partition assignment includes broker %d, but no such broker is registered.", id)
 		}
 	}
-	if id, found := repeated(replicas); found {
+	id, found := repeated(replicas)
+	if found {
 		return wire.Errorf(kerr.InvalidReplicaAssignment, "The manual partition assignment includes the broker %d more than once.", id)
 	}
 	return nil

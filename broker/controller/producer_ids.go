@@ -15,6 +15,6 @@ func (d *Decision) AllocateProducerIDs(broker int32, brokerEpoch int64) (first i
 		return -1, err
 	}
 	first = d.Image.NextProducerID
-	d.write(metadata.Record{NextProducerID: first + ProducerIDBlock})
+	d.addRecords(metadata.Record{NextProducerID: first + ProducerIDBlock})
 	return first, nil
 }

@@ -1,6 +1,10 @@
 package controller
 
-import "slices"
+import (
+	"slices"
+
+	"glassbroker/broker/metadata"
+)
 
 // Lists of brokers belong to an image, so these return new ones, in the same order.
 
@@ -22,3 +26,21 @@ func repeated(brokers []int32) (int32, bool) {
 	}
 	return 0, false
 }
+
+func sameState(a, b metadata.Partition) bool {
+	return a.Leader == b.Leader && slices.Equal(a.ISR, b.ISR) && slices.Equal(a.ELR, b.ELR) &&
+		slices.Equal(a.Replicas, b.Replicas) && slices.Equal(a.Adding, b.Adding) && slices.Equal(a.Removing, b.Removing)
+}
+
+func rotate(brokers []int32, by int) []int32 {
+	by %= max(1, len(brokers))
+	return slices.Concat(brokers[by:], brokers[:by])
+}
+
+// isSetOf reports whether some brokers are at least one of the replicas, each once.
+func isSetOf(brokers, replicas []int32) bool {
+	_, hasRepeats := repeated(brokers)
+	return len(brokers) > 0 && !hasRepeats && containsAll(replicas, brokers)
+}
+
+func sorted(brokers []int32) []int32 { return slices.Sorted(slices.Values(brokers)) }

@@ -40,7 +40,8 @@ func (s *Sessions) Advance(now time.Time) { s.now = now }
 func (s *Sessions) heardFrom(id int32) { s.lastHeard[id] = s.now }
 
 func (s *Sessions) silence(id int32) time.Duration {
-	if last, heard := s.lastHeard[id]; heard {
+	last, heard := s.lastHeard[id]
+	if heard {
 		return s.now.Sub(last)
 	}
 	return s.now.Sub(s.began)
@@ -51,14 +52,4 @@ func (s *Sessions) alive(broker metadata.Broker) bool {
 		return s.held[broker.ID] == broker.Incarnation
 	}
 	return s.silence(broker.ID) <= s.timeout
-}
-
-// stillRunning reports whether the process behind a registration may be running,
-// now that another claims its id. If this controller never heard from it and the
-// newcomer has its data folder, the two are one node that was restarted.
-func (s *Sessions) stillRunning(old, newcomer metadata.Broker) bool {
-	if _, heard := s.lastHeard[old.ID]; s.held == nil && !heard && old.Directory == newcomer.Directory {
-		return false
-	}
-	return !old.Fenced && s.alive(old)
 }

@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -37,9 +36,11 @@ type JoinResult struct {
 // join is the first half of a rebalance. Unless it returns an error, respond
 // is called when the generation has formed.
 //
+// A new consumer comes here twice: once to be given an id, and again with that id.
+//
 // In Kafka: GroupMetadataManager.classicGroupJoin. Lab 7.
 func (g *group) join(now time.Time, request JoinRequest, respond func(JoinResult, error)) error {
-	_, invited := g.invited[request.ID]
+	_, pending := g.pendingMembers[request.ID]
 	switch {
 	case g.isFull(request.Identity):
 		return kerr.GroupMaxSizeReached
@@ -48,14 +49,14 @@ func (g *group) join(now time.Time, request JoinRequest, respond func(JoinResult
 	case request.ID == "" && request.InstanceID != nil:
 		g.joinStatic(now, request, respond)
 	case request.ID == "" && request.KnowsMemberIDRequired:
-		// The id comes first and the waiting second. Otherwise a client that gave
-		// up waiting and tried again would leave a ghost member behind each time.
-		g.invited[request.freshID] = now.Add(request.SessionTimeout)
-		g.reply(func() { respond(JoinResult{MemberID: request.freshID}, kerr.MemberIDRequired) })
+		// The id comes first and the waiting second. Otherwise a client that gave up
+		// waiting and tried again would leave a ghost member behind each time (KIP-394).
+		g.pendingMembers[request.freshID] = now.Add(request.SessionTimeout)
+		g.out.Reply(func() { respond(JoinResult{MemberID: request.freshID}, kerr.MemberIDRequired) })
 	case request.ID == "":
-		g.add(now, request.freshID, request, respond)
-	case invited && request.InstanceID == nil:
-		delete(g.invited, request.ID)
+		g.add(now, request.freshID, request, respond) // an old client, which comes only once
+	case pending && request.InstanceID == nil:
+		delete(g.pendingMembers, request.ID)
 		g.add(now, request.ID, request, respond)
 	default:
 		return g.rejoin(now, request, respond)
@@ -63,26 +64,15 @@ func (g *group) join(now time.Time, request JoinRequest, respond func(JoinResult
 	return nil
 }
 
-func (g *group) isFull(who Identity) bool {
-	_, err := g.find(who)
-	_, invited := g.invited[who.ID]
-	switch {
-	case err == nil || who.InstanceID != nil && g.static(*who.InstanceID) != nil:
-		return false
-	case invited:
-		return len(g.members) >= g.config.GroupMaxSize
-	}
-	// An id that was handed out holds a place until it is used or lapses.
-	return len(g.members)+len(g.invited) >= g.config.GroupMaxSize || len(g.invited) >= maxPendingMembers
-}
-
+// add takes a new member in. The partitions must be dealt again, to give it some.
 func (g *group) add(now time.Time, id string, request JoinRequest, respond func(JoinResult, error)) {
-	m := &member{Member: Member{Identity: Identity{id, request.InstanceID}}}
+	m := &member{}
+	m.Identity = Identity{ID: id, InstanceID: request.InstanceID}
 	g.members = append(g.members, m)
 	g.protocolType = request.ProtocolType
-	g.round.newcomer = true
+	g.rebalance.newcomer = true
 	g.park(now, m, request, respond)
-	g.rebalance(now, events.Groups.Info("member-joined",
+	g.prepareRebalance(now, events.Groups.Info("member-joined",
 		"{member} joins group {group} from {host}; the client's reason: {reason}",
 		"member", id, "group", g.id, "host", request.ClientHost, "reason", reason(request.Reason)))
 }
@@ -99,24 +89,24 @@ func (g *group) rejoin(now time.Time, request JoinRequest, respond func(JoinResu
 	case g.state == PreparingRebalance:
 		g.maybeCompleteJoin(now)
 	case unchanged && (g.state == CompletingRebalance || m != g.leader):
-		// It only missed the answer. The leader of a stable group is different:
+		// It only missed the response. The leader of a stable group is different:
 		// joining is how it says that a topic has gained partitions.
-		g.answerJoin(m, g.joinResult(m), nil)
+		g.respondToJoin(m, g.joinResult(m), nil)
 	default:
-		g.rebalance(now, events.Groups.Info("member-rejoined",
+		g.prepareRebalance(now, events.Groups.Info("member-rejoined",
 			"{member} asks group {group} for a new assignment; the client's reason: {reason}",
 			"member", m.ID, "group", g.id, "reason", reason(request.Reason)))
 	}
 	return nil
 }
 
-// park keeps the request until there is an answer. One that was already waiting
+// park keeps the request until completeJoin responds. One that was already waiting
 // came over a connection that the client has given up.
 func (g *group) park(now time.Time, m *member, request JoinRequest, respond func(JoinResult, error)) {
-	g.refuse(m, kerr.RebalanceInProgress)
-	m.ClientID, m.ClientHost, m.protocols = request.ClientID, request.ClientHost, request.Protocols
-	m.sessionTimeout, m.rebalanceTimeout = request.SessionTimeout, request.RebalanceTimeout
-	m.lastHeard, m.awaitingJoin = now, respond
+	g.failWaiting(m, kerr.RebalanceInProgress)
+	m.update(request)
+	m.lastHeartbeat = now
+	m.awaitingJoin = respond
 }
 
 func (g *group) joinResult(m *member) JoinResult {
@@ -128,9 +118,4 @@ func (g *group) joinResult(m *member) JoinResult {
 		result.Members = g.describeMembers()
 	}
 	return result
-}
-
-func reason(given string) string {
-	// Kafka's clients cut it at the same length.
-	return cmp.Or(given[:min(len(given), 255)], "none given")
 }

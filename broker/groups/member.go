@@ -14,10 +14,14 @@ type Identity struct {
 type Member struct {
 	Identity
 	ClientID, ClientHost string
-	// The two are the clients' own business: the coordinator passes them on.
+	// Subscription says which topics it wants, and Assignment which partitions it got.
+	// The coordinator passes both on as bytes: only the clients need to understand them.
 	Subscription, Assignment []byte
 }
 
+// member is a Member, and what only the coordinator knows about it.
+//
+// In Kafka: ClassicGroupMember.
 type member struct {
 	Member
 	protocols []Protocol // the assignors that it can run, favourite first
@@ -26,16 +30,17 @@ type member struct {
 	// is the client's max.poll.interval.ms: a member joins from inside poll, so
 	// it may need that long to finish the records that it has.
 	sessionTimeout, rebalanceTimeout time.Duration
-	lastHeard                        time.Time
+	lastHeartbeat                    time.Time
 
 	// A request that waits is only its callback, kept here. It holds no thread.
 	awaitingJoin func(JoinResult, error)
 	awaitingSync func(SyncResult, error)
-	synced       bool // it has sent SyncGroup in this generation
+	sentSync     bool // it has sent SyncGroup in this generation
 }
 
 func (m *member) joined() bool  { return m.awaitingJoin != nil }
 func (m *member) missing() bool { return m.awaitingJoin == nil }
+func (m *member) syncing() bool { return m.awaitingSync != nil }
 
 // sessionEnd is when the member's silence will have lasted too long. A member
 // whose request is waiting here cannot send another, so it has no such time.
@@ -43,34 +48,27 @@ func (m *member) sessionEnd() time.Time {
 	if m.awaitingJoin != nil || m.awaitingSync != nil {
 		return never
 	}
-	return m.lastHeard.Add(m.sessionTimeout)
+	return m.lastHeartbeat.Add(m.sessionTimeout)
 }
 
-func (g *group) answerJoin(m *member, result JoinResult, err error) {
-	if respond := m.awaitingJoin; respond != nil {
+func (g *group) respondToJoin(m *member, result JoinResult, err error) {
+	respond := m.awaitingJoin
+	if respond != nil {
 		m.awaitingJoin = nil
-		g.reply(func() { respond(result, err) })
+		g.out.Reply(func() { respond(result, err) })
 	}
 }
 
-func (g *group) answerSync(m *member, result SyncResult, err error) {
-	if respond := m.awaitingSync; respond != nil {
+func (g *group) respondToSync(m *member, result SyncResult, err error) {
+	respond := m.awaitingSync
+	if respond != nil {
 		m.awaitingSync = nil
-		g.reply(func() { respond(result, err) })
+		g.out.Reply(func() { respond(result, err) })
 	}
 }
 
-// refuse fails whichever request the member has waiting.
-func (g *group) refuse(m *member, err error) {
-	g.answerJoin(m, JoinResult{MemberID: m.ID}, err)
-	g.answerSync(m, SyncResult{}, err)
-}
-
-// ids names members in an event.
-func ids(members []*member) []string {
-	var names []string
-	for _, m := range members {
-		names = append(names, m.ID)
-	}
-	return names
+// failWaiting fails whichever request the member has waiting.
+func (g *group) failWaiting(m *member, err error) {
+	g.respondToJoin(m, JoinResult{MemberID: m.ID}, err)
+	g.respondToSync(m, SyncResult{}, err)
 }

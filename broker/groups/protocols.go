@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
-
-	"glassbroker/broker/events"
 )
 
 // Protocol is an assignor that a member can run, and its input for that one.
@@ -16,7 +14,7 @@ type Protocol struct {
 }
 
 // supports reports whether the group would still have an assignor that every
-// member can run. Refusing the join is what lets electProtocol always succeed.
+// member can run. Refusing the join is what lets selectProtocol always succeed.
 func (g *group) supports(request JoinRequest) bool {
 	if len(g.members) == 0 {
 		return request.ProtocolType != "" && len(request.Protocols) > 0
@@ -24,24 +22,6 @@ func (g *group) supports(request JoinRequest) bool {
 	shared := g.sharedProtocols()
 	return request.ProtocolType == g.protocolType &&
 		slices.ContainsFunc(request.Protocols, func(p Protocol) bool { return shared[p.Name] })
-}
-
-// electProtocol lets each member vote for its favourite among the assignors
-// that all of them have. A group can thus change assignor in a rolling restart.
-//
-// In Kafka: ClassicGroup.selectProtocol.
-func (g *group) electProtocol() string {
-	shared := g.sharedProtocols()
-	votes := map[string]int{}
-	var winner string
-	for _, m := range g.members {
-		favourite := m.protocols[slices.IndexFunc(m.protocols, func(p Protocol) bool { return shared[p.Name] })].Name
-		votes[favourite]++
-		if votes[favourite] > votes[winner] {
-			winner = favourite
-		}
-	}
-	return winner
 }
 
 func (g *group) sharedProtocols() map[string]bool {
@@ -89,34 +69,25 @@ func (g *group) subscribedTo() func(topic string) bool {
 
 const consumerProtocol = "consumer"
 
-// sayWhoIsIdle explains a consumer that runs and reads nothing.
-func (g *group) sayWhoIsIdle() {
-	var idle []*member
-	var assigned, owned int
-	for _, m := range g.members {
-		var subscription kmsg.ConsumerMemberMetadata
-		var assignment kmsg.ConsumerMemberAssignment
-		if g.protocolType != consumerProtocol || subscription.ReadFrom(m.subscription(g.protocol)) != nil ||
-			len(m.Assignment) > 0 && assignment.ReadFrom(m.Assignment) != nil {
-			return
-		}
-		before := assigned
-		for _, topic := range assignment.Topics {
-			assigned += len(topic.Partitions)
-		}
-		for _, topic := range subscription.OwnedPartitions {
-			owned += len(topic.Partitions)
-		}
-		if assigned == before {
-			idle = append(idle, m)
-		}
+// agreesWith reports whether a member has understood which assignor was chosen.
+func (g *group) agreesWith(request SyncRequest) bool {
+	return (request.ProtocolType == nil || *request.ProtocolType == g.protocolType) &&
+		(request.Protocol == nil || *request.Protocol == g.protocol)
+}
+
+// firstOf returns the member's favourite among some assignors, of which it has one.
+func (m *member) firstOf(protocols map[string]bool) string {
+	return m.protocols[slices.IndexFunc(m.protocols, func(p Protocol) bool { return protocols[p.Name] })].Name
+}
+
+// resumeResult is the present generation, for a static member that has come back.
+// If that is the group's leader, it must not compute a new assignment (KIP-814).
+func (g *group) resumeResult(m *member, oldID string, request JoinRequest) JoinResult {
+	result := g.joinResult(m)
+	result.SkipAssignment = m == g.leader && request.KnowsSkipAssignment
+	if m == g.leader && !request.KnowsSkipAssignment {
+		// An older client computes no assignment if it thinks that another leads.
+		result.Leader, result.Members = oldID, nil
 	}
-	// A cooperative assignor first takes partitions away, and gives them to the
-	// newcomer in a second rebalance. In between, fewer are assigned than owned.
-	// None at all are assigned while the topic is still being created.
-	if len(idle) > 0 && assigned >= max(owned, 1) {
-		g.say(events.Groups.Warn("members-idle",
-			"{idle} got nothing to read in group {group}: a partition has one owner, and {partitions} partition(s) were dealt to {members} member(s)",
-			"idle", ids(idle), "group", g.id, "partitions", assigned, "members", len(g.members)))
-	}
+	return result
 }

@@ -1,6 +1,7 @@
 package groups
 
 import (
+	"maps"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -13,36 +14,34 @@ import (
 //
 // In Kafka: GroupMetadataManager.classicGroupHeartbeat. Labs 7 and 8.
 func (g *group) heartbeat(now time.Time, who Identity, generation int32) error {
-	m, err := g.current(who, generation)
+	m, err := g.findCurrent(who, generation)
 	if err != nil {
 		return err
 	}
-	m.lastHeard = now
+	m.lastHeartbeat = now
 	if g.state == PreparingRebalance {
 		return kerr.RebalanceInProgress
 	}
 	return nil
 }
 
-// leave is a goodbye, which spares the others the wait for a session to end.
+// leave is sent by a consumer that closes. It spares the others the wait for its
+// session to end.
 //
 // In Kafka: GroupMetadataManager.classicGroupLeave. Labs 7 and 8.
 func (g *group) leave(now time.Time, who Identity, why string) error {
-	if _, invited := g.invited[who.ID]; invited {
-		delete(g.invited, who.ID)
+	_, pending := g.pendingMembers[who.ID]
+	if pending {
+		delete(g.pendingMembers, who.ID)
 		g.maybeCompleteJoin(now)
 		return nil
 	}
-	m, err := g.find(who)
-	// An operator removes a static member by its instance id alone.
-	if who.ID == "" && who.InstanceID != nil && g.static(*who.InstanceID) != nil {
-		m, err = g.static(*who.InstanceID), nil
-	}
+	m, err := g.findLeaver(who)
 	if err != nil {
 		return err
 	}
 	g.remove(m)
-	g.rebalance(now, events.Groups.Info("member-left", "{member} leaves group {group}; the client's reason: {reason}",
+	g.prepareRebalance(now, events.Groups.Info("member-left", "{member} leaves group {group}; the client's reason: {reason}",
 		"member", m.ID, "group", g.id, "reason", reason(why)))
 	return nil
 }
@@ -57,25 +56,35 @@ func (g *group) expireSessions(now time.Time) {
 		g.remove(m)
 		causes = append(causes, events.Groups.Warn("member-timed-out",
 			"{member} is removed from group {group}: no heartbeat for {silence}, and its session.timeout.ms is {timeout}",
-			"member", m.ID, "group", g.id, "silence", now.Sub(m.lastHeard), "timeout", m.sessionTimeout))
+			"member", m.ID, "group", g.id, "silence", now.Sub(m.lastHeartbeat), "timeout", m.sessionTimeout))
 	}
-	g.rebalance(now, causes...)
+	g.prepareRebalance(now, causes...)
 }
 
 // expireSyncs removes the members that joined and never asked for their share.
 // Heartbeats alone would let a stuck leader hold up the group for ever.
 func (g *group) expireSyncs(now time.Time) {
-	if g.state == PreparingRebalance || !due(g.round.deadline, now) {
+	if g.state == PreparingRebalance || !due(g.rebalance.deadline, now) {
 		return
 	}
-	g.round.deadline = never
+	g.rebalance.deadline = never
 	timeout := g.rebalanceTimeout()
 	var causes []events.Event
-	for _, m := range g.all(func(m *member) bool { return !m.synced }) {
+	for _, m := range g.all(func(m *member) bool { return !m.sentSync }) {
 		g.remove(m)
 		causes = append(causes, events.Groups.Warn("member-missed-sync",
 			"{member} is removed from group {group}: it joined, and sent no SyncGroup within {timeout}",
 			"member", m.ID, "group", g.id, "timeout", timeout))
 	}
-	g.rebalance(now, causes...)
+	g.prepareRebalance(now, causes...)
+}
+
+// tick does whatever has come due. The group's timer calls it, and calling it early
+// does no harm.
+func (g *group) tick(now time.Time) {
+	maps.DeleteFunc(g.pendingMembers, func(_ string, lapses time.Time) bool { return due(lapses, now) })
+	g.expireSessions(now)
+	g.expireSyncs(now)
+	g.maybeCompleteJoin(now)
+	g.explainWait(now)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/config"
+	"glassbroker/broker/coordinator"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/offsets"
 )
@@ -27,17 +28,17 @@ type stage struct {
 
 	now     time.Time
 	image   *metadata.Image
+	shard   *shard
 	group   *group
-	out     outbox
+	out     coordinator.Outbox
 	clients map[string]*client
 	ids     int
 	waiting int // requests not answered yet
 
-	table    offsets.Table
 	saved    *offsets.Membership
 	logEnd   int64
 	holding  bool
-	unsynced []write
+	unsynced []coordinator.Write
 }
 
 // client is what a consumer remembers between requests.
@@ -49,10 +50,12 @@ type client struct {
 
 func newStage(t require.TestingT, print func(string)) *stage {
 	s := &stage{t: t, print: print, now: time.UnixMilli(1_000_000), clients: map[string]*client{}, image: newImage()}
-	s.group = newGroup(s.now, "g", &config.Broker{
+	shared := &common{image: func() *metadata.Image { return s.image }, config: &config.Broker{
 		GroupInitialRebalanceDelay: 3 * time.Second, GroupMaxSize: 4,
 		OffsetsRetention: 7 * 24 * time.Hour, OffsetMetadataMaxBytes: 10,
-	}, &s.table, &s.out)
+	}}
+	s.shard = shared.newShard(coordinator.Leadership{}, &s.out)
+	s.group = s.shard.create(s.now, "g")
 	return s
 }
 
@@ -77,7 +80,7 @@ func (s *stage) do(command string) {
 		d := s.group.describe()
 		s.print(fmt.Sprintf("%s, generation %d, members %v", d.State, s.group.generation, ids(s.group.members)))
 	case "fetch":
-		commits := s.table.Visible("g")
+		commits := s.shard.offsets.Visible("g")
 		var found []string
 		for _, partition := range commits.Partitions() {
 			found = append(found, fmt.Sprintf("%s=%d", partition, commits[partition].Offset))
@@ -89,17 +92,17 @@ func (s *stage) do(command string) {
 			s.finishWrites(kerr.CoordinatorNotAvailable)
 		}
 	case "failover":
-		s.group.die(s.now)
+		s.shard.drop(s.now, s.group)
 		s.finishWrites(kerr.NotCoordinator)
-		s.group = newGroup(s.now, "g", s.group.config, &s.table, &s.out)
+		s.group = s.shard.create(s.now, "g")
 		if s.saved != nil {
 			s.group.restore(s.now, s.saved)
 		}
 	case "expire":
-		s.group.expire(s.now)
+		s.shard.expire(s.now)
 	case "recreate-topic":
 		s.image = newImage()
-		s.group.forgetDeletedTopics(s.image)
+		s.shard.forgetDeletedTopics(s.now)
 	default:
 		s.request(words[0], words[1], options)
 	}
@@ -137,14 +140,14 @@ func (s *stage) request(name, verb string, options map[string]string) {
 			who = Identity{InstanceID: &instance}
 		}
 		if err = s.group.leave(s.now, who, "closing"); err == nil {
-			s.group.replyWhenStored(func(err error) { answer(err, "ok") })
+			s.out.ReplyWhenStored(func(err error) { answer(err, "ok") })
 		}
 	case "commit":
 		err = s.commit(c, options, answer)
 	case "delete-offsets":
-		err = s.group.deleteOffsets(s.image, []metadata.TopicPartition{s.partition(options["partition"])}, withOutcome(answer))
+		err = s.shard.deleteOffsets("g", []metadata.TopicPartition{s.partition(options["partition"])}, withOutcome(answer))
 	case "delete":
-		err = s.group.delete(func(err error) { answer(err, "ok") })
+		err = s.shard.delete("g", func(err error) { answer(err, "ok") })
 	default:
 		require.Fail(s.t, "unknown verb", verb)
 	}
@@ -214,14 +217,14 @@ func (s *stage) sync(c *client, options map[string]string, answer func(error, st
 func (s *stage) commit(c *client, options map[string]string, answer func(error, string)) error {
 	offset, err := strconv.ParseInt(options["offset"], 10, 64)
 	require.NoError(s.t, err)
-	return s.group.commit(s.now, s.image, CommitRequest{
-		Identity: c.Identity, Generation: c.generation, Retention: s.duration(cmp.Or(options["retention"], "-1ms")),
-		Offsets: []Offset{{Partition: s.partition(options["partition"]), Offset: offset, Metadata: options["metadata"]}},
+	return s.shard.commit(s.now, c.Identity, c.generation, offsets.CommitRequest{
+		Group: "g", Retention: s.duration(cmp.Or(options["retention"], "-1ms")),
+		Offsets: []offsets.Offset{{Partition: s.partition(options["partition"]), Offset: offset, Metadata: options["metadata"]}},
 	}, withOutcome(answer))
 }
 
-func withOutcome(answer func(error, string)) func(Outcome, error) {
-	return func(outcome Outcome, err error) {
+func withOutcome(answer func(error, string)) func(offsets.PartitionErrors, error) {
+	return func(outcome offsets.PartitionErrors, err error) {
 		for _, failure := range outcome {
 			err = cmp.Or(err, failure)
 		}
@@ -235,7 +238,7 @@ func (s *stage) wait(duration time.Duration) {
 	for next := s.group.nextTick(); due(next, end); next = s.group.nextTick() {
 		s.now = next
 		s.group.tick(s.now)
-		require.False(s.t, due(s.group.nextTick(), s.now) && s.group.nextTick().Equal(next) && len(s.out.events)+len(s.out.replies) == 0,
+		require.False(s.t, due(s.group.nextTick(), s.now) && s.group.nextTick().Equal(next) && len(s.out.Events)+len(s.out.Replies) == 0,
 			"a tick did nothing and is due again, so the timer would spin")
 		s.drain()
 	}
@@ -243,16 +246,16 @@ func (s *stage) wait(duration time.Duration) {
 }
 
 func (s *stage) drain() {
-	for len(s.out.events)+len(s.out.writes)+len(s.out.replies) > 0 || !s.holding && len(s.unsynced) > 0 {
+	for len(s.out.Events)+len(s.out.Writes)+len(s.out.Replies) > 0 || !s.holding && len(s.unsynced) > 0 {
 		out := s.out
-		s.out = outbox{}
-		for _, event := range out.events {
+		s.out = coordinator.Outbox{}
+		for _, event := range out.Events {
 			s.print(event.Kind + ": " + event.String())
 		}
-		for _, w := range out.writes {
+		for _, w := range out.Writes {
 			s.append(w)
 		}
-		for _, reply := range out.replies {
+		for _, reply := range out.Replies {
 			reply()
 		}
 		if !s.holding {
@@ -260,13 +263,13 @@ func (s *stage) drain() {
 		}
 	}
 	if !s.holding {
-		s.table.Advance(s.logEnd)
+		s.shard.offsets.Advance(s.logEnd)
 	}
 }
 
-func (s *stage) append(w write) {
-	for _, written := range w.records {
-		record, err := offsets.Decode(written.Encode())
+func (s *stage) append(w coordinator.Write) {
+	for _, written := range w.Records {
+		record, err := offsets.Decode(written.Key, written.Value)
 		require.NoError(s.t, err)
 		switch {
 		case record.Membership != nil:
@@ -281,14 +284,16 @@ func (s *stage) append(w write) {
 			s.print("log: tombstone for the group")
 		}
 	}
-	s.logEnd += int64(len(w.records))
-	s.table.Appended(w.records, s.logEnd)
+	s.logEnd += int64(len(w.Records))
+	if w.Appended != nil {
+		w.Appended(s.logEnd)
+	}
 	s.unsynced = append(s.unsynced, w)
 }
 
 func (s *stage) finishWrites(err error) {
 	for _, w := range s.unsynced {
-		w.then(s.now, err)
+		w.Then(s.now, err)
 	}
 	s.unsynced = nil
 }

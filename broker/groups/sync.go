@@ -28,25 +28,26 @@ type SyncResult struct {
 //
 // In Kafka: GroupMetadataManager.classicGroupSync. Lab 7.
 func (g *group) sync(now time.Time, request SyncRequest, respond func(SyncResult, error)) error {
-	m, err := g.current(request.Identity, request.Generation)
+	m, err := g.findCurrent(request.Identity, request.Generation)
 	switch {
 	case err != nil:
 		return err
-	case request.ProtocolType != nil && *request.ProtocolType != g.protocolType,
-		request.Protocol != nil && *request.Protocol != g.protocol:
+	case !g.agreesWith(request):
 		return kerr.InconsistentGroupProtocol
 	case g.state == PreparingRebalance:
 		return kerr.RebalanceInProgress
 	}
-	g.answerSync(m, SyncResult{}, kerr.RebalanceInProgress) // an earlier try, given up
-	repeated := m.synced
-	m.awaitingSync, m.synced = respond, true
+	g.respondToSync(m, SyncResult{}, kerr.RebalanceInProgress) // an earlier try, given up
+	repeated := m.sentSync
+	m.sentSync = true
+	m.awaitingSync = respond
 	switch {
 	case g.state == Stable:
-		g.sendAssignment(now, m)
+		g.sendAssignment(now, m) // the leader was quicker
 	case m == g.leader && !repeated:
 		g.assign(request.Assignments)
 	}
+	// Any other member's request stays parked until becomeStable.
 	return nil
 }
 
@@ -58,13 +59,13 @@ func (g *group) assign(assignments map[string][]byte) {
 		m.Assignment = assignments[m.ID]
 	}
 	generation := g.generation
-	g.save(func(now time.Time, err error) {
+	g.storeGeneration(func(now time.Time, err error) {
 		switch {
 		case g.state != CompletingRebalance || g.generation != generation:
 			// Another rebalance began while the record was being replicated.
 		case err != nil:
 			g.abandonSync(now, err)
-			g.rebalance(now, events.Groups.Warn("assignment-not-stored",
+			g.prepareRebalance(now, events.Groups.Warn("assignment-not-stored",
 				"group {group} could not store generation {generation} in __consumer_offsets: {error}",
 				"group", g.id, "generation", generation, "error", err))
 		default:
@@ -74,10 +75,10 @@ func (g *group) assign(assignments map[string][]byte) {
 }
 
 func (g *group) becomeStable(now time.Time) {
-	g.enter(Stable, now)
-	g.say(events.Groups.Info("group-stable",
+	g.transitionTo(Stable, now)
+	g.out.Say(events.Groups.Info("group-stable",
 		"group {group} is stable in generation {generation} after {took}: {members} member(s), assigned by {leader} with {assignor}",
-		"group", g.id, "generation", g.generation, "took", now.Sub(g.round.started),
+		"group", g.id, "generation", g.generation, "took", now.Sub(g.rebalance.started),
 		"members", len(g.members), "leader", g.leader.ID, "assignor", g.protocol))
 	g.sayWhoIsIdle()
 	for _, m := range g.all((*member).syncing) {
@@ -86,8 +87,8 @@ func (g *group) becomeStable(now time.Time) {
 }
 
 func (g *group) sendAssignment(now time.Time, m *member) {
-	m.lastHeard = now
-	g.answerSync(m, SyncResult{g.protocolType, g.protocol, m.Assignment}, nil)
+	m.lastHeartbeat = now
+	g.respondToSync(m, SyncResult{ProtocolType: g.protocolType, Protocol: g.protocol, Assignment: m.Assignment}, nil)
 }
 
 // abandonSync ends a generation that never got its assignment.
@@ -95,10 +96,8 @@ func (g *group) abandonSync(now time.Time, err error) {
 	for _, m := range g.members {
 		m.Assignment = nil
 		if m.syncing() {
-			m.lastHeard = now
-			g.answerSync(m, SyncResult{}, err)
+			m.lastHeartbeat = now
+			g.respondToSync(m, SyncResult{}, err)
 		}
 	}
 }
-
-func (m *member) syncing() bool { return m.awaitingSync != nil }

@@ -1,18 +1,39 @@
-// Package lifecycle is a broker's membership of its cluster.
+// Package lifecycle keeps a broker in its cluster.
 //
-//	register ─▶ catch up ─▶ open logs ─▶ unfenced ─▶ ... ─▶ goodbye
-//	            └──────────── heartbeats all along ────────────┘
+//	register ─▶ catch up ─▶ open logs ─▶ unfenced ─▶ ... ─▶ controlled shutdown
+//	            └──────────────── heartbeats all along ────────────────┘
 //
-// A broker starts fenced: no client is told of it and it leads nothing. It asks
-// to be let in only when it knows the metadata and has opened its replicas, so
-// it is never elected for something that it cannot yet serve.
+// Broker 2 starts, registers, and is given broker epoch 40: the version of the image that
+// holds its registration. It is fenced, so no client is told of it and it leads nothing.
+// It pulls the image and opens its replicas. Its next heartbeat says "I have applied 40",
+// and the controller unfences it.
 //
-// Files: lifecycle.go joins and leaves, heartbeats.go is the thread that keeps
-// the session, and loader.go is the thread that pulls each new image and hands it
-// to the rest of the broker. They share only the current image and two flags.
+// # Invariants
 //
-// In Kafka: BrokerLifecycleManager and MetadataLoader. Lab 15.
+//   - A broker is never elected for something that it cannot yet serve.
+//   - Its replicas and groups follow an image before any request can see that image.
+//
+// Two threads run here, one for heartbeats and one for images. They share only the
+// current image and two flags.
+//
+// # Read
+//
+//	lifecycle.go  joining, heartbeats, following the controller, and leaving
+//
+// # Skip
+//
+//	manager.go       the state, and starting and stopping the threads
+//	registration.go  asking until the controller agrees
+//	images.go        pulling an image, and publishing it
+//
+// # In Kafka
+//
+// BrokerLifecycleManager and MetadataLoader. Labs 11 and 15.
 //
 // Left out: a broker's own copy of the metadata log. It is sent a whole image at
 // every start, which would be slow with a million partitions.
+//
+// The designs behind its rules: [KIP-631].
+//
+// [KIP-631]: https://cwiki.apache.org/confluence/display/KAFKA/KIP-631%3A+The+Quorum-based+Kafka+Controller
 package lifecycle

@@ -8,25 +8,48 @@
 //	listening socket ──▶ acceptor ─┼─▶ network thread 1 ─┼─▶ request queue
 //	                     in turn   └─▶ network thread 2 ─┘
 //
-// Files, in reading order:
+// A producer connects, and the acceptor gives it to network thread 1. It sends requests A
+// and B without waiting. Thread 1 reads A, queues it, and stops reading that socket. It
+// serves its other connections until some handler hands back A's response. It writes that,
+// and only then reads B. So B cannot overtake A, however many handlers there are.
+//
+// A poller is Java's Selector: it tells a thread which of its sockets are ready.
+//
+// # Invariants
+//
+//   - A connection has at most one request inside the broker.
+//   - A connection belongs to one network thread for life, and needs no lock. Other
+//     threads reach it only through that thread's mailbox.
+//   - No thread here ever waits for one client.
+//
+// # Read
 //
 //	bind.go            from the listeners setting to sockets
-//	listener.go        starting and stopping a listener's threads
 //	acceptor.go        dealing out new connections
 //	network_thread.go  one request at a time, for many connections at once
-//	incoming.go        reading a frame that comes in pieces
-//	outgoing.go        writing one, with sendfile
-//	connection.go      closing, and saying why
-//	sweep.go           finding clients that have stalled or gone
-//	memory.go          the limit on what requests and responses hold
-//	buffers.go         room for a frame, as its bytes arrive
-//	loop.go            a thread's mailbox; poller_*.go is epoll and kqueue
+//	incoming.go        reading a request that comes in pieces
+//	outgoing.go        writing a response, with sendfile
 //
-// A connection belongs to one network thread for life, and needs no lock. Other
-// threads reach it only through that thread's mailbox.
+// # Skip
 //
-// In Kafka: SocketServer, Acceptor, Processor and Selector. Labs 3 and 4.
+//	listener.go       starting and stopping a listener's threads
+//	loop.go           a thread's mailbox
+//	poller_linux.go   epoll
+//	poller_darwin.go  kqueue
+//	socket.go         the system calls
+//	admission.go      the limits on connections
+//	usage.go          what a connection holds
+//	sweep.go          finding clients that have stalled or gone
+//	closing.go        closing, and saying why
+//
+// # In Kafka
+//
+// SocketServer, Acceptor, Processor and Selector. Labs 3 and 4.
 //
 // Left out: TLS and SASL, so anyone who can reach a port may use it; limits for
 // each client address; and changing listeners while the broker runs.
+//
+// The designs behind its rules: [KIP-219].
+//
+// [KIP-219]: https://cwiki.apache.org/confluence/display/KAFKA/KIP-219+-+Improve+quota+communication
 package listeners

@@ -9,10 +9,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"glassbroker/broker/budget"
 	"glassbroker/broker/wire"
 )
-
-var errRaft = errors.New("it is a voter's Raft connection, and this is no controller listener; check the ports in controller.quorum.voters")
 
 // incoming is a request that has partly arrived. TCP may cut it anywhere, even
 // inside its size, so reading must be able to stop and go on at any byte.
@@ -25,19 +24,20 @@ type incoming struct {
 	filled   int
 }
 
-// read returns the next frame, or EAGAIN if the rest has not come yet. It never
+// read returns the next frame, or errWouldBlock if the rest has not come yet. It never
 // reads past the frame's end.
-func (in *incoming) read(socket int, listener *Listener) (frame []byte, err error) {
+func (in *incoming) read(socket int, memory *budget.Budget, limit int) (frame []byte, err error) {
 	if err := fill(socket, in.size[:], &in.sizeRead); err != nil {
 		return nil, err
 	}
 	size := int(int32(binary.BigEndian.Uint32(in.size[:])))
-	if limit := listener.cfg.SocketRequestMaxBytes; size < 0 || size > limit {
+	if size < 0 || size > limit {
 		return nil, explainSize(string(in.size[:]), size, limit)
 	}
 	for in.filled < size {
 		if in.filled == len(in.buffer) {
-			if in.buffer, err = listener.growBuffer(in.buffer, size); err != nil {
+			in.buffer, err = memory.Grow(size)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -45,10 +45,12 @@ func (in *incoming) read(socket int, listener *Listener) (frame []byte, err erro
 			return nil, err
 		}
 	}
-	frame, *in = in.buffer, incoming{}
+	frame = in.buffer
+	*in = incoming{} // ready for the next one
 	return frame, nil
 }
 
+// fill reads until buffer is full. filled points at a count that outlives the call.
 func fill(socket int, buffer []byte, filled *int) error {
 	for *filled < len(buffer) {
 		n, err := unix.Read(socket, buffer[*filled:])
@@ -61,6 +63,11 @@ func fill(socket int, buffer []byte, filled *int) error {
 		*filled += n
 	}
 	return nil
+}
+
+// readFrame reads what has arrived of a connection's next request.
+func (t *networkThread) readFrame(c *connection) ([]byte, error) {
+	return c.incoming.read(c.socket, c.budget, t.listener.cfg.SocketRequestMaxBytes)
 }
 
 // explainSize looks at an impossible size as text. Kafka reports a browser as

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
+	"glassbroker/broker/budget"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -57,19 +58,19 @@ func TestBadInputClosesOnlyItsOwnConnectionAndIsExplainedOnce(t *testing.T) {
 
 func TestMemoryFollowsTheBytesThatArrivedAndHasALimit(t *testing.T) {
 	cfg := testSettings()
-	cfg.QueuedMaxRequestBytes = charge(growth * smallRequest)
+	cfg.QueuedMaxRequestBytes = (budget.Growth - 1) * budget.FreeBytes
 	s := serve(t, cfg, echo, nil)
 	claim := []byte("\x01\x00\x00\x00") // 16 MiB
-	hog := s.dial().send(slices.Concat(claim, make([]byte, smallRequest+1)))
-	s.waitFor(func() bool { return s.requestBytes.Load() == cfg.QueuedMaxRequestBytes })
+	hog := s.dial().send(slices.Concat(claim, make([]byte, budget.FreeBytes+1)))
+	s.waitFor(func() bool { return s.memory.Used() == cfg.QueuedMaxRequestBytes })
 
-	large := strings.Repeat("x", smallRequest)
+	large := strings.Repeat("x", budget.FreeBytes)
 	s.dial().send(request(large)).requireClosed()
 	require.Contains(t, s.logged("connection-closed")[0], "queued.max.request.bytes")
 	s.dial().requireServed()
 
 	require.NoError(t, hog.Close())
-	s.waitFor(func() bool { return s.requestBytes.Load() == 0 })
+	s.waitFor(func() bool { return s.memory.Used() == 0 })
 	require.Len(t, s.dial().send(request(large)).receive(), len(large))
 }
 
@@ -78,8 +79,8 @@ func TestAHalfSentRequestIsGivenUpLongBeforeAnIdleConnection(t *testing.T) {
 	cfg.NetworkThreads, cfg.ConnectionsMaxIdle = 1, 10*time.Minute
 	s := serve(t, cfg, echo, nil)
 	idle := s.dial().requireServed()
-	stalled := s.dial().send(request(strings.Repeat("x", 2*smallRequest))[:smallRequest+4])
-	s.waitFor(func() bool { return s.requestBytes.Load() > 0 })
+	stalled := s.dial().send(request(strings.Repeat("x", 2*budget.FreeBytes))[:budget.FreeBytes+4])
+	s.waitFor(func() bool { return s.memory.Used() > 0 })
 
 	thread := s.network[0]
 	thread.post(func() { // let a minute pass
@@ -90,7 +91,7 @@ func TestAHalfSentRequestIsGivenUpLongBeforeAnIdleConnection(t *testing.T) {
 	})
 	stalled.requireClosed()
 	idle.requireServed()
-	require.Zero(t, s.requestBytes.Load())
+	require.Zero(t, s.memory.Used())
 }
 
 func TestConnectionsPastTheLimitAreClosedAtOnce(t *testing.T) {
@@ -229,7 +230,8 @@ func FuzzStream(f *testing.F) {
 		require.NoError(t, unix.SetNonblock(pair[0], true))
 		defer func() { require.NoError(t, errors.Join(unix.Close(pair[0]), unix.Close(pair[1]))) }()
 
-		listener := &Listener{cfg: testSettings(), requestBytes: new(atomic.Int64)}
+		cfg := testSettings()
+		memory := budget.NewPool(cfg.QueuedMaxRequestBytes).Open()
 		var in incoming
 		var framed []byte
 		for piece := range slices.Chunk(stream, int(cut)+1) {
@@ -237,8 +239,9 @@ func FuzzStream(f *testing.F) {
 			require.NoError(t, err)
 			for err == nil {
 				var frame []byte
-				if frame, err = in.read(pair[0], listener); err == nil {
+				if frame, err = in.read(pair[0], memory, cfg.SocketRequestMaxBytes); err == nil {
 					framed = append(framed, sized(frame)...)
+					memory.Release()
 				}
 			}
 			if !errors.Is(err, unix.EAGAIN) {
@@ -247,6 +250,6 @@ func FuzzStream(f *testing.F) {
 			}
 		}
 		require.Equal(t, string(stream), string(slices.Concat(framed, in.size[:in.sizeRead], in.buffer[:in.filled])))
-		require.LessOrEqual(t, len(in.buffer), max(smallRequest, growth*in.filled))
+		require.LessOrEqual(t, len(in.buffer), max(budget.FreeBytes, budget.Growth*in.filled))
 	})
 }

@@ -5,10 +5,10 @@ import (
 	"net"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
+	"glassbroker/broker/budget"
 	"glassbroker/broker/config"
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
@@ -20,14 +20,14 @@ import (
 type Listener struct {
 	metadata.Endpoint // where it is bound; Port is never 0
 
-	socket       int
-	requestBytes *atomic.Int64 // memory held by requests, shared by the broker's listeners
-	said         events.Once
-	closed       sync.Once
+	socket int
+	said   events.Once
+	closed sync.Once
 
 	// Set by Serve.
 	cfg    *config.Broker
 	queue  *threads.RequestQueue
+	memory *budget.Pool
 	divert func(net.Conn)
 
 	mu       sync.Mutex // guards the rest, which Sockets reads from outside
@@ -40,13 +40,11 @@ type Listener struct {
 // opens with wire.RaftMagic goes to divert instead, if that is not nil.
 //
 // In Kafka: SocketServer.createDataPlaneAcceptorAndProcessors. Lab 4.
-func (l *Listener) Serve(cfg *config.Broker, queue *threads.RequestQueue, divert func(net.Conn)) (err error) {
+func (l *Listener) Serve(cfg *config.Broker, queue *threads.RequestQueue, memory *budget.Pool, divert func(net.Conn)) (err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.cfg, l.queue, l.divert = cfg, queue, divert
-	if slices.Contains(cfg.ControllerListeners, l.Listener) {
-		l.requestBytes = new(atomic.Int64) // clients must not use up what brokers need to reach the controller
-	}
+	l.cfg, l.queue, l.memory, l.divert = cfg, queue, memory, divert
+	l.open = map[*connection]*networkThread{}
 	for i := range cfg.NetworkThreads {
 		name := fmt.Sprintf("data-plane-kafka-network-thread-%d-%s-PLAINTEXT-%d", cfg.NodeID, l.Listener, l.firstThreadNumber()+i)
 		thread, err := startNetworkThread(name, l)
@@ -111,25 +109,22 @@ func (l *Listener) Sockets() []Socket {
 	return sockets
 }
 
-// admit counts a new connection, unless the listener already has all it may.
-func (l *Listener) admit(c *connection, thread *networkThread) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if len(l.open) >= l.cfg.MaxConnections {
-		return false
+func startAcceptor(name string, listener *Listener) (*acceptor, error) {
+	loop, err := newLoop(name)
+	if err != nil {
+		return nil, err
 	}
-	l.open[c] = thread
-	return true
+	a := &acceptor{loop: loop, listener: listener}
+	a.start(a.run)
+	return a, nil
 }
 
-func (l *Listener) forget(c *connection) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	delete(l.open, c)
-}
-
-func (l *Listener) connectionCount() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return len(l.open)
+func startNetworkThread(name string, listener *Listener) (*networkThread, error) {
+	loop, err := newLoop(name)
+	if err != nil {
+		return nil, err
+	}
+	t := &networkThread{loop: loop, listener: listener, connections: map[int]*connection{}}
+	t.start(t.run)
+	return t, nil
 }

@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/budget"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
@@ -47,7 +49,7 @@ func TestAConnectionHasOneRequestAtATimeAndItsAnswersComeInOrder(t *testing.T) {
 		go func() { // as a purgatory would
 			inFlight.Add(-1)
 			if string(request.Body) == "acks=0" {
-				request.RespondWithNothing()
+				request.Respond(nil)
 			} else {
 				echo(request)
 			}
@@ -71,17 +73,17 @@ func TestRequestsOfEverySizeArriveWhole(t *testing.T) {
 	s := serve(t, testSettings(), echo, nil)
 	conn := s.dial()
 	const header = 12
-	for _, size := range []int{header, 100, smallRequest - 1, smallRequest, smallRequest + 1, growth * smallRequest, 2 << 20, 5 << 20, 100} {
+	for _, size := range []int{header, 100, budget.FreeBytes - 1, budget.FreeBytes, budget.FreeBytes + 1, budget.Growth * budget.FreeBytes, 2 << 20, 5 << 20, 100} {
 		body := strings.Repeat(fmt.Sprint(size, " "), size/2)[:size-header]
 		require.True(t, body == conn.send(request(body)).receive(), "size %d", size)
 	}
-	require.Zero(t, s.requestBytes.Load())
+	require.Zero(t, s.memory.Used())
 }
 
 func TestOnlyAProduceGivesItsMemoryBack(t *testing.T) {
 	kept := make(chan []byte, 1)
 	conn := serve(t, testSettings(), func(request *threads.Request) {
-		if request.Key != produceKey {
+		if request.Key != kmsg.Produce.Int16() {
 			kept <- request.Body
 		}
 		echo(request)
@@ -100,7 +102,7 @@ func TestAThrottledConnectionIsNotRead(t *testing.T) {
 	s := serve(t, testSettings(), func(request *threads.Request) {
 		handled.Add(1)
 		pause, _ := time.ParseDuration(string(request.Body))
-		request.Throttle(pause)
+		request.Throttle = pause
 		echo(request)
 	}, nil)
 	conn := s.dial().send(slices.Concat(request("1ms"), request("1h"), request("too early")))

@@ -2,9 +2,8 @@ package listeners
 
 import (
 	"errors"
+	"net/netip"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
@@ -16,27 +15,32 @@ import (
 //
 // In Kafka: Processor, and its Selector. Lab 4.
 type networkThread struct {
+	// loop is embedded, so its poller and its mailbox (post, runPosted) are the thread's.
 	*loop
 	listener *Listener
 
-	// Only the thread itself touches these, and the connections.
+	// Only the thread itself touches these, and the connections, so none has a lock.
 	connections map[int]*connection // by socket
 	nextSweep   time.Time
 }
 
-func startNetworkThread(name string, listener *Listener) (*networkThread, error) {
-	loop, err := newLoop(name)
-	if err != nil {
-		return nil, err
-	}
-	t := &networkThread{loop: loop, listener: listener, connections: map[int]*connection{}}
-	t.start(t.run)
-	return t, nil
+// connection is one client's socket, and how far its current request has come.
+//
+// In Kafka: KafkaChannel.
+type connection struct {
+	socket   int
+	client   netip.AddrPort
+	incoming incoming         // a request that has partly arrived
+	request  *threads.Request // from its last byte read until its response's last byte written
+	outgoing outgoing         // a response that has partly left
+	closed   bool
+	usage
 }
 
 func (t *networkThread) run() {
 	for !t.stopping() {
-		for _, socket := range t.poller.wait(t.closeIdleConnections()) {
+		timeout := t.closeIdleConnections()
+		for _, socket := range t.poller.wait(timeout) {
 			c := t.connections[socket]
 			c.lastActive = time.Now()
 			if c.request == nil {
@@ -45,24 +49,22 @@ func (t *networkThread) run() {
 				t.send(c)
 			}
 		}
-		t.runPosted() // new connections from the acceptor, and outcomes from handlers
+		t.runPosted() // new connections from the acceptor, and the outcomes of requests
 	}
-	t.runPosted()
-	for _, c := range t.connections {
-		t.close(c, nil)
-	}
+	t.closeAll()
 }
 
+// adopt takes a new connection from the acceptor.
 func (t *networkThread) adopt(c *connection) {
 	t.connections[c.socket] = c
 	t.await(c, readable)
 }
 
-// await asks to hear about the socket once. A connection that awaits nothing is
-// what Kafka calls muted.
+// await asks the poller to report the socket once. A connection that awaits
+// nothing is what Kafka calls muted.
 func (t *networkThread) await(c *connection, event interest) {
 	if c.closed {
-		return // and its number may be another connection's by now
+		return // and its socket's number may be another connection's by now
 	}
 	c.lastActive = time.Now()
 	if err := t.poller.watch(c.socket, event); err != nil {
@@ -75,10 +77,12 @@ func (t *networkThread) await(c *connection, event interest) {
 // Then the connection stays muted until the response is out. A client may send
 // five requests in a row, but the other four wait in the kernel. That is what
 // keeps them in order, though any of eight handlers may take each one.
+//
+// In Kafka: Processor.processCompletedReceives.
 func (t *networkThread) receive(c *connection) {
-	frame, err := c.incoming.read(c.socket, t.listener)
-	if errors.Is(err, unix.EAGAIN) {
-		t.await(c, readable)
+	frame, err := t.readFrame(c)
+	if errors.Is(err, errWouldBlock) {
+		t.await(c, readable) // the rest of it is still on its way
 		return
 	}
 	if err != nil {
@@ -87,31 +91,37 @@ func (t *networkThread) receive(c *connection) {
 	}
 	header, body, err := wire.ReadHeader(frame)
 	if err != nil {
-		t.listener.releaseBuffer(frame, false)
 		t.close(c, err)
 		return
 	}
-	c.clientID.Store(header.ClientID)
-	c.request = &threads.Request{Header: header, Body: body, Listener: t.listener.Listener, Client: c.client}
-	c.request.Reserve = func(bytes int) error { return t.listener.hold(c, bytes) }
-	c.request.Return = func(outcome threads.Outcome) {
-		t.listener.releaseBuffer(frame, header.Key == produceKey && !outcome.Disconnect)
-		outcome = t.listener.holdResponse(c, outcome)
-		if !t.post(func() { t.answer(c, outcome) }) {
-			outcome.Response.Release()
-		}
-	}
+	c.request = t.newRequest(c, header, body)
 	t.listener.queue.Put(c.request, t.stopped)
 }
 
-func (t *networkThread) answer(c *connection, outcome threads.Outcome) {
+func (t *networkThread) newRequest(c *connection, header wire.Header, body []byte) *threads.Request {
+	c.clientID.Store(header.ClientID)
+	request := &threads.Request{Header: header, Body: body, Listener: t.listener.Listener, Client: c.client, Budget: c.budget}
+	request.Return = func(outcome threads.Outcome) { t.handBack(c, outcome) }
+	return request
+}
+
+// handBack runs on whichever thread finished the request. That thread must not
+// touch the socket, so it leaves the outcome in the network thread's mailbox.
+//
+// In Kafka: RequestChannel.sendResponse.
+func (t *networkThread) handBack(c *connection, outcome threads.Outcome) {
+	posted := t.post(func() { t.respond(c, outcome) })
+	if !posted {
+		outcome.Response.Release() // the network thread has stopped
+	}
+}
+
+func (t *networkThread) respond(c *connection, outcome threads.Outcome) {
 	if c.closed || outcome.Disconnect {
-		outcome.Response.Release()
-		_ = t.listener.hold(c, 0)
-		t.close(c, outcome.Cause)
+		t.discard(c, outcome)
 		return
 	}
-	c.outgoing, c.throttle = outgoing{frame: outcome.Response}, outcome.Throttle
+	c.outgoing = outgoing{frame: outcome.Response, throttle: outcome.Throttle}
 	t.send(c)
 }
 
@@ -119,7 +129,7 @@ func (t *networkThread) answer(c *connection, outcome threads.Outcome) {
 // keeps its own response waiting and nobody else's.
 func (t *networkThread) send(c *connection) {
 	err := c.outgoing.write(c.socket)
-	if errors.Is(err, unix.EAGAIN) {
+	if errors.Is(err, errWouldBlock) {
 		t.await(c, writable)
 		return
 	}
@@ -127,13 +137,13 @@ func (t *networkThread) send(c *connection) {
 		t.close(c, err)
 		return
 	}
-	c.outgoing.frame.Release()
-	t.listener.queue.Sent(c.request, t.name)
-	_ = t.listener.hold(c, 0)
-	c.request, c.outgoing, c.heldSince = nil, outgoing{}, time.Time{}
-	if c.throttle > 0 {
-		time.AfterFunc(c.throttle, func() { t.post(func() { t.await(c, readable) }) })
+	pause := c.outgoing.throttle
+	t.releaseRequest(c)
+	c.request = nil
+	unmute := func() { t.await(c, readable) }
+	if pause > 0 {
+		time.AfterFunc(pause, func() { t.post(unmute) }) // the client is over its quota (KIP-219)
 		return
 	}
-	t.await(c, readable)
+	unmute()
 }

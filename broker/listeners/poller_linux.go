@@ -3,11 +3,8 @@ package listeners
 import (
 	"errors"
 	"time"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
-
-	"glassbroker/broker/threads"
 )
 
 type interest uint32
@@ -62,8 +59,7 @@ func (p *poller) wait(timeout time.Duration) []int {
 		timeout += time.Millisecond // rounding down to 0 would spin
 	}
 	// Only a signal can make this fail, and that is a wake-up with nothing ready.
-	count := threads.SleepIn(unix.SYS_EPOLL_PWAIT,
-		uintptr(p.epoll), uintptr(unsafe.Pointer(&p.events)), uintptr(len(p.events)), uintptr(timeout.Milliseconds()))
+	count, _ := unix.EpollWait(p.epoll, p.events[:], int(timeout.Milliseconds()))
 	p.ready = p.ready[:0]
 	for _, event := range p.events[:max(count, 0)] {
 		if int(event.Fd) != p.bell {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"glassbroker/broker/budget"
 	"glassbroker/broker/config"
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
@@ -41,7 +42,7 @@ func serve(t testing.TB, cfg *config.Broker, handle func(*threads.Request), dive
 	queue := threads.NewRequestQueue(500)
 	t.Cleanup(threads.StartHandlers(queue, 8, handle).Stop)
 	t.Cleanup(bound[0].Close)
-	require.NoError(t, bound[0].Serve(cfg, queue, divert))
+	require.NoError(t, bound[0].Serve(cfg, queue, budget.NewPool(cfg.QueuedMaxRequestBytes), divert))
 	return &server{bound[0], t, log}
 }
 

@@ -5,6 +5,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kmsg"
 	"golang.org/x/sys/unix"
 
 	"glassbroker/broker/events"
@@ -42,7 +43,7 @@ func (t *networkThread) closeIdleConnections() (sleep time.Duration) {
 }
 
 func (t *networkThread) sweep(c *connection, now time.Time) {
-	if c.heldSince.IsZero() && c.holdsMemory() {
+	if c.heldSince.IsZero() && c.budget.HoldsMemory() {
 		c.heldSince = now
 	}
 	switch idle, maxIdle := now.Sub(c.lastActive), t.listener.cfg.ConnectionsMaxIdle; {
@@ -51,13 +52,13 @@ func (t *networkThread) sweep(c *connection, now time.Time) {
 		events.Network.Info("connection-idle", "Closed the connection from {client}: silent for {idle}, and connections.max.idle.ms is {limit}.",
 			"client", c.client, "idle", idle, "limit", maxIdle).Log()
 		t.close(c, nil)
-	case c.isAwaitingAnswer() && c.request.Key == produceKey && !c.request.IsParked():
+	case c.isAwaitingAnswer() && c.request.Key == kmsg.Produce.Int16() && !c.request.IsParked():
 		// With acks=0 a producer may hang up while its last records are still unread.
 	case c.isAwaitingAnswer() && idle > longestSweepInterval && hasHungUp(c.socket):
 		t.close(c, io.EOF)
 	case c.incoming.buffer != nil && idle > stallTimeout:
 		t.close(c, fmt.Errorf("it sent part of a request and then nothing for %v", stallTimeout))
-	case c.holdsMemory() && now.Sub(c.heldSince) > holdTimeout && t.listener.isShortOfMemory():
+	case c.budget.HoldsMemory() && now.Sub(c.heldSince) > holdTimeout && t.listener.memory.IsShort():
 		t.close(c, fmt.Errorf("it held memory for %v while over half of queued.max.request.bytes was in use", holdTimeout))
 	}
 }

@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"sync/atomic"
 
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/metadata"
 )
 
@@ -22,10 +20,7 @@ import (
 //	2
 //	orders 0 1500
 //	orders 1 1498
-const (
-	checkpointVersion = "0"
-	recoveryPointFile = "recovery-point-offset-checkpoint"
-)
+const recoveryPointFile = "recovery-point-offset-checkpoint"
 
 type checkpoint struct {
 	name    string
@@ -37,10 +32,10 @@ type checkpoint struct {
 // code that moves an offset back, or needs it kept, calls Log.oweCheckpoint.
 func newCheckpoints() []*checkpoint {
 	return []*checkpoint{
-		{name: recoveryPointFile, offset: func(l *Log) *atomic.Int64 { return &l.synced }},
-		{name: "log-start-offset-checkpoint", offset: func(l *Log) *atomic.Int64 { return &l.start }},
+		{name: recoveryPointFile, offset: func(l *Log) *atomic.Int64 { return &l.recoveryPoint }},
+		{name: "log-start-offset-checkpoint", offset: func(l *Log) *atomic.Int64 { return &l.logStartOffset }},
 		{name: "replication-offset-checkpoint", offset: func(l *Log) *atomic.Int64 { return &l.highWatermark }},
-		{name: "cleaner-offset-checkpoint", offset: func(l *Log) *atomic.Int64 { return &l.compacted }},
+		{name: "cleaner-offset-checkpoint", offset: func(l *Log) *atomic.Int64 { return &l.firstDirtyOffset }},
 	}
 }
 
@@ -51,7 +46,7 @@ func (l *Log) oweCheckpoint() { l.mustCheckpoint.Store(l.manager.changes.Add(1))
 
 // KeepOffsets returns once a new start of the log, or a cut, would survive a power
 // cut. Every append waits for it: the offsets that were cut are about to mean
-// other records, and an old checkpoint would call those synced and committed.
+// other records, and an old checkpoint would call those flushed and committed.
 func (l *Log) KeepOffsets() error {
 	if l.manager.kept.Load() >= l.mustCheckpoint.Load() {
 		return nil
@@ -95,7 +90,7 @@ func (m *Manager) writeCheckpoints() error {
 			lines = append(lines, fmt.Sprintf("%s %d %d", tp.Topic, tp.Partition, offsets[tp]))
 		}
 		c.written = nil // unknown, if this fails half way
-		if err := replaceDurably(filepath.Join(m.path, c.name), formatCheckpoint(lines)); err != nil {
+		if err := datadir.ReplaceDurably(filepath.Join(m.path, c.name), datadir.FormatCheckpoint(lines)); err != nil {
 			return err
 		}
 		c.written = offsets
@@ -113,7 +108,7 @@ func (m *Manager) mayRemember(tp metadata.TopicPartition) bool {
 
 func (c *checkpoint) load(folder string) error {
 	offsets := map[metadata.TopicPartition]int64{}
-	err := readCheckpoint(filepath.Join(folder, c.name), func(line string) error {
+	err := datadir.ReadCheckpoint(filepath.Join(folder, c.name), func(line string) error {
 		var tp metadata.TopicPartition
 		var offset int64
 		_, err := fmt.Sscan(line, &tp.Topic, &tp.Partition, &offset)
@@ -124,29 +119,4 @@ func (c *checkpoint) load(folder string) error {
 		return nil
 	}
 	return err
-}
-
-func formatCheckpoint(lines []string) []byte {
-	header := []string{checkpointVersion, strconv.Itoa(len(lines))}
-	return []byte(strings.Join(append(header, lines...), "\n") + "\n")
-}
-
-func readCheckpoint(path string, parse func(line string) error) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	if len(data) == 0 {
-		return fs.ErrNotExist // Kafka makes these files empty, and a power cut can too
-	}
-	lines := strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' || r == '\r' })
-	if len(lines) < 2 || lines[0] != checkpointVersion || lines[1] != strconv.Itoa(len(lines)-2) || data[len(data)-1] != '\n' {
-		return fmt.Errorf("%s is not a whole checkpoint of version %s", path, checkpointVersion)
-	}
-	for i, line := range lines[2:] {
-		if err := parse(line); err != nil {
-			return fmt.Errorf("line %d of %s: %w", i+3, path, err)
-		}
-	}
-	return nil
 }

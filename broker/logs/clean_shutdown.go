@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"glassbroker/broker/datadir"
 )
 
 // A broker that stops in good order leaves this file, and removes it when it
@@ -37,7 +39,7 @@ func (m *Manager) takeCleanShutdown() (found bool) {
 	path := filepath.Join(m.path, cleanShutdownFile)
 	data, _ := os.ReadFile(path) // one that cannot be read is as good as none
 	var last cleanShutdown
-	found = disk.remove(path) == nil && json.Unmarshal(data, &last) == nil
+	found = datadir.Disk.Remove(path) == nil && json.Unmarshal(data, &last) == nil
 
 	hasHole := slices.ContainsFunc(m.Logs(), func(l *Log) bool { return l.hole != none })
 	m.previousEpoch = none
@@ -50,13 +52,13 @@ func (m *Manager) takeCleanShutdown() (found bool) {
 
 func (m *Manager) leaveCleanShutdown(fingerprint string) error {
 	data, _ := json.Marshal(cleanShutdown{BrokerEpoch: m.brokerEpoch.Load(), Logs: fingerprint})
-	return replaceFile(filepath.Join(m.path, cleanShutdownFile), data)
+	return datadir.ReplaceFile(filepath.Join(m.path, cleanShutdownFile), data)
 }
 
 func (m *Manager) fingerprint() string {
 	hash := sha256.New()
 	for _, l := range m.Logs() {
-		fmt.Fprintln(hash, l.TopicPartition, l.TopicID, l.Epochs().Latest(), l.EndOffset(), l.Size())
+		fmt.Fprintln(hash, l.TopicPartition, l.TopicID, l.Epochs().Latest(), l.LogEndOffset(), l.Size())
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }

@@ -15,11 +15,11 @@ func (l *Log) compact(now time.Time, stop <-chan struct{}) (ran bool, err error)
 		return false, nil
 	}
 	// A record may go only when the one that replaces it cannot be lost.
-	if err := cmp.Or(l.Sync(), c.mapKeys()); err != nil {
+	if err := cmp.Or(l.Flush(), c.mapKeys()); err != nil {
 		return false, err
 	}
 	// Oldest first, so that no crash can keep a value but lose its tombstone.
-	for rest := c.sources; len(rest) > 0 && rest[0].segment.base < c.mappedTo; {
+	for rest := c.sources; len(rest) > 0 && rest[0].segment.baseOffset < c.mappedTo; {
 		group := firstGroup(rest, l.settings.Load().SegmentBytes)
 		if err := c.rewrite(group); err != nil {
 			return false, err
@@ -32,7 +32,7 @@ func (l *Log) compact(now time.Time, stop <-chan struct{}) (ran bool, err error)
 	if l.truncations != c.truncations {
 		return false, errAbandoned
 	}
-	l.compacted.Store(max(l.compacted.Load(), c.mappedTo))
+	l.firstDirtyOffset.Store(max(l.firstDirtyOffset.Load(), c.mappedTo))
 	l.tombstonesDue = c.tombstonesDue
 	events.Storage.Info("log-compacted", "Compacted {partition} up to offset {offset}: {removed} records were replaced by later ones or were expired tombstones",
 		"partition", l.TopicPartition, "offset", c.mappedTo, "removed", c.removed).Log()
@@ -52,16 +52,16 @@ func (l *Log) planCompaction(now time.Time, stop <-chan struct{}) *compaction {
 	if l.hole != none {
 		return nil // once the segments around it were joined, it would look like the cleaner's work
 	}
-	c := &compaction{log: l, now: now.UnixMilli(), stop: stop, truncations: l.truncations, lastBatches: map[int64]bool{}}
+	c := &compaction{log: l, now: now.UnixMilli(), pass: pass{stop: stop, truncations: l.truncations, lastBatches: map[int64]bool{}}}
 	var total, dirty int64
 	overdue := false
 	for _, s := range l.segments[:len(l.segments)-1] {
-		isDirty := s.end > max(l.compacted.Load(), l.StartOffset())
+		isDirty := s.nextOffset > max(l.firstDirtyOffset.Load(), l.LogStartOffset())
 		tooYoung := isDirty && settings.MinCompactionLag > 0 && now.Sub(s.newest()) < settings.MinCompactionLag
-		if s.end > l.HighWatermark() || tooYoung {
+		if s.nextOffset > l.HighWatermark() || tooYoung {
 			break
 		}
-		c.sources = append(c.sources, source{s, s.size, s.end})
+		c.sources = append(c.sources, source{s, s.size, s.nextOffset})
 		if total += s.size; isDirty {
 			dirty += s.size
 			overdue = overdue || s.firstTimestamp > none && c.now-s.firstTimestamp > settings.MaxCompactionLag.Milliseconds()
@@ -84,7 +84,7 @@ func (l *Log) planCompaction(now time.Time, stop <-chan struct{}) *compaction {
 func firstGroup(sources []source, segmentBytes int64) []source {
 	size := sources[0].size
 	for i := 1; i < len(sources); i++ {
-		if size += sources[i].size; size > segmentBytes || sources[i].end-sources[0].segment.base > math.MaxInt32 {
+		if size += sources[i].size; size > segmentBytes || sources[i].nextOffset-sources[0].segment.baseOffset > math.MaxInt32 {
 			return sources[:i]
 		}
 	}

@@ -1,13 +1,11 @@
 package logs
 
 import (
-	"cmp"
-	"errors"
-)
+	"os"
 
-// maxKeyBytes bounds the memory of one pass. With more keys than fit, the pass
-// stops early, and the next one goes on from there.
-var maxKeyBytes = 64 << 20
+	"glassbroker/broker/datadir"
+	"glassbroker/broker/records"
+)
 
 // compaction is one pass over a log, which keeps only each key's last record.
 //
@@ -20,48 +18,41 @@ var maxKeyBytes = 64 << 20
 //
 // In Kafka: LogCleaner and Cleaner. Lab 5.
 type compaction struct {
-	log         *Log
-	now         int64
-	stop        <-chan struct{}
-	sources     []source
-	truncations int            // the log's count when the pass began
-	lastBatches map[int64]bool // the last offset of each known producer
-
+	log *Log
+	now int64
+	// A pass reads the dirty part once, to fill latest. Then it copies the records
+	// that it keeps into new segments, which take the place of the old.
 	latest   map[string]int64 // the last offset of each key in the dirty part
 	mappedTo int64            // where the part that latest covers ends
-
-	removed       int
-	tombstonesDue int64
+	pass
 }
-
-// source is a segment as it was when the pass began, which holds no lock.
-type source struct {
-	segment   *segment
-	size, end int64
-}
-
-var errAbandoned = errors.New("the log has changed, or the broker is stopping")
 
 // keeps is the rule of compaction.
 //
 // A tombstone first removes its key's earlier values, and then stays for
 // delete.retention.ms. Without that time, a consumer that had read an earlier
 // value might never learn that the key is gone.
-func (c *compaction) keeps(batch Batch, record Record) bool {
+func (c *compaction) keeps(batch records.Batch, record records.Record) bool {
 	if record.Key == nil || record.Offset < c.latest[string(record.Key)] {
 		return false
 	}
-	tombstoneExpired := record.Value == nil && batch.Is(HasDeleteHorizon) && c.now >= batch.BaseTimestamp()
+	// The first pass to meet a tombstone writes its last moment, the delete horizon,
+	// into the batch's base timestamp (KIP-534).
+	tombstoneExpired := record.Value == nil && batch.Is(records.HasDeleteHorizon) && c.now >= batch.BaseTimestamp()
 	return !tombstoneExpired
 }
 
 // mapKeys reads the dirty part, and notes where each key was last seen.
 func (c *compaction) mapKeys() error {
-	end := c.sources[len(c.sources)-1].end
-	c.latest, c.mappedTo = map[string]int64{}, end
+	end := c.sources[len(c.sources)-1].nextOffset
+	c.latest = map[string]int64{}
+	c.mappedTo = end
 	keyBytes := 0
-	for batch, err := range c.log.batches(max(c.log.compacted.Load(), c.log.StartOffset()), end) {
-		if err = cmp.Or(err, c.interrupted()); err != nil {
+	for batch, err := range c.log.batches(max(c.log.firstDirtyOffset.Load(), c.log.LogStartOffset()), end) {
+		if err != nil {
+			return err
+		}
+		if err := c.interrupted(); err != nil {
 			return err
 		}
 		if keyBytes > maxKeyBytes {
@@ -72,7 +63,8 @@ func (c *compaction) mapKeys() error {
 			if err != nil {
 				return c.log.diskError(err)
 			}
-			if _, seen := c.latest[string(record.Key)]; !seen {
+			_, seen := c.latest[string(record.Key)]
+			if !seen {
 				keyBytes += len(record.Key) + 48 // and about what a map spends on an entry
 			}
 			if record.Key != nil {
@@ -83,54 +75,21 @@ func (c *compaction) mapKeys() error {
 	return nil
 }
 
-// filter returns what is left of a batch, or nil.
-func (c *compaction) filter(batch Batch, lastOfSegment bool) (Batch, error) {
-	if batch.BaseOffset() >= c.mappedTo {
-		return batch, nil
+// rewrite replaces a group of segments by one that holds what is left of them.
+//
+//	N.log.cleaned   being written; after a crash it is thrown away
+//	N.log.swap      whole and flushed; after a crash the swap is finished
+//	N.log           in place of all the segments whose offsets it covers
+func (c *compaction) rewrite(group []source) error {
+	l := c.log
+	cleaned, err := openSegment(l.folder, group[0].segment.baseOffset, cleanedSuffix, os.O_CREATE|os.O_TRUNC)
+	if err != nil {
+		return c.explain(err)
 	}
-	kept, tombstones := int32(0), false
-	for record, err := range batch.Records() {
-		if err != nil {
-			return nil, err
-		}
-		if c.keeps(batch, record) {
-			kept++
-			tombstones = tombstones || record.Value == nil
-		}
+	defer cleaned.closeWriter()
+	defer func() { _ = datadir.RemoveIfThere(cleaned.path(cleanedSuffix)) }() // if not now, then at the next start
+	if err := c.copyKept(group, cleaned); err != nil {
+		return c.explain(err)
 	}
-	c.removed += int(batch.Count() - kept)
-	flags, baseTimestamp := batch.attributes()&^codecBits, batch.BaseTimestamp()
-	if kept == 0 {
-		// An empty batch still tells a consumer which offset comes next, and a
-		// new follower which sequence number a producer has reached.
-		if lastOfSegment || c.lastBatches[batch.LastOffset()] {
-			return newBuilder(batch, none).build(Uncompressed, flags&^HasDeleteHorizon), nil
-		}
-		return nil, nil
-	}
-	if tombstones && !batch.Is(HasDeleteHorizon) {
-		flags, baseTimestamp = flags|HasDeleteHorizon, c.now+c.log.settings.Load().DeleteRetention.Milliseconds()
-	}
-	if tombstones && (c.tombstonesDue == 0 || baseTimestamp < c.tombstonesDue) {
-		c.tombstonesDue = baseTimestamp
-	}
-	if kept == batch.Count() && (!tombstones || batch.Is(HasDeleteHorizon)) {
-		return batch, nil
-	}
-	rebuilt := newBuilder(batch, baseTimestamp)
-	for record := range batch.Records() {
-		if c.keeps(batch, record) {
-			rebuilt.add(record)
-		}
-	}
-	return rebuilt.build(batch.Codec(), flags), nil
-}
-
-func (c *compaction) interrupted() error {
-	select {
-	case <-c.stop:
-		return errAbandoned
-	default:
-		return nil
-	}
+	return c.swap(group, cleaned)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"glassbroker/broker/config"
+	"glassbroker/broker/records"
 )
 
 func (f *fixture) compactAt(after time.Duration) []string {
@@ -29,7 +30,7 @@ func TestCompactionKeepsEachKeysLastValue(t *testing.T) {
 		assert.Equal(t, []string{"c=1", "b=", "a=3", "c=2"}, f.compactAt(0), "the active segment takes no part")
 		assert.Equal(t, []string{"c=1", "b=", "a=3", "c=2"}, f.compactAt(59*time.Minute))
 		assert.Equal(t, []string{"c=1", "a=3", "c=2"}, f.compactAt(time.Hour), "delete.retention.ms has passed")
-		assert.Zero(t, f.StartOffset())
+		assert.Zero(t, f.LogStartOffset())
 		maxKeyBytes = before
 	}
 }
@@ -54,7 +55,7 @@ func TestMaxCompactionLagOverridesTheRatioAndRollsTheSegment(t *testing.T) {
 		settings.MaxCompactionLag, settings.MinCleanableDirtyRatio = time.Hour, 1
 	})
 	f.put("a=1", "a=2")
-	_, err := f.produce(NewBatch([]Record{{Key: []byte("b")}}, noon.Add(61*time.Minute)))
+	_, err := f.produce(records.NewBatch([]records.Record{{Key: []byte("b")}}, noon.Add(61*time.Minute)))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"a=1", "a=2", "b="}, f.compactAt(time.Hour))
 	assert.Equal(t, []string{"a=2", "b="}, f.compactAt(61*time.Minute))
@@ -69,21 +70,21 @@ func TestAnEmptiedTailStillLeadsToTheEnd(t *testing.T) {
 	region, err := f.Read(0, 2, 1000, true)
 	require.NoError(t, err)
 	defer region.Release()
-	batch, err := firstBatch(bytesOf(t, region))
+	batch, err := records.FirstBatch(bytesOf(t, region))
 	require.NoError(t, err)
 	assert.Equal(t, [2]int64{0, 1}, [2]int64{int64(batch.Count()), batch.LastOffset()})
 }
 
 func TestCompactionKeepsAProducersPlace(t *testing.T) {
 	f := newFixture(t, compacted)
-	_, err := f.produce(batchOf("a=1").sentBy(7, 0, 0))
+	_, err := f.produce(sentBy(batchOf("a=1"), 7, 0, 0))
 	require.NoError(t, err)
 	f.put("a=2")
 	require.NoError(t, f.roll(2, "the test says so"))
 	assert.Equal(t, []string{"a=2"}, f.compactAt(0))
 	require.NoError(t, f.removeSnapshots(func(int64) bool { return true }))
 	f.restartAfter(f.kill)
-	appended, err := f.produce(batchOf("a=1").sentBy(7, 0, 0))
+	appended, err := f.produce(sentBy(batchOf("a=1"), 7, 0, 0))
 	require.NoError(t, err)
 	assert.True(t, appended.Duplicate)
 }
@@ -103,7 +104,7 @@ func TestAPowerCutAtEveryStepOfCompactionLosesNothing(t *testing.T) {
 	for steps, finished := 0, false; !finished; steps++ {
 		f := newFixture(t, compacted, segmentBytes(2*pairSize))
 		f.put("a=1", "b=1", "c=1", "a=2", "b=", "a=3", "d=1")
-		require.NoError(t, f.Sync())
+		require.NoError(t, f.Flush())
 		f.settings.SegmentBytes *= 2 // so that segments are merged
 		f.Configure(f.settings)
 
@@ -114,7 +115,7 @@ func TestAPowerCutAtEveryStepOfCompactionLosesNothing(t *testing.T) {
 		f.disk.stepsLeft = -1
 		f.disk.cutPower(rand.New(rand.NewPCG(uint64(steps), 0)), f.path)
 		require.NoError(t, f.start())
-		f.SetHighWatermark(f.EndOffset())
+		f.SetHighWatermark(f.LogEndOffset())
 		require.Equal(t, []string{"c=1", "b=", "a=3", "d=1"}, f.compactAt(0), "after %d steps", steps)
 	}
 }

@@ -7,58 +7,57 @@ import (
 	"syscall"
 	"time"
 
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/events"
+	"glassbroker/broker/records"
 )
 
-// endAtDamage decides what a broken batch means, by what comes after it.
-//
-//	[ ok ][ ok ][ bro          a crash in mid-write: cut it off
-//	[ ok ][ 0000 ][ ok ]       a power cut wrote later pages first: end the log
-//	                           there, and keep the rest in files of their own
-//	[ ok ][ b?d ][ ok ]        the disk or a person changed it: do not start
-//
-// Kafka cuts the log in all three cases. But in the last, the records that
-// follow may have been acknowledged, and this may be their only copy.
-func (l *Log) endAtDamage(s *segment, damage *Damage, later []int64) error {
+// tail is the part of a segment's file from a broken batch on.
+type tail struct {
+	bytes         []byte
+	nothingIntact bool // no whole batch follows in it
+	neverWritten  bool // it looks as pages do that did not reach the disk
+	release       func()
+}
+
+func (s *segment) examineTail(damage *records.Damage) (tail, error) {
+	t := tail{release: func() {}}
 	info, err := s.writer.Stat()
 	if err != nil {
-		return err
+		return t, err
 	}
-	var rest []byte
 	if info.Size() > s.size {
 		mapped, err := syscall.Mmap(int(s.writer.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_SHARED)
 		if err != nil {
-			return err
+			return t, err
 		}
-		defer func() { _ = syscall.Munmap(mapped) }()
-		rest = mapped[s.size:]
+		t.bytes, t.release = mapped[s.size:], func() { _ = syscall.Munmap(mapped) }
 	}
+	broken := brokenPart(t.bytes, s.nextOffset)
+	t.nothingIntact = len(broken) == len(t.bytes)
+	t.neverWritten = t.nothingIntact && errors.Is(damage.Cause, records.ErrCutShort) || hasBlankSector(broken, s.size)
+	return t, nil
+}
 
-	broken := brokenPart(rest, s.end)
-	switch {
-	case len(broken) == len(rest) && len(later) == 0:
-		events.Storage.Warn("torn-tail-cut", "Cut {bytes} bytes off {file} at position {position}, where {cause}. {partition} now ends at offset {end}",
-			"bytes", len(rest), "file", damage.File, "position", s.size, "cause", damage.Cause, "partition", l.TopicPartition, "end", s.end).Log()
-	case s.end >= l.SyncedOffset() && (len(broken) == len(rest) && errors.Is(damage.Cause, ErrCutShort) || hasBlankSector(broken, s.size)):
-		if err := l.keepUnsyncedTail(s, rest, later); err != nil {
-			return err
-		}
-	default:
-		return l.refuse(s, damage)
-	}
+func (l *Log) explainTornTail(s *segment, damage *records.Damage, t tail) {
+	events.Storage.Warn("torn-tail-cut", "Cut {bytes} bytes off {file} at position {position}, where {cause}. {partition} now ends at offset {end}",
+		"bytes", len(t.bytes), "file", damage.File, "position", s.size, "cause", damage.Cause, "partition", l.TopicPartition, "end", s.nextOffset).Log()
+}
+
+func (l *Log) cutOffTail(s *segment) error {
 	s.written, l.pending.folder = true, true
 	_ = l.diskError(s.saveIndexes())
-	return disk.truncate(s.writer, s.size)
+	return datadir.Disk.Truncate(s.writer, s.size)
 }
 
 // brokenPart returns the bytes before the next intact batch, or all of them.
 func brokenPart(rest []byte, expectedOffset int64) []byte {
 	// A record's value may itself look like a batch. Inside a batch that was
 	// cut short, one counts only if the checksum shows that the length was wrong.
-	first := Batch(rest)
-	cutShort := len(rest) >= headerSize && first.BaseOffset() == expectedOffset && errors.Is(first.checkHeader(int64(len(rest))), ErrCutShort)
+	first := records.Batch(rest)
+	cutShort := len(rest) >= records.HeaderSize && first.BaseOffset() == expectedOffset && errors.Is(first.CheckHeader(int64(len(rest))), records.ErrCutShort)
 	for at := range rest {
-		if _, err := firstBatch(rest[at:]); err == nil && (!cutShort || at >= headerSize && first[:at].Intact()) {
+		if _, err := records.FirstBatch(rest[at:]); err == nil && (!cutShort || at >= records.HeaderSize && first[:at].Intact()) {
 			return rest[:at]
 		}
 	}
@@ -78,15 +77,15 @@ func hasBlankSector(data []byte, position int64) bool {
 	return false
 }
 
-func (l *Log) keepUnsyncedTail(s *segment, rest []byte, later []int64) error {
+func (l *Log) keepUnflushedTail(s *segment, rest []byte, later []int64) error {
 	suffix := fmt.Sprintf("%s.%d.unsynced", LogSuffix, time.Now().UnixMilli())
 	if len(rest) > 0 {
-		if err := replaceDurably(s.path(suffix), rest); err != nil {
+		if err := datadir.ReplaceDurably(s.path(suffix), rest); err != nil {
 			return err
 		}
 	}
 	for i := len(later) - 1; i >= 0; i-- {
-		if err := renameDurably(fileName(l.folder, later[i], LogSuffix), fileName(l.folder, later[i], suffix)); err != nil {
+		if err := datadir.RenameDurably(fileName(l.folder, later[i], LogSuffix), fileName(l.folder, later[i], suffix)); err != nil {
 			return err
 		}
 		if err := removeSegment(l.folder, later[i]); err != nil {
@@ -95,13 +94,13 @@ func (l *Log) keepUnsyncedTail(s *segment, rest []byte, later []int64) error {
 	}
 	events.Storage.Error("unsynced-tail-set-aside", "{file} has a hole at position {position}, as a power cut leaves in what was not yet synced. "+
 		"{partition} now ends at offset {end}, and what came after is kept in the files *{suffix}",
-		"file", s.file.path, "position", s.size, "partition", l.TopicPartition, "end", s.end, "suffix", suffix).Log()
+		"file", s.file.path, "position", s.size, "partition", l.TopicPartition, "end", s.nextOffset, "suffix", suffix).Log()
 	return nil
 }
 
-func (l *Log) refuse(s *segment, damage *Damage) error {
+func (l *Log) refuse(s *segment, damage *records.Damage) error {
 	return fmt.Errorf("%w. Records follow the damage, so nothing was changed. If another broker has been in sync for %v "+
 		"until this one stopped, move the folder %s out of log.dirs, keep it, and start again: the records will be copied back. "+
 		"If not, restore the file, or give up the records from offset %d on: cut the file to %d bytes and move the later segments away",
-		damage, l.TopicPartition, l.folder, s.end, damage.Position)
+		damage, l.TopicPartition, l.folder, s.nextOffset, damage.Position)
 }

@@ -13,16 +13,18 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"glassbroker/broker/datadir"
 )
 
 // fakeDisk stands between the package and real files. It knows what has been
-// synced, so it can take back the rest as a power cut would.
+// flushed, so it can take back the rest as a power cut would.
 type fakeDisk struct {
 	mu     sync.Mutex
 	t      testing.TB
 	attic  string              // keeps removed files, for a removal that is taken back
 	synced map[uint64][]byte   // each file's safe contents, by inode
-	undo   map[string][]func() // each folder's changes since its last sync
+	undo   map[string][]func() // each folder's changes since its last flush
 
 	stepsLeft int // until the process dies; negative for never
 	full      bool
@@ -32,9 +34,9 @@ type fakeDisk struct {
 
 func useFakeDisk(t testing.TB) *fakeDisk {
 	d := &fakeDisk{t: t, attic: t.TempDir(), synced: map[uint64][]byte{}, undo: map[string][]func(){}, stepsLeft: -1}
-	realDisk := disk
-	t.Cleanup(func() { disk = realDisk })
-	disk.open, disk.write, disk.truncate, disk.sync, disk.rename, disk.remove = d.open, d.write, d.truncate, d.sync, d.rename, d.remove
+	realDisk := datadir.Disk
+	t.Cleanup(func() { datadir.Disk = realDisk })
+	datadir.Disk.Open, datadir.Disk.Write, datadir.Disk.Truncate, datadir.Disk.Sync, datadir.Disk.Rename, datadir.Disk.Remove = d.open, d.write, d.truncate, d.sync, d.rename, d.remove
 	return d
 }
 
@@ -53,7 +55,7 @@ func (d *fakeDisk) step(do func() error) error {
 func (d *fakeDisk) open(path string, flags int, mode os.FileMode) (file *os.File, err error) {
 	err = d.step(func() error {
 		_, missing := os.Stat(path)
-		flags = flags&^os.O_WRONLY | os.O_RDWR // sync reads what it is to keep
+		flags = flags&^os.O_WRONLY | os.O_RDWR // flush reads what it is to keep
 		if file, err = os.OpenFile(path, flags, mode); err == nil && missing != nil {
 			d.note(path, func() { _ = os.Remove(path) })
 		}
@@ -125,7 +127,7 @@ func (d *fakeDisk) note(path string, undo func()) {
 }
 
 // cutPower takes back some of each folder's latest changes, and leaves each file
-// with some mixture of what was synced and what was written since.
+// with some mixture of what was flushed and what was written since.
 func (d *fakeDisk) cutPower(random *rand.Rand, root string) {
 	for _, folder := range []string{filepath.Join(root, orders.String()), root} {
 		changes := d.undo[folder]

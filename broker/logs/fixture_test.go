@@ -1,6 +1,8 @@
 package logs
 
 import (
+	"encoding/binary"
+	"hash/crc32"
 	"log/slog"
 	"math"
 	"os"
@@ -14,6 +16,7 @@ import (
 	"glassbroker/broker/config"
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/records"
 )
 
 var (
@@ -99,11 +102,11 @@ func (f *fixture) put(pairs ...string) {
 		_, err := f.produce(batchOf(pair))
 		require.NoError(f.t, err)
 	}
-	f.SetHighWatermark(f.EndOffset())
+	f.SetHighWatermark(f.LogEndOffset())
 }
 
 func (f *fixture) pairs() (pairs []string) {
-	for record, err := range f.Records(f.StartOffset()) {
+	for record, err := range f.Records(f.LogStartOffset()) {
 		require.NoError(f.t, err)
 		pairs = append(pairs, string(record.Key)+"="+string(record.Value))
 	}
@@ -134,24 +137,32 @@ func (f *fixture) file(base int64, suffix string) string {
 	return fileName(filepath.Join(f.path, orders.String()), base, suffix)
 }
 
-func batchOf(pairs ...string) Batch {
-	var records []Record
+func batchOf(pairs ...string) records.Batch {
+	var written []records.Record
 	for _, pair := range pairs {
 		key, value, _ := strings.Cut(pair, "=")
-		record := Record{Key: []byte(key)}
+		record := records.Record{Key: []byte(key)}
 		if value != "" {
 			record.Value = []byte(value)
 		}
-		records = append(records, record)
+		written = append(written, record)
 	}
-	return NewBatch(records, noon)
+	return records.NewBatch(written, noon)
 }
 
-func (b Batch) sentBy(producer int64, epoch int16, sequence int32) Batch {
-	b.setInt64(producerIDAt, producer)
-	b.setInt16(producerEpochAt, epoch)
-	b.setInt32(baseSequenceAt, sequence)
-	b.seal()
+// Where some fields lie in a batch.
+const baseOffsetAt, lengthAt, magicAt, checksumAt, attributesAt, maxTimestampAt, producerIDAt = 0, 8, 16, 17, 21, 35, 43
+
+func sentBy(b records.Batch, producer int64, epoch int16, sequence int32) records.Batch {
+	binary.BigEndian.PutUint64(b[producerIDAt:], uint64(producer))
+	binary.BigEndian.PutUint16(b[producerIDAt+8:], uint16(epoch))
+	binary.BigEndian.PutUint32(b[producerIDAt+10:], uint32(sequence))
+	binary.BigEndian.PutUint32(b[checksumAt:], crc32.Checksum(b[attributesAt:], castagnoli))
+	return b
+}
+
+func atOffset(b records.Batch, offset int64) records.Batch {
+	b.Stamp(offset, b.LeaderEpoch())
 	return b
 }
 

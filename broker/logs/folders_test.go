@@ -10,24 +10,25 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/metadata"
 )
 
 func TestADataFolderBelongsToOneProcessNodeAndCluster(t *testing.T) {
 	useFakeDisk(t)
 	path := filepath.Join(t.TempDir(), "내 데이터")
-	first, err := OpenDataFolder(path, 1)
+	first, err := datadir.Open(path, 1)
 	require.NoError(t, err)
 	assert.Empty(t, first.ClusterID())
 	require.NoError(t, first.JoinCluster(`one ${x}\`, "CLUSTER_ID"))
-	_, err = OpenDataFolder(path, 1)
+	_, err = datadir.Open(path, 1)
 	assert.ErrorContains(t, err, fmt.Sprintf("in use by another broker (process %d", os.Getpid()))
 	require.NoError(t, first.Close())
 
-	_, err = OpenDataFolder(path, 2)
+	_, err = datadir.Open(path, 2)
 	assert.ErrorContains(t, err, "belongs to node 1 (says "+filepath.Join(path, "meta.properties")+"), but node.id or broker.id is 2")
 
-	again, err := OpenDataFolder(path, 1)
+	again, err := datadir.Open(path, 1)
 	require.NoError(t, err)
 	assert.Equal(t, first.DirectoryID, again.DirectoryID)
 	assert.NoError(t, again.JoinCluster(`one ${x}\`, "the controller"))
@@ -36,7 +37,7 @@ func TestADataFolderBelongsToOneProcessNodeAndCluster(t *testing.T) {
 
 	require.NoError(t, os.Mkdir(filepath.Join(path, "orders-0"), 0o755))
 	require.NoError(t, os.Remove(filepath.Join(path, "meta.properties")))
-	_, err = OpenDataFolder(path, 1)
+	_, err = datadir.Open(path, 1)
 	assert.ErrorContains(t, err, "has partition folders, such as orders-0, but no meta.properties")
 }
 
@@ -68,7 +69,7 @@ func TestANewTopicOfTheSameNameInheritsNothing(t *testing.T) {
 
 	other, err := f.manager.Open(orders, metadata.UUID{2}, f.settings)
 	require.NoError(t, err)
-	assert.Zero(t, other.EndOffset())
+	assert.Zero(t, other.LogEndOffset())
 	f.manager.removeDeleted()
 	left, _ := filepath.Glob(filepath.Join(f.path, "orders-0.*", "*.log"))
 	require.Len(t, left, 1, "the deleted folder goes, and the unknown one stays")
@@ -77,7 +78,7 @@ func TestANewTopicOfTheSameNameInheritsNothing(t *testing.T) {
 
 func TestOnlyPartitionFoldersAreLoaded(t *testing.T) {
 	f := newFixture(t)
-	for _, name := range []string{MetadataFolder, "lost+found", "orders-0 copy", "orders-01", "-1", "backup"} {
+	for _, name := range []string{datadir.MetadataFolder, "lost+found", "orders-0 copy", "orders-01", "-1", "backup"} {
 		require.NoError(t, os.Mkdir(filepath.Join(f.path, name), 0o755))
 	}
 	long, err := f.manager.Open(metadata.TopicPartition{Topic: strings.Repeat("t", 249), Partition: 12345}, metadata.UUID{2}, f.settings)

@@ -19,7 +19,7 @@ func TestLogsOnAFullDiskCloseOpenAndAreRead(t *testing.T) {
 				end(f)
 				require.NoError(t, f.start())
 				require.NoError(t, f.BeginEpoch(f.Epochs().Latest()+1))
-				require.NoError(t, f.Sync())
+				require.NoError(t, f.Flush())
 				assert.Equal(t, sixPairs, f.pairs())
 				assert.EqualValues(t, none, f.manager.PreviousEpoch())
 				_, err := f.produce(batchOf("g=7"))

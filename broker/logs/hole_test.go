@@ -47,7 +47,7 @@ func TestALeaderWithoutItsFirstSegmentStartsAtTheNext(t *testing.T) {
 	require.NoError(t, os.Remove(f.file(0, LogSuffix)))
 	require.NoError(t, f.start())
 	require.NoError(t, f.BeginEpoch(1))
-	assert.EqualValues(t, 2, f.StartOffset())
+	assert.EqualValues(t, 2, f.LogStartOffset())
 	f.restartAfter(f.kill)
 	_, found := f.Hole()
 	assert.False(t, found)

@@ -1,11 +1,10 @@
 package logs
 
 import (
-	"encoding/binary"
-	"fmt"
-	"os"
+	"bytes"
 	"sort"
-	"strings"
+
+	"glassbroker/broker/records"
 )
 
 // Index is a sorted list of pairs. A segment has two:
@@ -18,7 +17,7 @@ import (
 // An index is sparse: one entry for every index.interval.bytes of log. That
 // keeps it small enough for memory, and a look-up ends with a short walk.
 // It holds nothing that the log does not, so its file is written late, is never
-// synced, and is rebuilt whenever it is in doubt.
+// flushed, and is rebuilt whenever it is in doubt.
 //
 // In Kafka: OffsetIndex and TimeIndex. Lab 5.
 type Index struct {
@@ -28,9 +27,8 @@ type Index struct {
 	dirty   bool   // whether the file differs from entries
 }
 
-const valueSize = 4
-
-// floor returns the last entry whose key is not above the target, or -1.
+// floor returns the last entry whose key is not above the target, or -1. It is a
+// binary search.
 func (x *Index) floor(target int64) int {
 	firstAbove := sort.Search(x.Len(), func(i int) bool {
 		key, _ := x.Entry(i)
@@ -39,99 +37,68 @@ func (x *Index) floor(target int64) int {
 	return firstAbove - 1
 }
 
-// floorOfValues is floor for the other column, which is sorted too.
-func (x *Index) floorOfValues(target int64) int {
-	firstAbove := sort.Search(x.Len(), func(i int) bool {
-		_, value := x.Entry(i)
-		return value > target
-	})
-	return firstAbove - 1
+// find returns the header of the first batch that ends at or after offset: a
+// binary search of the index, then a walk. Past the last batch, it returns just
+// the position of the segment's end.
+//
+// In Kafka: LogSegment.translateOffset. Lab 5.
+func (s *segment) find(offset int64) (records.Stored, error) {
+	if offset >= s.nextOffset || s.size == 0 {
+		return records.Stored{Position: s.size}, nil
+	}
+	entry := s.offsets.floor(offset - s.baseOffset)
+	return s.hop(entry, func(batch records.Stored) bool { return batch.LastOffset() >= offset })
 }
 
-// Len is the number of entries.
-func (x *Index) Len() int { return len(x.entries) / (x.keySize + valueSize) }
-
-// Entry returns the i-th pair.
-func (x *Index) Entry(i int) (key, value int64) {
-	entry := x.entries[i*(x.keySize+valueSize):]
-	value = int64(binary.BigEndian.Uint32(entry[x.keySize:]))
-	if x.keySize == 4 {
-		return int64(binary.BigEndian.Uint32(entry)), value
-	}
-	return int64(binary.BigEndian.Uint64(entry)), value
-}
-
-// last returns the last pair, or none and 0.
-func (x *Index) last() (key, value int64) {
-	if x.Len() == 0 {
-		return none, 0
-	}
-	return x.Entry(x.Len() - 1)
-}
-
-func (x *Index) add(key, value int64) {
-	if x.keySize == 4 {
-		x.entries = binary.BigEndian.AppendUint32(x.entries, uint32(key))
-	} else {
-		x.entries = binary.BigEndian.AppendUint64(x.entries, uint64(key))
-	}
-	x.entries = binary.BigEndian.AppendUint32(x.entries, uint32(value))
-	x.dirty = true
-}
-
-// keep drops all but the first count entries.
-func (x *Index) keep(count int) {
-	if size := count * (x.keySize + valueSize); size < len(x.entries) {
-		x.entries, x.saved, x.dirty = x.entries[:size], min(x.saved, size), true
-	}
-}
-
-func (x *Index) save(path string) error {
-	if !x.dirty {
-		return nil
-	}
-	if err := writeFrom(path, int64(x.saved), x.entries[x.saved:]); err != nil {
-		x.saved = 0
-		return err
-	}
-	x.saved, x.dirty = len(x.entries), false
-	return nil
-}
-
-func emptyIndex(path string) Index {
-	if strings.HasSuffix(path, TimeIndexSuffix) {
-		return Index{keySize: 8, dirty: true}
-	}
-	return Index{keySize: 4, dirty: true}
-}
-
-// ReadIndex reads a file of either kind. Apache Kafka makes the active segment's
-// index files in advance, so zeros at the end are not entries.
-func ReadIndex(path string) (Index, error) {
-	x := emptyIndex(path)
-	var err error
-	if x.entries, err = os.ReadFile(path); err != nil {
-		return x, err
-	}
-	x.saved, x.dirty = len(x.entries), false
-	if len(x.entries)%(x.keySize+valueSize) != 0 {
-		return x, fmt.Errorf("%s has %d bytes, which is not a whole number of entries", path, len(x.entries))
-	}
-	for key, value := x.last(); key == 0 && value == 0; key, value = x.last() {
-		x.keep(x.Len() - 1)
-	}
-	return x, nil
-}
-
-// Check reports an entry that does not follow the one before: both columns rise.
-func (x *Index) Check() error {
-	lastKey, lastValue := int64(none), int64(none)
-	for i := range x.Len() {
-		key, value := x.Entry(i)
-		if key <= lastKey || value <= lastValue {
-			return fmt.Errorf("entry %d of the index is out of order", i)
+// hop goes from header to header, from an index entry or, for -1, from the start.
+// Each header gives its batch's length, so no record is read on the way.
+//
+// In Kafka: FileRecords.searchForOffsetFromPosition.
+func (s *segment) hop(entry int, wanted func(records.Stored) bool) (records.Stored, error) {
+	// headersFrom is an iterator, which yields a header or an error on each turn of the loop.
+	for batch, err := range s.headersFrom(entry) {
+		if err != nil {
+			return records.Stored{}, err
 		}
-		lastKey, lastValue = key, value
+		if wanted(batch) {
+			batch.Batch = bytes.Clone(batch.Batch) // the iterator uses its buffer again
+			return batch, nil
+		}
 	}
-	return nil
+	return records.Stored{}, errWrongIndex
+}
+
+// Found is a record that a search by time has found.
+type Found struct {
+	Offset, Timestamp int64
+	LeaderEpoch       int32
+}
+
+// OffsetForTime finds the first record below limitOffset whose timestamp is at
+// least ms. Timestamps come from producers and need not rise with offsets, so
+// later records may well be older.
+//
+// In Kafka: UnifiedLog.fetchOffsetByTimestamp. Lab 5.
+func (l *Log) OffsetForTime(ms, limitOffset int64) (Found, bool, error) {
+	from, err := l.searchStart(ms)
+	if err != nil {
+		return Found{}, false, err
+	}
+	for batch, err := range l.batches(from, l.LogEndOffset()) {
+		if err != nil {
+			return Found{}, false, err
+		}
+		if batch.MaxTimestamp() < ms {
+			continue
+		}
+		for record, err := range batch.Records() {
+			if err != nil || record.Offset >= limitOffset {
+				return Found{}, false, err
+			}
+			if record.Timestamp >= ms && record.Offset >= l.LogStartOffset() {
+				return Found{Offset: record.Offset, Timestamp: record.Timestamp, LeaderEpoch: batch.LeaderEpoch()}, true, nil
+			}
+		}
+	}
+	return Found{}, false, nil
 }

@@ -7,12 +7,13 @@ import (
 	"os"
 	"path/filepath"
 
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/metadata"
 )
 
 // isr-checkpoint says that this replica was in an ISR that lacked some others, and
 // how long its log was then. After a crash it lets the controller elect without
-// waiting for those others. It is never synced: without it, the controller waits.
+// waiting for those others. It is never flushed: without it, the controller waits.
 //
 // Kafka has no such file.
 const lastISRFile = "isr-checkpoint"
@@ -29,8 +30,8 @@ func (l *Log) CheckpointISR(current metadata.ISRCheckpoint) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.lastISR = &current
-	data, _ := json.Marshal(lastISR{PartitionEpoch: current.PartitionEpoch, ISR: current.ISR, LogEndOffset: l.EndOffset()})
-	_ = l.diskError(replaceFile(filepath.Join(l.folder, lastISRFile), data))
+	data, _ := json.Marshal(lastISR{PartitionEpoch: current.PartitionEpoch, ISR: current.ISR, LogEndOffset: l.LogEndOffset()})
+	_ = l.diskError(datadir.ReplaceFile(filepath.Join(l.folder, lastISRFile), data))
 }
 
 // LastISR returns what CheckpointISR was last given, or nil if records have been
@@ -42,7 +43,7 @@ func (l *Log) LastISR() *metadata.ISRCheckpoint {
 }
 
 // restoreLastISR reads the file, and removes it if the log has lost anything that
-// it had then, or anything that it had synced.
+// it had then, or anything that it had flushed.
 func (l *Log) restoreLastISR(recoveryPoint int64) error {
 	path := filepath.Join(l.folder, lastISRFile)
 	data, err := os.ReadFile(path)
@@ -51,9 +52,9 @@ func (l *Log) restoreLastISR(recoveryPoint int64) error {
 	}
 	var stored lastISR
 	readable := err == nil && json.Unmarshal(data, &stored) == nil && stored.Version == 0 && len(stored.ISR) > 0
-	if !readable || l.hole != none || l.EndOffset() < max(stored.LogEndOffset, recoveryPoint) {
+	if !readable || l.hole != none || l.LogEndOffset() < max(stored.LogEndOffset, recoveryPoint) {
 		l.pending.folder = true
-		return removeIfThere(path)
+		return datadir.RemoveIfThere(path)
 	}
 	l.lastISR = &metadata.ISRCheckpoint{PartitionEpoch: stored.PartitionEpoch, ISR: stored.ISR}
 	return nil

@@ -16,6 +16,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"glassbroker/broker/config"
+	"glassbroker/broker/datadir"
+	"glassbroker/broker/records"
 	"glassbroker/broker/wire"
 )
 
@@ -75,7 +77,7 @@ func TestReadGivesAsManyBatchesAsFit(t *testing.T) {
 							want = max(want, end)
 						}
 					}
-					region, err := f.Read(int64(offset), f.EndOffset(), int(maxBytes), true)
+					region, err := f.Read(int64(offset), f.LogEndOffset(), int(maxBytes), true)
 					require.NoError(t, err)
 					require.Equal(t, [2]int64{start, want}, [2]int64{region.Position, region.Position + region.Length}, "%d bytes", maxBytes)
 					region.Release()
@@ -97,7 +99,7 @@ func TestARegionOutlivesRetentionAndNoticesTruncation(t *testing.T) {
 	assert.Equal(t, []int64{2}, f.bases())
 	assert.True(t, recent.Truncated())
 	assert.False(t, old.Truncated())
-	_, err := firstBatch(bytesOf(t, old))
+	_, err := records.FirstBatch(bytesOf(t, old))
 	assert.NoError(t, err)
 	old.Release()
 	assert.ErrorIs(t, old.File.Close(), os.ErrClosed, "the last user closes the file")
@@ -106,7 +108,7 @@ func TestARegionOutlivesRetentionAndNoticesTruncation(t *testing.T) {
 func TestASegmentRollsByTheAgeOfItsRecords(t *testing.T) {
 	f := newFixture(t, func(settings *config.Topic) { settings.SegmentAge = time.Hour })
 	for _, minutes := range []time.Duration{0, 60, 61, 30} {
-		_, err := f.produce(NewBatch([]Record{{}}, noon.Add(minutes*time.Minute)))
+		_, err := f.produce(records.NewBatch([]records.Record{{}}, noon.Add(minutes*time.Minute)))
 		require.NoError(t, err)
 		f.restartAfter(f.stop)
 	}
@@ -128,7 +130,7 @@ func TestRetentionTakesWholeSegmentsBelowTheHighWatermark(t *testing.T) {
 	assert.Equal(t, []int64{7}, retain(2*time.Hour, 7), "the active segment goes too")
 	assert.Equal(t, []int64{7}, retain(math.MaxInt64, 7))
 	f.restartAfter(f.kill)
-	assert.Equal(t, [2]int64{7, 7}, [2]int64{f.StartOffset(), f.EndOffset()})
+	assert.Equal(t, [2]int64{7, 7}, [2]int64{f.LogStartOffset(), f.LogEndOffset()})
 }
 
 func TestRetentionFreesAFullDisk(t *testing.T) {
@@ -157,7 +159,7 @@ func TestFlushMessagesSyncsEverySoManyRecords(t *testing.T) {
 	var synced []int64
 	for range 5 {
 		f.put("a=1")
-		synced = append(synced, f.SyncedOffset())
+		synced = append(synced, f.RecoveryPoint())
 	}
 	assert.Equal(t, []int64{0, 2, 2, 4, 4}, synced)
 }
@@ -174,13 +176,13 @@ func TestAFullDiskPassesButAFailedSyncDoesNot(t *testing.T) {
 	assert.Equal(t, []string{"a=1", "c=3"}, f.pairs())
 
 	f.disk.syncFails = true
-	assert.ErrorIs(t, f.Sync(), kerr.KafkaStorageError)
+	assert.ErrorIs(t, f.Flush(), kerr.KafkaStorageError)
 	f.disk.syncFails = false
 	_, err = f.produce(batchOf("d=4"))
-	for _, err := range []error{err, f.Sync(), f.Failed(), f.TruncateTo(0), f.BeginEpoch(5)} {
+	for _, err := range []error{err, f.Flush(), f.Failed(), f.TruncateTo(0), f.BeginEpoch(5)} {
 		assert.ErrorIs(t, err, kerr.KafkaStorageError)
 	}
-	assert.Zero(t, f.SyncedOffset())
+	assert.Zero(t, f.RecoveryPoint())
 }
 
 func TestSequenceNumbers(t *testing.T) {
@@ -190,16 +192,16 @@ func TestSequenceNumbers(t *testing.T) {
 		"kill":       func(f *fixture) { f.restartAfter(f.kill) },
 		"failover": func(f *fixture) {
 			region, _ := f.Read(0, math.MaxInt64, math.MaxInt, true)
-			records := bytesOf(t, region)
+			written := bytesOf(t, region)
 			region.Release()
 			require.NoError(t, f.RestartAt(0))
-			require.NoError(t, f.AppendAsFollower(records))
+			require.NoError(t, f.AppendAsFollower(written))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
 			send := func(epoch int16, sequence int32) any {
-				appended, err := f.produce(batchOf("a=1", "b=2").sentBy(7, epoch, sequence))
+				appended, err := f.produce(sentBy(batchOf("a=1", "b=2"), 7, epoch, sequence))
 				if interrupt(f); err != nil {
 					return kerr.ErrorForCode(wire.Code(err))
 				}
@@ -226,10 +228,10 @@ func TestSequenceNumbers(t *testing.T) {
 func TestAFollowerTakesTheWholeBatchThatItsStartLiesIn(t *testing.T) {
 	f := newFixture(t)
 	require.NoError(t, f.RestartAt(11))
-	batch := batchOf("a=1", "b=2", "c=3").changed(func(b Batch) { b.setInt64(baseOffsetAt, 10) })
+	batch := atOffset(batchOf("a=1", "b=2", "c=3"), 10)
 	assert.ErrorIs(t, f.AppendAsFollower(flipByte(70)(slices.Clone(batch))), kerr.CorruptMessage)
 	require.NoError(t, f.AppendAsFollower(batch))
-	assert.EqualValues(t, 13, f.EndOffset())
+	assert.EqualValues(t, 13, f.LogEndOffset())
 	assert.ErrorContains(t, f.AppendAsFollower(batch), "already ends at 13")
 }
 
@@ -256,10 +258,10 @@ func TestAppendsReadsAndHousekeepingRunTogether(t *testing.T) {
 		})
 	}
 	for _, job := range []func() error{
-		f.Sync,
+		f.Flush,
 		func() error { _, err := f.compact(noon, nil); return err },
 		func() error { f.manager.saveProgress(); return f.applyRetention(noon) },
-		func() error { _, _, err := f.OffsetForTime(noon.UnixMilli(), f.EndOffset()); return err },
+		func() error { _, _, err := f.OffsetForTime(noon.UnixMilli(), f.LogEndOffset()); return err },
 	} {
 		others.Go(func() {
 			for assert.NoError(t, job()) {
@@ -274,7 +276,7 @@ func TestAppendsReadsAndHousekeepingRunTogether(t *testing.T) {
 	writers.Wait()
 	close(done)
 	others.Wait()
-	assert.EqualValues(t, 600, f.EndOffset())
+	assert.EqualValues(t, 600, f.LogEndOffset())
 	last := "=" + strings.Repeat("x", 200)
 	assert.Subset(t, f.pairs(), []string{"a" + last, "b" + last, "c" + last})
 }
@@ -283,13 +285,31 @@ func TestAFlushDoesNotVouchForAnEpochThatBeganDuringIt(t *testing.T) {
 	f := newFixture(t)
 	_, err := f.produce(batchOf("a=1"))
 	require.NoError(t, err)
-	disk.sync = func(file *os.File) error {
-		disk.sync = f.disk.sync
+	datadir.Disk.Sync = func(file *os.File) error {
+		datadir.Disk.Sync = f.disk.sync
 		require.NoError(t, f.BeginEpoch(1))
-		return disk.sync(file)
+		return datadir.Disk.Sync(file)
 	}
-	require.NoError(t, f.Sync())
-	assert.Zero(t, f.SyncedOffset(), "the record could be committed before the new epoch is on the disk")
-	require.NoError(t, f.Sync())
-	assert.EqualValues(t, 1, f.SyncedOffset())
+	require.NoError(t, f.Flush())
+	assert.Zero(t, f.RecoveryPoint(), "the record could be committed before the new epoch is on the disk")
+	require.NoError(t, f.Flush())
+	assert.EqualValues(t, 1, f.RecoveryPoint())
+}
+
+func TestLogAppendTimeReplacesTheProducersClock(t *testing.T) {
+	f := newFixture(t, func(settings *config.Topic) { settings.LogAppendTime = true })
+	before := time.Now().UnixMilli()
+	appended, err := f.produce(records.NewBatch([]records.Record{{}}, time.Now().Add(24*time.Hour)))
+	require.NoError(t, err)
+	assert.True(t, before <= appended.LogAppendTime && appended.LogAppendTime <= time.Now().UnixMilli())
+	found, _, err := f.MaxTimestamp(1)
+	require.NoError(t, err)
+	assert.Equal(t, appended.LogAppendTime, found.Timestamp)
+}
+
+func TestARefusedBatchLeavesTheLogEmpty(t *testing.T) {
+	f := newFixture(t)
+	_, err := f.produce(flipByte(records.HeaderSize + 2)(batchOf("a=1")))
+	assert.ErrorIs(t, err, kerr.CorruptMessage)
+	assert.Zero(t, f.Size())
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/events"
 )
 
@@ -31,9 +32,9 @@ func (l *Log) findMissingFront(inFile Epochs, checkpointedStart int64) {
 	if len(inFile) == 0 {
 		return
 	}
-	if start := max(inFile[0].Offset, checkpointedStart); start < l.segments[0].base {
-		l.noteHole(start, l.segments[0].base)
-		l.start.Store(start) // a later start, once checkpointed, would hide the hole from the next run
+	if start := max(inFile[0].Offset, checkpointedStart); start < l.segments[0].baseOffset {
+		l.noteHole(start, l.segments[0].baseOffset)
+		l.logStartOffset.Store(start) // a later start, once checkpointed, would hide the hole from the next run
 	}
 }
 
@@ -48,16 +49,16 @@ func (l *Log) Hole() (offset int64, found bool) {
 // KeepAside copies the batches from offset on into a file of their own, and
 // returns its name. Nothing reads that file or deletes it: it is for a person.
 func (l *Log) KeepAside(offset int64) (path string, err error) {
-	offset = max(offset, l.StartOffset())
+	offset = max(offset, l.LogStartOffset())
 	path = fileName(l.folder, offset, fmt.Sprintf("%s.%d.truncated", LogSuffix, time.Now().UnixMilli()))
 	if err := l.copyFrom(offset, path); err != nil {
-		return "", l.diskError(errors.Join(err, removeIfThere(path)))
+		return "", l.diskError(errors.Join(err, datadir.RemoveIfThere(path)))
 	}
-	return path, l.diskError(syncPath(l.folder))
+	return path, l.diskError(datadir.FlushPath(l.folder))
 }
 
 func (l *Log) copyFrom(offset int64, path string) error {
-	file, err := disk.open(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
+	file, err := datadir.Disk.Open(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
 	if err != nil {
 		return err
 	}
@@ -70,10 +71,10 @@ func (l *Log) copyFrom(offset int64, path string) error {
 		if err != nil {
 			return err
 		}
-		if _, err := disk.write(file, batch, position); err != nil {
+		if _, err := datadir.Disk.Write(file, batch, position); err != nil {
 			return err
 		}
 		position += batch.Size()
 	}
-	return disk.sync(file)
+	return datadir.Disk.Sync(file)
 }

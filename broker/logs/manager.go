@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"glassbroker/broker/config"
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/threads"
@@ -47,7 +48,7 @@ type Manager struct {
 
 // OpenManager recovers every log in the folder. Retention and compaction leave
 // a log alone until Open has given it its topic's settings.
-func OpenManager(folder *DataFolder, cfg *config.Broker, scheduler *threads.Scheduler) (*Manager, error) {
+func OpenManager(folder *datadir.Folder, cfg *config.Broker, scheduler *threads.Scheduler) (*Manager, error) {
 	m, err := loadManager(folder.Path, cfg, scheduler.Run)
 	if err != nil {
 		return nil, err
@@ -88,7 +89,7 @@ func (m *Manager) load() error {
 	if info, err := os.Stat(filepath.Join(m.path, recoveryPointFile)); err == nil {
 		checkpointed = info.ModTime()
 	}
-	partitions, err := listPartitions(m.path)
+	partitions, err := datadir.ListPartitions(m.path)
 	if err != nil {
 		return err
 	}
@@ -114,7 +115,9 @@ func (m *Manager) load() error {
 }
 
 func (m *Manager) newLog(tp metadata.TopicPartition) *Log {
-	return &Log{TopicPartition: tp, folder: filepath.Join(m.path, tp.String()), manager: m, producers: producers{}, hole: none}
+	l := &Log{TopicPartition: tp, producers: producers{}}
+	l.folder, l.manager, l.hole = filepath.Join(m.path, tp.String()), m, none
+	return l
 }
 
 // removeDeleted finishes the deletions that the last run did not.
@@ -185,7 +188,7 @@ func (m *Manager) clean(stop <-chan struct{}) {
 	}
 }
 
-// Close syncs every log, so that the next start has nothing to check. Appends
+// Close flushes every log, so that the next start has nothing to check. Appends
 // must have stopped.
 func (m *Manager) Close() error {
 	if m.cleaner != nil {
@@ -200,7 +203,7 @@ func (m *Manager) Close() error {
 		}
 		l.mu.Unlock()
 		l.saveIndexes()
-		return l.Sync()
+		return l.Flush()
 	})
 	checkpointErr := m.lastCheckpoint()
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"glassbroker/broker/config"
+	"glassbroker/broker/records"
 )
 
 var seeds = flag.Int("seeds", 24, "how many histories TestLogAgreesWithAList tries")
@@ -24,7 +25,7 @@ type model struct {
 	now    time.Time
 	epoch  int32
 
-	records    []modelRecord
+	written    []modelRecord
 	sent       []modelBatch
 	start, end int64
 	safe       int64 // no crash may take a record below it
@@ -37,7 +38,7 @@ type modelRecord struct {
 }
 
 type modelBatch struct {
-	bytes      Batch // as the producer sent it
+	bytes      records.Batch // as the producer sent it
 	first, end int64
 }
 
@@ -94,9 +95,9 @@ var modelSteps = []struct {
 	}},
 }
 
-func (m *model) newBatch(first int64) (Batch, []modelRecord) {
+func (m *model) newBatch(first int64) (records.Batch, []modelRecord) {
 	count := 1 + m.random.IntN(4)
-	header := Batch(NewBatch(make([]Record, count), m.now))
+	header := records.Batch(records.NewBatch(make([]records.Record, count), m.now))
 	if producer := m.random.Int64N(3); !m.settings.Compact {
 		sequence := int32(0)
 		for _, earlier := range m.sent {
@@ -104,48 +105,47 @@ func (m *model) newBatch(first int64) (Batch, []modelRecord) {
 				sequence = earlier.bytes.Sequence(0) + earlier.bytes.Count()
 			}
 		}
-		header.sentBy(producer, 0, sequence)
+		sentBy(header, producer, 0, sequence)
 	}
-	batch := newBuilder(header, m.now.UnixMilli())
-	var records []modelRecord
+	batch := records.NewBuilder(header, m.now.UnixMilli())
+	var written []modelRecord
 	for i := range int64(count) {
 		r := modelRecord{first + i, m.now.UnixMilli() - m.random.Int64N(300_000), fmt.Sprint(m.random.IntN(12)), "", m.epoch}
-		record := Record{Offset: i, Timestamp: r.timestamp, Key: []byte(r.key)}
+		record := records.Record{Offset: i, Timestamp: r.timestamp, Key: []byte(r.key)}
 		if m.random.IntN(5) > 0 {
 			r.value = strings.Repeat(fmt.Sprint(m.random.Uint32()), 1+m.random.IntN(8))
 			record.Value = []byte(r.value)
 		}
-		batch.add(record)
-		records = append(records, r)
+		batch.Add(record)
+		written = append(written, r)
 	}
-	return batch.build(Codec(m.random.IntN(5)), 0), records
+	return batch.Build(records.Codec(m.random.IntN(5)), 0), written
 }
 
-func (m *model) expect(batch Batch, records []modelRecord) {
-	m.records, m.end = append(m.records, records...), records[len(records)-1].offset+1
-	m.sent = append(m.sent, modelBatch{slices.Clone(batch), records[0].offset, m.end})
+func (m *model) expect(batch records.Batch, written []modelRecord) {
+	m.written, m.end = append(m.written, written...), written[len(written)-1].offset+1
+	m.sent = append(m.sent, modelBatch{slices.Clone(batch), written[0].offset, m.end})
 }
 
 func (m *model) append() error {
 	for range 1 + m.random.IntN(6) {
-		batch, records := m.newBatch(m.end)
-		m.expect(batch, records)
+		batch, written := m.newBatch(m.end)
+		m.expect(batch, written)
 		valid, err := m.Validate(batch)
 		require.NoError(m.t, err)
 		appended, err := m.AppendAsLeader(valid, m.epoch)
 		if err != nil {
 			return err
 		}
-		require.Equal(m.t, Appended{records[0].offset, m.end, none, false}, appended)
+		require.Equal(m.t, Appended{written[0].offset, m.end, none, false}, appended)
 	}
 	return nil
 }
 
 func (m *model) follow() error {
-	batch, records := m.newBatch(m.end + []int64{0, 0, 0, 7, 7, 7, 7, 3 << 30}[m.random.IntN(8)])
-	m.expect(batch, records)
-	batch.setInt64(baseOffsetAt, records[0].offset)
-	batch.setInt32(leaderEpochAt, m.epoch)
+	batch, written := m.newBatch(m.end + []int64{0, 0, 0, 7, 7, 7, 7, 3 << 30}[m.random.IntN(8)])
+	m.expect(batch, written)
+	batch.Stamp(written[0].offset, m.epoch)
 	return m.AppendAsFollower(slices.Concat(batch, batch[:m.random.IntN(len(batch))]))
 }
 
@@ -159,7 +159,7 @@ func (m *model) fillDisk() error {
 }
 
 func (m *model) sync() error {
-	err := m.Sync()
+	err := m.Flush()
 	if err == nil {
 		m.safe = m.end
 	}
@@ -176,7 +176,7 @@ func (m *model) truncate() error {
 		}
 	}
 	// Gaps before the cut go with it, but no record below it does.
-	below := slices.DeleteFunc(slices.Clone(m.records), func(r modelRecord) bool { return r.offset >= end })
+	below := slices.DeleteFunc(slices.Clone(m.written), func(r modelRecord) bool { return r.offset >= end })
 	lowest := int64(0)
 	if len(below) > 0 {
 		lowest = below[len(below)-1].offset + 1
@@ -184,9 +184,9 @@ func (m *model) truncate() error {
 	if m.safe = min(m.safe, lowest); err != nil {
 		return err
 	}
-	require.GreaterOrEqual(m.t, m.EndOffset(), lowest)
-	require.LessOrEqual(m.t, m.EndOffset(), offset)
-	m.forgetFrom(m.EndOffset())
+	require.GreaterOrEqual(m.t, m.LogEndOffset(), lowest)
+	require.LessOrEqual(m.t, m.LogEndOffset(), offset)
+	m.forgetFrom(m.LogEndOffset())
 	m.epoch++
 	return nil
 }
@@ -206,73 +206,73 @@ func (m *model) deleteRecords() error {
 func (m *model) retain() error {
 	highWatermark := m.HighWatermark()
 	err := m.applyRetention(m.now)
-	require.LessOrEqual(m.t, m.StartOffset(), highWatermark)
-	for _, r := range m.records {
-		if r.offset < m.StartOffset() {
+	require.LessOrEqual(m.t, m.LogStartOffset(), highWatermark)
+	for _, r := range m.written {
+		if r.offset < m.LogStartOffset() {
 			require.Greater(m.t, m.now.UnixMilli()-r.timestamp, m.settings.Retention.Milliseconds(), "offset %d went early", r.offset)
 		}
 	}
-	if m.forgetBefore(m.StartOffset()); err != nil {
+	if m.forgetBefore(m.LogStartOffset()); err != nil {
 		m.start = 0
 	}
 	return err
 }
 
-// crash restarts the log, which may then have lost what was never synced.
+// crash restarts the log, which may then have lost what was never flushed.
 func (m *model) crash(during string) {
 	m.kill()
 	if m.disk.stepsLeft = -1; m.random.IntN(3) > 0 {
 		m.disk.cutPower(m.random, m.path)
 	}
 	require.NoError(m.t, m.fixture.start())
-	require.GreaterOrEqual(m.t, m.EndOffset(), m.safe, "synced records were lost")
+	require.GreaterOrEqual(m.t, m.LogEndOffset(), m.safe, "synced records were lost")
 	if during != "truncate" {
 		require.EqualValues(m.t, none, m.holeOffset(), "no segment was lost")
 	}
 	if during != "truncate" {
-		require.GreaterOrEqual(m.t, m.StartOffset(), m.start, "deleted records came back")
+		require.GreaterOrEqual(m.t, m.LogStartOffset(), m.start, "deleted records came back")
 	}
-	if m.StartOffset() < m.EndOffset() && m.StartOffset() < m.firstKnown() {
-		m.SetHighWatermark(m.EndOffset())
-		require.NoError(m.t, m.AdvanceStartOffset(min(m.firstKnown(), m.EndOffset())))
+	if m.LogStartOffset() < m.LogEndOffset() && m.LogStartOffset() < m.firstKnown() {
+		m.SetHighWatermark(m.LogEndOffset())
+		require.NoError(m.t, m.AdvanceStartOffset(min(m.firstKnown(), m.LogEndOffset())))
 		require.NoError(m.t, m.KeepOffsets())
 	}
-	m.forgetFrom(m.EndOffset())
-	m.start, m.safe = m.StartOffset(), m.end
+	m.forgetFrom(m.LogEndOffset())
+	m.start, m.safe = m.LogStartOffset(), m.end
 	m.epoch++
 }
 
 func (m *model) firstKnown() int64 {
-	if len(m.records) == 0 {
+	if len(m.written) == 0 {
 		return math.MaxInt64
 	}
-	return m.records[0].offset
+	return m.written[0].offset
 }
 
 func (m *model) forgetBefore(start int64) {
 	m.start = max(m.start, start)
-	m.records = slices.DeleteFunc(m.records, func(r modelRecord) bool { return r.offset < start })
+	m.written = slices.DeleteFunc(m.written, func(r modelRecord) bool { return r.offset < start })
 }
 
 func (m *model) forgetFrom(end int64) {
 	m.start, m.end = min(m.start, end), end
-	m.records = slices.DeleteFunc(m.records, func(r modelRecord) bool { return r.offset >= end })
+	m.written = slices.DeleteFunc(m.written, func(r modelRecord) bool { return r.offset >= end })
 	m.sent = slices.DeleteFunc(m.sent, func(b modelBatch) bool { return b.first >= end })
 }
 
 func (m *model) check(compacted bool) {
-	require.Equal(m.t, [2]int64{m.start, m.end}, [2]int64{m.StartOffset(), m.EndOffset()})
+	require.Equal(m.t, [2]int64{m.start, m.end}, [2]int64{m.LogStartOffset(), m.LogEndOffset()})
 	var read []modelRecord
 	for r, err := range m.Records(m.start) {
 		require.NoError(m.t, err)
 		read = append(read, modelRecord{r.Offset, r.Timestamp, string(r.Key), string(r.Value), m.Epochs().At(r.Offset)})
 	}
 	if compacted && m.settings.Compact {
-		require.Equal(m.t, lastValues(m.records), lastValues(read))
-		m.records = slices.DeleteFunc(m.records, func(r modelRecord) bool { return !slices.Contains(read, r) })
+		require.Equal(m.t, lastValues(m.written), lastValues(read))
+		m.written = slices.DeleteFunc(m.written, func(r modelRecord) bool { return !slices.Contains(read, r) })
 	}
-	if !slices.Equal(m.records, read) {
-		require.Equal(m.t, m.records, read)
+	if !slices.Equal(m.written, read) {
+		require.Equal(m.t, m.written, read)
 	}
 	if len(read) > 0 {
 		m.checkLookUps(read[m.random.IntN(len(read))])
@@ -280,9 +280,9 @@ func (m *model) check(compacted bool) {
 	}
 }
 
-func lastValues(records []modelRecord) map[string]modelRecord {
+func lastValues(written []modelRecord) map[string]modelRecord {
 	last := map[string]modelRecord{}
-	for _, r := range records {
+	for _, r := range written {
 		if last[r.key] = r; r.value == "" {
 			delete(last, r.key)
 		}
@@ -296,7 +296,7 @@ func (m *model) checkLookUps(target modelRecord) {
 		require.Equal(m.t, target.offset, r.Offset)
 		break
 	}
-	want := m.records[slices.IndexFunc(m.records, func(r modelRecord) bool { return r.timestamp >= target.timestamp })]
+	want := m.written[slices.IndexFunc(m.written, func(r modelRecord) bool { return r.timestamp >= target.timestamp })]
 	found, _, err := m.OffsetForTime(target.timestamp, m.end)
 	require.NoError(m.t, err)
 	require.Equal(m.t, Found{want.offset, want.timestamp, want.epoch}, found)

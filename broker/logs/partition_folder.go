@@ -10,11 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"syscall"
 
 	"glassbroker/broker/config"
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
 )
@@ -93,14 +93,14 @@ func (m *Manager) forgetOffsetsOf(tp metadata.TopicPartition) error {
 func (l *Log) claim(topicID metadata.UUID) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if err := writeFrom(filepath.Join(l.folder, topicIDFile), 0, fmt.Appendf(nil, topicIDFormat, topicID)); err != nil {
+	if err := datadir.WriteFrom(filepath.Join(l.folder, topicIDFile), 0, fmt.Appendf(nil, topicIDFormat, topicID)); err != nil {
 		return err
 	}
 	l.TopicID, l.pending.created = topicID, true
 	return nil
 }
 
-// readTopicID leaves the id blank if a power cut came before the first sync.
+// readTopicID leaves the id blank if a power cut came before the first flush.
 func (l *Log) readTopicID() error {
 	path := filepath.Join(l.folder, topicIDFile)
 	data, err := os.ReadFile(path)
@@ -157,7 +157,7 @@ func (m *Manager) retire(l *Log, suffix string) (renamed string, err error) {
 	const longestName = 255
 	topic := l.TopicPartition.Topic
 	renamed = filepath.Join(m.path, topic[:min(len(topic), longestName-len(suffix))]+suffix)
-	err = disk.rename(l.folder, renamed)
+	err = datadir.Disk.Rename(l.folder, renamed)
 	if errors.Is(err, syscall.ENOSPC) && strings.HasSuffix(suffix, deleteSuffix) {
 		err = os.RemoveAll(l.folder) // even a longer name needs room, and this makes some
 	}
@@ -168,19 +168,4 @@ func (m *Manager) retire(l *Log, suffix string) (renamed string, err error) {
 	defer m.mu.Unlock()
 	delete(m.logs, l.TopicPartition)
 	return renamed, nil
-}
-
-// listPartitions returns the folders that are named as TOPIC-NUMBER.
-func listPartitions(path string) (partitions []metadata.TopicPartition, err error) {
-	entries, err := os.ReadDir(path)
-	for _, entry := range entries {
-		name := entry.Name()
-		dash := strings.LastIndexByte(name, '-')
-		number, err := strconv.ParseInt(name[dash+1:], 10, 32)
-		tp := metadata.TopicPartition{Topic: name[:max(dash, 0)], Partition: int32(number)}
-		if err == nil && tp.String() == name && config.CheckTopicName(tp.Topic) == nil && name != MetadataFolder && !entry.Type().IsRegular() {
-			partitions = append(partitions, tp)
-		}
-	}
-	return partitions, err
 }

@@ -10,12 +10,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kerr"
+
+	"glassbroker/broker/records"
 )
 
 var sixPairs = []string{"a=1", "b=2", "c=3", "d=4", "e=5", "f=6"}
 
 func TestATornLastBatchIsCutOff(t *testing.T) {
-	for _, left := range []int{1, headerSize - 1, headerSize, pairSize - 1} {
+	for _, left := range []int{1, records.HeaderSize - 1, records.HeaderSize, pairSize - 1} {
 		f := newFixture(t)
 		f.put("a=1", "b=2")
 		f.kill()
@@ -81,7 +83,7 @@ func TestWhatFollowsAPowerCutsHoleIsKeptAside(t *testing.T) {
 	f.kill()
 	f.rot(f.file(0, LogSuffix), func(data []byte) []byte { clear(data[512:1024]); return data })
 	require.NoError(t, f.start())
-	assert.EqualValues(t, 7, f.EndOffset())
+	assert.EqualValues(t, 7, f.LogEndOffset())
 	assert.Contains(t, f.said.String(), "has a hole at position 490")
 	kept, _ := filepath.Glob(f.file(0, "*.unsynced"))
 	require.Len(t, kept, 1)
@@ -97,7 +99,7 @@ func TestACleanStartReadsNoRecordsAndAReadReportsDamage(t *testing.T) {
 	f.rot(f.file(0, LogSuffix), flipByte(2*pairSize-2))
 	require.NoError(t, f.start())
 	assert.NotContains(t, f.said.String(), "WARN")
-	assert.Equal(t, [2]int64{6, 6}, [2]int64{f.EndOffset(), f.HighWatermark()})
+	assert.Equal(t, [2]int64{6, 6}, [2]int64{f.LogEndOffset(), f.HighWatermark()})
 	var err error
 	for _, err = range f.Records(0) {
 	}
@@ -118,7 +120,7 @@ func TestADamagedIndexIsRebuilt(t *testing.T) {
 	}
 	f := newFixture(t)
 	for i := range int64(6) {
-		_, err := f.produce(NewBatch([]Record{{Value: make([]byte, 4096)}, {}}, noon.AddDate(0, 0, int(i))))
+		_, err := f.produce(records.NewBatch([]records.Record{{Value: make([]byte, 4096)}, {}}, noon.AddDate(0, 0, int(i))))
 		require.NoError(t, err)
 	}
 	f.stop()
@@ -152,26 +154,26 @@ func TestEpochsAndProducersAreRebuiltFromTheBatches(t *testing.T) {
 	f := newFixture(t)
 	f.put("a=1")
 	require.NoError(t, f.BeginEpoch(4))
-	_, err := f.produce(batchOf("b=2").sentBy(7, 0, 0))
+	_, err := f.produce(sentBy(batchOf("b=2"), 7, 0, 0))
 	require.NoError(t, err)
 	f.stop()
 	f.rot(filepath.Join(f.folder, epochsFile), func(data []byte) []byte { return data[:len(data)-2] })
 	f.rot(f.file(2, SnapshotSuffix), flipByte(12))
 	require.NoError(t, f.start())
 	assert.Equal(t, Epochs{{0, 0}, {4, 1}}, f.Epochs())
-	appended, _ := f.produce(batchOf("b=2").sentBy(7, 0, 0))
+	appended, _ := f.produce(sentBy(batchOf("b=2"), 7, 0, 0))
 	assert.True(t, appended.Duplicate)
 }
 
 // Whatever the files hold, the start refuses and changes nothing, or the log works.
 func FuzzRecovery(f *testing.F) {
-	second := batchOf("b=2").sentBy(7, 0, 0).changed(func(b Batch) { b.setInt64(baseOffsetAt, 1) })
+	second := atOffset(sentBy(batchOf("b=2"), 7, 0, 0), 1)
 	segment := slices.Concat(batchOf("a=1"), second)
 	f.Add([]byte(segment), []byte{0, 0, 0, 1, 0, 0, 0, pairSize}, append([]byte(segment[maxTimestampAt:][:8:8]), 0, 0, 0, 0), uint8(2), true)
 	f.Add([]byte(segment[:100]), []byte{}, []byte{}, uint8(0), false)
 	f.Fuzz(func(t *testing.T, segment, index, timeIndex []byte, recoveryPoint uint8, edited bool) {
 		f := newFixture(t)
-		f.synced.Store(int64(recoveryPoint))
+		f.recoveryPoint.Store(int64(recoveryPoint))
 		require.NoError(t, f.manager.checkpoint())
 		f.kill()
 		write := map[bool]func(string, func([]byte) []byte){true: f.edit, false: f.rot}[edited]
@@ -184,7 +186,7 @@ func FuzzRecovery(f *testing.F) {
 			require.Equal(t, string(segment), string(after))
 			return
 		}
-		end := f.EndOffset()
+		end := f.LogEndOffset()
 		f.put("z=9")
 		_, _, _ = f.MaxTimestamp(end)
 		for record, err := range f.Records(end) {

@@ -6,6 +6,8 @@ import (
 	"math"
 
 	"glassbroker/broker/events"
+	"glassbroker/broker/records"
+	"glassbroker/broker/wire"
 )
 
 // loadIndexes learns a segment's contents from its index files and its last few
@@ -23,17 +25,17 @@ func (s *segment) loadIndexes(size int64, indexInterval int) error {
 // resume works out the contents of the file's first size bytes. Either index may
 // be short, so it walks on from the last point that both of them vouch for.
 func (s *segment) resume(size int64, indexInterval int) error {
-	s.size, s.end = size, math.MaxInt64
+	s.size, s.nextOffset = size, math.MaxInt64
 	timestamp, offset := s.times.last()
 	if timestamp == none {
 		s.offsets.keep(0)
 	} else if err := s.checkTimeEntry(timestamp, offset); err != nil {
 		return err
 	}
-	s.maxTimestamp, s.maxTimestampAt = timestamp, s.base+offset
+	s.maxTimestamp, s.maxTimestampAt = timestamp, s.baseOffset+offset
 	s.offsets.keep(s.offsets.floor(offset) + 1)
 	_, s.size = s.offsets.last()
-	s.end, s.firstTimestamp = s.base, none
+	s.nextOffset, s.firstTimestamp = s.baseOffset, none
 	for first, err := range s.file.headers(0, s.size) {
 		if err != nil {
 			return err
@@ -45,8 +47,8 @@ func (s *segment) resume(size int64, indexInterval int) error {
 }
 
 func (s *segment) checkTimeEntry(timestamp, offset int64) error {
-	batch, err := s.find(s.base + offset)
-	if err == nil && (batch.Batch == nil || batch.LastOffset() != s.base+offset || batch.MaxTimestamp() != timestamp) {
+	batch, err := s.find(s.baseOffset + offset)
+	if err == nil && (batch.Batch == nil || batch.LastOffset() != s.baseOffset+offset || batch.MaxTimestamp() != timestamp) {
 		return errWrongIndex
 	}
 	return err
@@ -60,9 +62,9 @@ func (s *segment) walk(size int64, checksums bool, indexInterval int) error {
 		case err != nil:
 			return err
 		case checksums && !batch.Intact():
-			return &Damage{s.file.path, batch.Position, errChecksum}
-		case batch.BaseOffset() < s.end || !s.canIndex(batch.Batch):
-			return &Damage{s.file.path, batch.Position, errOutOfOrder}
+			return &records.Damage{File: s.file.path, Position: batch.Position, Cause: records.ErrChecksum}
+		case batch.BaseOffset() < s.nextOffset || !s.canIndex(batch.Batch):
+			return &records.Damage{File: s.file.path, Position: batch.Position, Cause: records.ErrOutOfOrder}
 		}
 		s.track(batch.Batch, indexInterval)
 	}
@@ -70,8 +72,8 @@ func (s *segment) walk(size int64, checksums bool, indexInterval int) error {
 }
 
 // canIndex reports whether the batch's offsets fit an index entry's four bytes.
-func (s *segment) canIndex(batch Batch) bool {
-	return batch.BaseOffset()-s.base <= int64(math.MaxInt32-batch.lastDelta())
+func (s *segment) canIndex(batch records.Batch) bool {
+	return batch.BaseOffset()-s.baseOffset <= int64(math.MaxInt32-batch.LastOffsetDelta())
 }
 
 // mendingIndexes runs a look-up. If that finds an index to be wrong, it rebuilds
@@ -82,7 +84,7 @@ func (l *Log) mendingIndexes(s *segment, lookUp func() error) error {
 		return cause
 	}
 	before := s.contents
-	s.contents = noContents(s.base)
+	s.contents = noContents(s.baseOffset)
 	if err := s.walk(before.size, false, l.indexInterval()); err != nil {
 		s.contents = before // it was the log that is damaged, and what follows is still readable
 		return err
@@ -94,4 +96,14 @@ func (l *Log) mendingIndexes(s *segment, lookUp func() error) error {
 func reportRebuiltIndexes(s *segment, cause error) {
 	events.Storage.Warn("indexes-rebuilt", "Rebuilt the indexes of {file} from its batches: {cause}",
 		"file", s.path(LogSuffix), "cause", cause).Log()
+}
+
+var errWrongIndex = errors.New("an index entry does not match the batch that it points at")
+
+func (l *Log) rebuildIndexesAndRead(s *segment, offset, limitOffset, maxBytes int64, atLeastOne bool) (region *wire.Region, err error) {
+	err = l.mendingIndexes(s, func() error {
+		region, err = s.read(offset, limitOffset, maxBytes, atLeastOne)
+		return err
+	})
+	return region, err
 }

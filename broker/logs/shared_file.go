@@ -4,6 +4,10 @@ import (
 	"iter"
 	"os"
 	"sync"
+
+	"glassbroker/broker/datadir"
+	"glassbroker/broker/records"
+	"glassbroker/broker/wire"
 )
 
 // sharedFile is a segment's .log file, open only while somebody uses it.
@@ -27,7 +31,7 @@ func (f *sharedFile) acquireWith(flags int) (*os.File, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.users == 0 {
-		file, err := disk.open(f.path, os.O_RDWR|flags, 0o644)
+		file, err := datadir.Disk.Open(f.path, os.O_RDWR|flags, 0o644)
 		if err != nil {
 			return nil, err
 		}
@@ -42,7 +46,7 @@ func (f *sharedFile) release() {
 	defer f.mu.Unlock()
 	f.users--
 	if f.users == 0 {
-		_ = f.open.Close() // whatever had to be kept was synced before
+		_ = f.open.Close() // whatever had to be kept was flushed before
 	}
 }
 
@@ -57,20 +61,24 @@ func (f *sharedFile) use(work func(*os.File) error) error {
 }
 
 // scan is Batches or Headers for a file that may not be open.
-func (f *sharedFile) scan(from, to int64, whole bool) iter.Seq2[Stored, error] {
-	return func(yield func(Stored, error) bool) {
+func (f *sharedFile) scan(from, to int64, whole bool) iter.Seq2[records.Stored, error] {
+	return func(yield func(records.Stored, error) bool) {
 		err := f.use(func(file *os.File) error {
-			scan(file, from, to, whole)(yield)
+			records.Scan(file, from, to, whole)(yield)
 			return nil
 		})
 		if err != nil {
-			yield(Stored{Position: -1}, err)
+			yield(records.Stored{Position: -1}, err)
 		}
 	}
 }
 
-func (f *sharedFile) headers(from, to int64) iter.Seq2[Stored, error] { return f.scan(from, to, false) }
-func (f *sharedFile) batches(from, to int64) iter.Seq2[Stored, error] { return f.scan(from, to, true) }
+func (f *sharedFile) headers(from, to int64) iter.Seq2[records.Stored, error] {
+	return f.scan(from, to, false)
+}
+func (f *sharedFile) batches(from, to int64) iter.Seq2[records.Stored, error] {
+	return f.scan(from, to, true)
+}
 
 // openWriter makes a segment fit to be the active one.
 func (s *segment) openWriter() (err error) {
@@ -86,4 +94,17 @@ func (s *segment) closeWriter() {
 		s.writer = nil
 		s.file.release()
 	}
+}
+
+// region is a part of the file, which stays open until the region is released.
+func (s *segment) region(position, length int64) (*wire.Region, error) {
+	file, err := s.file.acquire()
+	if err != nil {
+		return nil, err
+	}
+	truncations := s.truncations.Load()
+	return &wire.Region{
+		File: file, Position: position, Length: length, Release: s.file.release,
+		Truncated: func() bool { return s.truncations.Load() != truncations },
+	}, nil
 }

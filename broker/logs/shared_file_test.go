@@ -6,12 +6,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"glassbroker/broker/records"
 )
 
 func (f *fixture) openSegments() (bases []int64) {
 	for _, s := range f.segments {
 		if s.file.users > 0 {
-			bases = append(bases, s.base)
+			bases = append(bases, s.baseOffset)
 		}
 	}
 	return bases
@@ -20,7 +22,7 @@ func (f *fixture) openSegments() (bases []int64) {
 func TestOnlyTheActiveSegmentStaysOpen(t *testing.T) {
 	f := newFixture(t, segmentBytes(2*pairSize))
 	f.put(sixPairs...)
-	require.NoError(t, f.Sync())
+	require.NoError(t, f.Flush())
 	assert.Equal(t, []int64{4}, f.openSegments())
 	assert.Equal(t, sixPairs, f.pairs())
 	assert.Equal(t, []int64{4}, f.openSegments(), "after a read")
@@ -43,7 +45,7 @@ func TestTheLastReaderClosesASegmentThatHasExpired(t *testing.T) {
 	require.NoFileExists(t, f.file(0, LogSuffix))
 
 	first.Release()
-	batch := make(Batch, second.Length)
+	batch := make(records.Batch, second.Length)
 	_, err = second.File.ReadAt(batch, second.Position)
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, batch.BaseOffset())

@@ -7,6 +7,9 @@ import (
 	"maps"
 	"os"
 	"slices"
+
+	"glassbroker/broker/datadir"
+	"glassbroker/broker/records"
 )
 
 // A snapshot is what was known about producers at the offset that names it:
@@ -21,8 +24,10 @@ const (
 	snapshotHeaderSize = 10
 )
 
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
 func (l *Log) saveProducers() error {
-	end := l.EndOffset()
+	end := l.LogEndOffset()
 	if end == 0 {
 		return nil
 	}
@@ -37,12 +42,12 @@ func (l *Log) saveProducers() error {
 	binary.BigEndian.PutUint16(data, snapshotVersion)
 	binary.BigEndian.PutUint32(data[snapshotCheckedAt:], uint32(len(batches)))
 	binary.BigEndian.PutUint32(data[2:], crc32.Checksum(data[snapshotCheckedAt:], castagnoli))
-	if err := replaceFile(fileName(l.folder, end, SnapshotSuffix), data); err != nil {
+	if err := datadir.ReplaceFile(fileName(l.folder, end, SnapshotSuffix), data); err != nil {
 		return err
 	}
 	// One at the start of each segment is kept, for a truncation to go back to.
 	return l.removeSnapshots(func(offset int64) bool {
-		return offset != end && l.segments[l.segmentFor(offset)].base != offset
+		return offset != end && l.segments[l.segmentFor(offset)].baseOffset != offset
 	})
 }
 
@@ -62,9 +67,9 @@ func ReadSnapshot(path string) ([]ProducerBatch, error) {
 }
 
 // restoreProducers starts from the latest good snapshot and replays the headers
-// after it. Snapshots are not synced, since a lost one only makes this slower.
+// after it. Snapshots are not flushed, since a lost one only makes this slower.
 func (l *Log) restoreProducers() error {
-	if err := l.removeSnapshots(func(offset int64) bool { return offset > l.EndOffset() }); err != nil {
+	if err := l.removeSnapshots(func(offset int64) bool { return offset > l.LogEndOffset() }); err != nil {
 		return err
 	}
 	offsets, err := listFiles(l.folder, SnapshotSuffix)
@@ -87,7 +92,7 @@ func (l *Log) removeSnapshots(unwanted func(offset int64) bool) error {
 	offsets, err := listFiles(l.folder, SnapshotSuffix)
 	for _, offset := range offsets {
 		if err == nil && unwanted(offset) {
-			err = removeIfThere(fileName(l.folder, offset, SnapshotSuffix))
+			err = datadir.RemoveIfThere(fileName(l.folder, offset, SnapshotSuffix))
 			l.pending.folder = true
 		}
 	}
@@ -95,9 +100,9 @@ func (l *Log) removeSnapshots(unwanted func(offset int64) bool) error {
 }
 
 // replay visits the header of each batch from an offset on. The caller holds mu.
-func (l *Log) replay(from int64, visit func(Batch)) error {
+func (l *Log) replay(from int64, visit func(records.Batch)) error {
 	for _, s := range l.segments[l.segmentFor(from):] {
-		first, end, err := l.span(s, from, s.end)
+		first, end, err := l.span(s, from, s.nextOffset)
 		if err != nil {
 			return err
 		}
@@ -109,4 +114,30 @@ func (l *Log) replay(from int64, visit func(Batch)) error {
 		}
 	}
 	return nil
+}
+
+// ProducerBatch is one remembered batch, laid out as in a snapshot file.
+type ProducerBatch struct {
+	ProducerID   int64
+	Epoch        int16
+	LastSequence int32
+	LastOffset   int64
+	OffsetDelta  int32
+	Timestamp    int64
+	// These two are for transactions, and always -1 here.
+	CoordinatorEpoch       int32
+	TransactionFirstOffset int64
+}
+
+// asDuplicate is the result that a retry of the batch gets: where it was put before.
+func (b ProducerBatch) asDuplicate() Appended {
+	return Appended{FirstOffset: b.LastOffset - int64(b.OffsetDelta), EndOffset: b.LastOffset + 1, LogAppendTime: b.Timestamp, Duplicate: true}
+}
+
+func rememberedBatch(batch records.Batch) ProducerBatch {
+	return ProducerBatch{
+		ProducerID: batch.ProducerID(), Epoch: batch.ProducerEpoch(), LastSequence: batch.Sequence(batch.LastOffset()),
+		LastOffset: batch.LastOffset(), OffsetDelta: batch.LastOffsetDelta(), Timestamp: batch.MaxTimestamp(),
+		CoordinatorEpoch: none, TransactionFirstOffset: none,
+	}
 }

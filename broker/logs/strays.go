@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"glassbroker/broker/config"
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
 )
@@ -33,7 +34,7 @@ func (m *Manager) findStrays() {
 	for _, entry := range entries {
 		name := strayFolder.FindStringSubmatch(entry.Name())
 		info, err := entry.Info()
-		stray := &Log{folder: filepath.Join(m.path, entry.Name())}
+		stray := &Log{upkeep: upkeep{folder: filepath.Join(m.path, entry.Name())}}
 		if name == nil || err != nil || stray.readTopicID() != nil {
 			continue
 		}
@@ -53,7 +54,7 @@ func (m *Manager) takeBack(stray string, tp metadata.TopicPartition, topicID met
 	if err := m.forgetOffsetsOf(tp); err != nil {
 		return nil, l.diskError(err)
 	}
-	err := renameDurably(stray, l.folder)
+	err := datadir.RenameDurably(stray, l.folder)
 	if errors.Is(err, fs.ErrNotExist) { // somebody has deleted it
 		delete(m.strays, strayKey{topicID, tp.Partition})
 		return m.create(tp, topicID, settings)
@@ -63,10 +64,10 @@ func (m *Manager) takeBack(stray string, tp metadata.TopicPartition, topicID met
 	}
 	if err := l.recover(time.Time{}); err != nil {
 		l.close()
-		return nil, errors.Join(err, renameDurably(l.folder, stray))
+		return nil, errors.Join(err, datadir.RenameDurably(l.folder, stray))
 	}
 	events.Storage.Info("folder-taken-back", "The cluster gives this broker {partition} with topic id {id} again, so {folder} is back in use, up to offset {end}",
-		"partition", tp, "id", topicID, "folder", stray, "end", l.EndOffset()).Log()
+		"partition", tp, "id", topicID, "folder", stray, "end", l.LogEndOffset()).Log()
 	delete(m.strays, strayKey{topicID, tp.Partition})
 	m.mu.Lock()
 	defer m.mu.Unlock()

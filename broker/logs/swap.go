@@ -4,36 +4,19 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
+
+	"glassbroker/broker/datadir"
+	"glassbroker/broker/records"
 )
 
-// rewrite replaces a group of segments by one that holds what is left of them.
-//
-//	N.log.cleaned   being written; after a crash it is thrown away
-//	N.log.swap      whole and synced; after a crash the swap is finished
-//	N.log           in place of all the segments whose offsets it covers
-func (c *compaction) rewrite(group []source) error {
-	l := c.log
-	cleaned, err := openSegment(l.folder, group[0].segment.base, cleanedSuffix, os.O_CREATE|os.O_TRUNC)
-	if err != nil {
-		return c.explain(err)
-	}
-	defer cleaned.closeWriter()
-	defer func() { _ = removeIfThere(cleaned.path(cleanedSuffix)) }() // if not now, then at the next start
-	if err := c.copyKept(group, cleaned); err != nil {
-		return c.explain(err)
-	}
-	return c.swap(group, cleaned)
-}
-
 func (c *compaction) copyKept(group []source, cleaned *segment) error {
-	end := group[len(group)-1].end
+	end := group[len(group)-1].nextOffset
 	for _, source := range group {
 		for batch, err := range source.segment.file.batches(0, source.size) {
 			if err == nil && !batch.Intact() {
 				// Rewriting it would put a good checksum on bad bytes.
-				err = &Damage{source.segment.file.path, batch.Position, errChecksum}
+				err = &records.Damage{File: source.segment.file.path, Position: batch.Position, Cause: records.ErrChecksum}
 			}
 			if err = cmp.Or(err, c.interrupted()); err != nil {
 				return err
@@ -48,14 +31,14 @@ func (c *compaction) copyKept(group []source, cleaned *segment) error {
 		}
 	}
 	cleaned.indexMaxTimestamp()
-	return disk.sync(cleaned.writer)
+	return datadir.Disk.Sync(cleaned.writer)
 }
 
 // explain reports an error, unless the log was only cut, shortened or closed under the pass.
 func (c *compaction) explain(err error) error {
 	c.log.mu.Lock()
 	defer c.log.mu.Unlock()
-	expired := errors.Is(err, fs.ErrNotExist) && c.sources[0].end <= c.log.StartOffset()
+	expired := errors.Is(err, fs.ErrNotExist) && c.sources[0].nextOffset <= c.log.LogStartOffset()
 	if errors.Is(err, errAbandoned) || expired || c.log.truncations != c.truncations || c.log.Failed() != nil {
 		return errAbandoned
 	}
@@ -72,14 +55,14 @@ func (c *compaction) swap(group []source, cleaned *segment) error {
 	if l.truncations != c.truncations || first < 0 {
 		return errAbandoned
 	}
-	if err := disk.rename(cleaned.path(cleanedSuffix), cleaned.path(swapSuffix)); err != nil {
+	if err := datadir.Disk.Rename(cleaned.path(cleanedSuffix), cleaned.path(swapSuffix)); err != nil {
 		return l.diskError(err)
 	}
-	if err := finishSwap(l.folder, cleaned.base, cleaned.end); err != nil {
+	if err := finishSwap(l.folder, cleaned.baseOffset, cleaned.nextOffset); err != nil {
 		return l.fail(err)
 	}
 	replacement := &segment{
-		folder: l.folder, base: cleaned.base, opened: cleaned.opened, contents: cleaned.contents,
+		folder: l.folder, baseOffset: cleaned.baseOffset, opened: cleaned.opened, contents: cleaned.contents,
 		file: &sharedFile{path: cleaned.path(LogSuffix)},
 	}
 	l.segments = slices.Replace(l.segments, first, first+len(group), replacement)
@@ -93,7 +76,7 @@ func (c *compaction) swap(group []source, cleaned *segment) error {
 // finishSwap can be run again from any point at which it was cut off.
 func finishSwap(folder string, base, end int64) error {
 	bases, err := listFiles(folder, LogSuffix)
-	if err = cmp.Or(err, syncPath(folder)); err != nil {
+	if err = cmp.Or(err, datadir.FlushPath(folder)); err != nil {
 		return err
 	}
 	for _, old := range bases {
@@ -103,17 +86,17 @@ func finishSwap(folder string, base, end int64) error {
 			}
 		}
 	}
-	if err := syncPath(folder); err != nil {
+	if err := datadir.FlushPath(folder); err != nil {
 		return err
 	}
-	return renameDurably(fileName(folder, base, swapSuffix), fileName(folder, base, LogSuffix))
+	return datadir.RenameDurably(fileName(folder, base, swapSuffix), fileName(folder, base, LogSuffix))
 }
 
 // finishCompaction tidies up after a pass that a crash cut off.
 func (l *Log) finishCompaction() error {
 	unfinished, err := listFiles(l.folder, cleanedSuffix)
 	for _, base := range unfinished {
-		err = cmp.Or(err, removeIfThere(fileName(l.folder, base, cleanedSuffix)))
+		err = cmp.Or(err, datadir.RemoveIfThere(fileName(l.folder, base, cleanedSuffix)))
 	}
 	swaps, listErr := listFiles(l.folder, swapSuffix)
 	if err = cmp.Or(err, listErr); err != nil {
@@ -132,7 +115,7 @@ func (l *Log) finishCompaction() error {
 		if err := s.walk(info.Size(), true, l.indexInterval()); err != nil {
 			return err
 		}
-		if err := finishSwap(l.folder, base, s.end); err != nil {
+		if err := finishSwap(l.folder, base, s.nextOffset); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,8 @@ package logs
 import (
 	"cmp"
 	"sort"
+
+	"glassbroker/broker/datadir"
 )
 
 // TruncateTo removes the records from offset on, which a follower does with
@@ -11,17 +13,17 @@ import (
 // In Kafka: UnifiedLog.truncateTo. Lab 13.
 func (l *Log) TruncateTo(offset int64) error {
 	l.mu.Lock()
-	if offset >= l.EndOffset() && l.hole == none {
+	if offset >= l.LogEndOffset() && l.hole == none {
 		defer l.mu.Unlock()
 		if err := l.Failed(); err != nil {
 			return err
 		}
-		l.setEpochs(l.epochs.before(l.EndOffset())) // no record goes, but an epoch that never got one does
+		l.setEpochs(l.epochs.before(l.LogEndOffset())) // no record goes, but an epoch that never got one does
 		return nil
 	}
 	l.mu.Unlock()
 	return l.rewind(offset, func() error {
-		later := len(l.segments) - sort.Search(len(l.segments), func(i int) bool { return l.segments[i].base > offset })
+		later := len(l.segments) - sort.Search(len(l.segments), func(i int) bool { return l.segments[i].baseOffset > offset })
 		if later == len(l.segments) {
 			return l.replaceSegments(max(offset, 0))
 		}
@@ -30,7 +32,7 @@ func (l *Log) TruncateTo(offset int64) error {
 		}
 		// A power cut must not bring those segments back behind one that is shorter.
 		if later > 0 {
-			if err := syncPath(l.folder); err != nil {
+			if err := datadir.FlushPath(l.folder); err != nil {
 				return err
 			}
 		}
@@ -57,10 +59,10 @@ func (l *Log) rewind(offset int64, cut func() error) error {
 	if err := l.Failed(); err != nil {
 		return err
 	}
-	untouched := l.segments[l.segmentFor(offset-1)].base - 1
-	l.synced.Store(max(0, min(l.SyncedOffset(), untouched, offset)))
+	untouched := l.segments[l.segmentFor(offset-1)].baseOffset - 1
+	l.recoveryPoint.Store(max(0, min(l.RecoveryPoint(), untouched, offset)))
 	l.truncations++
-	oldStart := l.StartOffset()
+	oldStart := l.LogStartOffset()
 	if err := cut(); err != nil {
 		return l.fail(err)
 	}
@@ -70,11 +72,11 @@ func (l *Log) rewind(offset int64, cut func() error) error {
 	if offset <= l.hole {
 		l.hole = none
 	}
-	l.setEpochs(l.epochs.before(l.EndOffset()))
-	if err := cmp.Or(l.restoreProducers(), l.flush(appendsWait)); err != nil {
+	l.setEpochs(l.epochs.before(l.LogEndOffset()))
+	if err := cmp.Or(l.restoreProducers(), l.flushChanges(appendsWait)); err != nil {
 		return l.fail(err)
 	}
-	if l.StartOffset() < oldStart {
+	if l.LogStartOffset() < oldStart {
 		return l.KeepOffsets() // or recovery would move the end up to the old start
 	}
 	return nil
@@ -82,11 +84,11 @@ func (l *Log) rewind(offset int64, cut func() error) error {
 
 // settleOffsets makes every offset that the log keeps lie within its segments.
 func (l *Log) settleOffsets() error {
-	end := l.active().end
-	l.end.Store(end)
-	l.start.Store(min(max(l.StartOffset(), l.segments[0].base), end))
-	l.synced.Store(min(l.SyncedOffset(), end))
-	l.compacted.Store(min(l.compacted.Load(), l.active().base))
+	end := l.active().nextOffset
+	l.logEndOffset.Store(end)
+	l.logStartOffset.Store(min(max(l.LogStartOffset(), l.segments[0].baseOffset), end))
+	l.recoveryPoint.Store(min(l.RecoveryPoint(), end))
+	l.firstDirtyOffset.Store(min(l.firstDirtyOffset.Load(), l.active().baseOffset))
 	l.clampHighWatermark(l.HighWatermark())
 	l.oweCheckpoint()
 	return l.active().openWriter()
@@ -97,17 +99,17 @@ func (l *Log) cutActive(offset int64) error {
 	if err := active.openWriter(); err != nil {
 		return err
 	}
-	first, _, err := l.span(active, offset, active.end)
+	first, _, err := l.span(active, offset, active.nextOffset)
 	if err != nil {
 		return err
 	}
 	active.truncations.Add(1)
 	active.written = true
-	if err := disk.truncate(active.writer, first.Position); err != nil {
+	if err := datadir.Disk.Truncate(active.writer, first.Position); err != nil {
 		return err
 	}
-	active.offsets.keep(active.offsets.floor(offset-active.base-1) + 1)
-	for _, at := active.times.last(); active.times.Len() > 0 && active.base+at >= offset; _, at = active.times.last() {
+	active.offsets.keep(active.offsets.floor(offset-active.baseOffset-1) + 1)
+	for _, at := active.times.last(); active.times.Len() > 0 && active.baseOffset+at >= offset; _, at = active.times.last() {
 		active.times.keep(active.times.Len() - 1)
 	}
 	if err := l.mendingIndexes(active, func() error { return active.resume(first.Position, l.indexInterval()) }); err != nil {
@@ -121,7 +123,7 @@ func (l *Log) removeNewest(count int) error {
 	for range count {
 		last := l.active()
 		last.truncations.Add(1)
-		if err := removeSegment(l.folder, last.base); err != nil {
+		if err := removeSegment(l.folder, last.baseOffset); err != nil {
 			return err
 		}
 		last.closeWriter()
@@ -136,8 +138,8 @@ func (l *Log) replaceSegments(offset int64) error {
 		return err
 	}
 	l.setEpochs(nil)
-	l.start.Store(offset)
-	l.compacted.Store(0)
+	l.logStartOffset.Store(offset)
+	l.firstDirtyOffset.Store(0)
 	if err := l.removeSnapshots(func(int64) bool { return true }); err != nil {
 		return err
 	}

@@ -24,11 +24,11 @@ func TestAPowerCutAtAnyStepOfATruncationLeavesAPrefix(t *testing.T) {
 			f.disk.cutPower(rand.New(rand.NewPCG(uint64(steps), seed)), f.path)
 
 			require.NoError(t, f.start(), "after %d steps", steps)
-			require.Positive(t, f.EndOffset(), "after %d steps", steps)
-			require.Equal(t, sixPairs[:f.EndOffset()], f.pairs(), "after %d steps", steps)
-			require.LessOrEqual(t, f.HighWatermark(), f.EndOffset())
+			require.Positive(t, f.LogEndOffset(), "after %d steps", steps)
+			require.Equal(t, sixPairs[:f.LogEndOffset()], f.pairs(), "after %d steps", steps)
+			require.LessOrEqual(t, f.HighWatermark(), f.LogEndOffset())
 			if finished {
-				require.EqualValues(t, 1, f.EndOffset())
+				require.EqualValues(t, 1, f.LogEndOffset())
 			}
 		}
 	}
@@ -55,5 +55,5 @@ func TestACutBelowTheStartSurvivesACrash(t *testing.T) {
 	require.NoError(t, f.KeepOffsets())
 	require.NoError(t, f.TruncateTo(2))
 	f.restartAfter(f.kill)
-	assert.EqualValues(t, 2, f.EndOffset())
+	assert.EqualValues(t, 2, f.LogEndOffset())
 }

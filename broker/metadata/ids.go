@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"fmt"
+	"net"
+	"strconv"
 )
 
 // TopicPartition names one log.
@@ -52,3 +54,6 @@ func (id *UUID) UnmarshalText(text []byte) error {
 	copy(id[:], decoded)
 	return nil
 }
+
+// Address is the endpoint as host:port.
+func (e Endpoint) Address() string { return net.JoinHostPort(e.Host, strconv.Itoa(int(e.Port))) }

@@ -1,10 +1,6 @@
 package metadata
 
-import (
-	"iter"
-	"maps"
-	"slices"
-)
+import "slices"
 
 // OffsetsTopic is where consumer groups' commits are kept.
 const OffsetsTopic = "__consumer_offsets"
@@ -36,111 +32,6 @@ type Topic struct {
 	Partitions []Partition
 }
 
-// Apply returns the image that follows from one change. Topics that the change
-// does not touch are shared between the two.
-func (image *Image) Apply(records []Record) *Image {
-	next := &Image{
-		Version: image.Version + 1, ClusterID: image.ClusterID, NextProducerID: image.NextProducerID,
-		Brokers: clone(image.Brokers), Topics: clone(image.Topics),
-		Configs: clone(image.Configs), topicNames: clone(image.topicNames),
-	}
-	for _, record := range records {
-		switch {
-		case record.ClusterID != "":
-			next.ClusterID = record.ClusterID
-		case record.Broker != nil:
-			next.Brokers[record.Broker.ID] = *record.Broker
-		case record.Topic != nil:
-			next.Topics[record.Topic.Name] = &Topic{Name: record.Topic.Name, ID: record.Topic.ID}
-			next.topicNames[record.Topic.ID] = record.Topic.Name
-		case record.RemoveTopic != nil:
-			delete(next.Topics, record.RemoveTopic.Name)
-			delete(next.topicNames, record.RemoveTopic.ID)
-			delete(next.Configs, Resource{Kind: TopicResource, Name: record.RemoveTopic.Name})
-		case record.Partition != nil:
-			next.setPartition(image, record.Partition)
-		case record.Config != nil && len(record.Config.Settings) == 0:
-			delete(next.Configs, record.Config.Resource)
-		case record.Config != nil:
-			next.Configs[record.Config.Resource] = record.Config.Settings
-		case record.NextProducerID != 0:
-			next.NextProducerID = record.NextProducerID
-		}
-	}
-	return next
-}
-
-func (image *Image) setPartition(previous *Image, record *PartitionRecord) {
-	topic := image.Topics[record.Topic]
-	if topic == previous.Topics[record.Topic] {
-		topic = &Topic{topic.Name, topic.ID, slices.Clone(topic.Partitions)}
-		image.Topics[record.Topic] = topic
-	}
-	if int(record.Index) == len(topic.Partitions) {
-		topic.Partitions = append(topic.Partitions, record.State)
-	} else {
-		topic.Partitions[record.Index] = record.State
-	}
-}
-
-// Records returns a snapshot: the fewest records that rebuild this image.
-func (image *Image) Records() []Record {
-	var records []Record
-	if image.ClusterID != "" {
-		records = append(records, Record{ClusterID: image.ClusterID})
-	}
-	for _, id := range slices.Sorted(maps.Keys(image.Brokers)) {
-		records = append(records, Record{Broker: new(image.Brokers[id])})
-	}
-	for _, name := range image.TopicNames() {
-		topic := image.Topics[name]
-		records = append(records, Record{Topic: &TopicRecord{name, topic.ID}})
-		for index, state := range topic.Partitions {
-			records = append(records, Record{Partition: &PartitionRecord{name, int32(index), state}})
-		}
-	}
-	for resource, settings := range image.Configs {
-		records = append(records, Record{Config: &ConfigRecord{resource, settings}})
-	}
-	if image.NextProducerID != 0 {
-		records = append(records, Record{NextProducerID: image.NextProducerID})
-	}
-	return records
-}
-
-// Restore builds the image that a snapshot describes.
-func Restore(version int64, records []Record) *Image {
-	return (&Image{Version: version - 1}).Apply(records)
-}
-
-// TopicByID returns the topic with that id, or nil.
-func (image *Image) TopicByID(id UUID) *Topic { return image.Topics[image.topicNames[id]] }
-
-// TopicNames returns the topics' names in order.
-func (image *Image) TopicNames() []string { return slices.Sorted(maps.Keys(image.Topics)) }
-
-// Partition returns a partition's state, if it exists.
-func (image *Image) Partition(tp TopicPartition) (Partition, bool) {
-	topic := image.Topics[tp.Topic]
-	if topic == nil || tp.Partition < 0 || int(tp.Partition) >= len(topic.Partitions) {
-		return Partition{}, false
-	}
-	return topic.Partitions[tp.Partition], true
-}
-
-// Partitions walks every partition of every topic, in order.
-func (image *Image) Partitions() iter.Seq2[TopicPartition, Partition] {
-	return func(yield func(TopicPartition, Partition) bool) {
-		for _, name := range image.TopicNames() {
-			for index, state := range image.Topics[name].Partitions {
-				if !yield(TopicPartition{name, int32(index)}, state) {
-					return
-				}
-			}
-		}
-	}
-}
-
 // Alive reports whether a broker is registered and not fenced. Only such a
 // broker may become a leader or join an ISR.
 func (image *Image) Alive(id int32) bool {
@@ -148,21 +39,78 @@ func (image *Image) Alive(id int32) bool {
 	return registered && !broker.Fenced
 }
 
-// AliveBrokers returns the brokers that clients are told about, by id.
-func (image *Image) AliveBrokers() []Broker {
-	var alive []Broker
-	for _, id := range slices.Sorted(maps.Keys(image.Brokers)) {
-		if image.Alive(id) {
-			alive = append(alive, image.Brokers[id])
-		}
-	}
-	return alive
+// Broker is a broker's registration. It outlives the process: a broker that
+// has died is still registered, and fenced. The text in backquotes is like an
+// annotation in Java: it names the field in JSON.
+type Broker struct {
+	ID int32 `json:"id"`
+	// Epoch grows with every registration, so that a late message from an
+	// earlier life of this broker can be recognised.
+	Epoch int64 `json:"epoch"`
+	// Incarnation is new for each process, and Directory for each blank disk.
+	Incarnation UUID       `json:"incarnation"`
+	Directory   UUID       `json:"directory"`
+	Rack        string     `json:"rack,omitempty"`
+	Endpoints   []Endpoint `json:"endpoints"`
+	// OpenFiles is the process's ulimit -n, which bounds its replicas; 0 if unknown.
+	OpenFiles int32 `json:"openFiles,omitempty"`
+	// MinISR is the min.insync.replicas in the broker's own file.
+	MinISR int `json:"minIsr,omitempty"`
+	// A fenced broker leads nothing, and clients are not told about it.
+	Fenced bool `json:"fenced"`
+	// A broker that is in a controlled shutdown stays fenced, whatever heartbeats of its
+	// are still on their way.
+	ShuttingDown bool `json:"shuttingDown,omitempty"`
 }
 
-// clone is maps.Clone, except that the copy of a nil map can be written to.
-func clone[K comparable, V any](original map[K]V) map[K]V {
-	if original == nil {
-		return map[K]V{}
-	}
-	return maps.Clone(original)
+// Endpoint is the address that a broker advertises for one listener.
+type Endpoint struct {
+	Listener string `json:"listener"`
+	Host     string `json:"host"`
+	Port     int32  `json:"port"`
 }
+
+// Endpoint returns what the broker advertises for the named listener.
+func (b Broker) Endpoint(listener string) (Endpoint, bool) {
+	i := slices.IndexFunc(b.Endpoints, func(e Endpoint) bool { return e.Listener == listener })
+	if i < 0 {
+		return Endpoint{}, false
+	}
+	return b.Endpoints[i], true
+}
+
+// NoLeader is the leader of a partition that is offline.
+const NoLeader int32 = -1
+
+// Partition says who keeps a partition and who may be trusted with it.
+type Partition struct {
+	// Replicas is the assignment. The first is the preferred leader.
+	Replicas []int32 `json:"replicas"`
+	// ISR holds the in-sync replicas, the leader among them. A record is committed
+	// once all of them have it, so each has every committed record.
+	ISR []int32 `json:"isr"`
+	// ELR holds the eligible leader replicas. They have left the ISR, but nothing
+	// has been committed since, so they too have every committed record (KIP-966).
+	ELR []int32 `json:"elr,omitempty"`
+	// LastKnownELR is the last leader, for as long as there is none.
+	LastKnownELR []int32 `json:"lastKnownElr,omitempty"`
+	Leader       int32   `json:"leader"`
+	// LeaderEpoch grows when the leader changes, and is stamped on each batch.
+	LeaderEpoch int32 `json:"leaderEpoch"`
+	// PartitionEpoch grows with any change, so a request that was based on
+	// an older state can be refused.
+	PartitionEpoch int32 `json:"partitionEpoch"`
+	// During a reassignment, Replicas is the target followed by Removing.
+	Adding   []int32 `json:"adding,omitempty"`
+	Removing []int32 `json:"removing,omitempty"`
+
+	// These two are only for electing a leader when the ISR and the ELR are empty.
+	// LastJoin is the partition epoch in which the ISR last gained a member.
+	// LastDirectories has each replica's data folder when the last leader was lost.
+	LastJoin        int32          `json:"lastJoin,omitempty"`
+	LastDirectories map[int32]UUID `json:"lastDirectories,omitempty"`
+}
+
+// MinISR is the smallest ISR that may commit a record. The setting is capped, or
+// a topic with fewer replicas than it asks for could never be written.
+func (p Partition) MinISR(setting int) int { return min(setting, len(p.Replicas)) }

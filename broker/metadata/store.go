@@ -1,12 +1,6 @@
 package metadata
 
-import (
-	"context"
-	"errors"
-)
-
-// ErrTooLarge refuses a change that the store has no room for. Nothing was written.
-var ErrTooLarge = errors.New("the change is too large for the metadata store")
+import "context"
 
 // Store is where the controller keeps its decisions: package quorum on Raft, or
 // package zookeeper. Either must make sure of two things. A change that was

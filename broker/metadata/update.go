@@ -1,5 +1,7 @@
 package metadata
 
+import "errors"
+
 // Update is what the controller sends to a broker: the records that lead from
 // one version of the image to a later one. From is 0 for a whole snapshot.
 type Update struct {
@@ -26,3 +28,6 @@ func (image *Image) Follow(update Update) *Image {
 	}
 	return image
 }
+
+// ErrTooLarge refuses a change that the store has no room for. Nothing was written.
+var ErrTooLarge = errors.New("the change is too large for the metadata store")

@@ -1,26 +1,43 @@
 // Package offsets keeps each group's place in each partition.
 //
-// A consumer's position must outlive the consumer, and the broker too. Kafka
-// already has something that is durable and replicated, so a commit is simply a
+// A consumer's position must outlive the consumer, and the broker too. So a commit is a
 // record in a compacted topic, and the look-up table is that topic read back.
 //
-//	commit ──Append──▶ __consumer_offsets-N   ... 7 8 9 │ 10 11
+//	commit ──append──▶ __consumer_offsets-N   ... 7 8 9 │ 10 11
 //	                                                    ▲ high watermark
-//	fetch  ◀───Read─── Table: last value of each key ───┘
+//	fetch  ◀───read─── Table: last value of each key ───┘
 //
-// Files, in reading order:
+// "Commit" has two meanings here. A consumer commits an offset, to say how far it has
+// read. The record that holds it is then committed like any other, when the ISR has it.
 //
-//	placement.go  which partition holds a group
-//	record.go     the keys and values
-//	table.go      what they add up to, and when a commit becomes visible
-//	ledger.go     loading a partition, and writing to it through replication
+// Group billing has read orders-0 up to and including offset 41, and commits 42. That is
+// appended as the record (billing, orders-0) → 42. Until the followers have it, a new member
+// that asks is still given the commit before. Compaction later drops that older one.
 //
-// Nothing here locks. A Ledger belongs to one shard of package groups, which
-// also decides who may commit and when commits expire.
+// # Invariants
 //
-// In Kafka: OffsetMetadataManager and CoordinatorRuntime. Labs 9 and 10.
+//   - Only a commit below the high watermark is shown.
+//   - The table is what a replay of the partition would give.
 //
-// Left out: commits inside a transaction. Also, Kafka gathers the commits of
-// several requests into one batch, while here each request is its own batch,
-// which costs some bytes of log under heavy load.
+// Nothing here locks: a Partition is part of one machine of package coordinator. Package
+// groups decides who may commit.
+//
+// # Read
+//
+//	record.go  the keys and values
+//	commit.go  a commit is a record
+//	table.go   what the records add up to, and when a commit becomes visible
+//	expiry.go  commits that nobody needs
+//
+// # Skip
+//
+//	encoding.go    records as bytes
+//	deletion.go    deleting on request, and with a topic
+//	tombstones.go  choosing what to delete
+//
+// # In Kafka
+//
+// OffsetMetadataManager. Labs 9 and 10.
+//
+// Left out: commits inside a transaction.
 package offsets

@@ -2,7 +2,6 @@ package offsets
 
 import (
 	"maps"
-	"slices"
 
 	"glassbroker/broker/metadata"
 )
@@ -27,7 +26,7 @@ type batch struct {
 
 // Appended notes records that are in the log, just before endOffset.
 func (t *Table) Appended(records []Record, endOffset int64) {
-	t.waiting = append(t.waiting, batch{records, endOffset})
+	t.waiting = append(t.waiting, batch{records: records, endOffset: endOffset})
 }
 
 // Advance makes visible what the high watermark has passed.
@@ -38,13 +37,14 @@ func (t *Table) Appended(records []Record, endOffset int64) {
 func (t *Table) Advance(highWatermark int64) {
 	for len(t.waiting) > 0 && t.waiting[0].endOffset <= highWatermark {
 		for _, record := range t.waiting[0].records {
-			t.replay(record)
+			t.Replay(record)
 		}
 		t.waiting = t.waiting[1:]
 	}
 }
 
-func (t *Table) replay(record Record) {
+// Replay makes one record visible.
+func (t *Table) Replay(record Record) {
 	if t.visible == nil {
 		t.visible = map[string]Commits{}
 	}
@@ -60,7 +60,7 @@ func (t *Table) replay(record Record) {
 
 func (c Commits) apply(record Record) {
 	switch {
-	case record.Kind != CommitKind:
+	case record.Kind != CommitKind: // a group's members are package groups' business
 	case record.Commit == nil:
 		delete(c, record.Partition)
 	default:
@@ -73,36 +73,4 @@ func (t *Table) Visible(group string) Commits {
 	commits := Commits{}
 	maps.Copy(commits, t.visible[group])
 	return commits
-}
-
-// Written is what Visible will return once the followers have caught up.
-// Whoever deletes must start from here: a tombstone chosen from an older view
-// would land behind a fresh commit, and erase it.
-func (t *Table) Written(group string) Commits {
-	commits := t.Visible(group)
-	for _, batch := range t.waiting {
-		for _, record := range batch.records {
-			if record.Group == group {
-				commits.apply(record)
-			}
-		}
-	}
-	return commits
-}
-
-// Partitions returns the keys in order.
-func (c Commits) Partitions() []metadata.TopicPartition {
-	return slices.SortedFunc(maps.Keys(c), metadata.TopicPartition.Compare)
-}
-
-// Tombstones returns the records that delete the commits that doomed picks.
-func (t *Table) Tombstones(group string, doomed func(metadata.TopicPartition, *Commit) bool) []Record {
-	var records []Record
-	commits := t.Written(group)
-	for _, partition := range commits.Partitions() {
-		if doomed(partition, commits[partition]) {
-			records = append(records, Record{Kind: CommitKind, Group: group, Partition: partition})
-		}
-	}
-	return records
 }

@@ -25,8 +25,8 @@ func NewConnection(clientID string) *Connection {
 	return &Connection{formatter: kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID))}
 }
 
-// Request sends a request and waits for the answer until ctx ends. The request
-// must be of a flexible version. Bytes in the answer last until the next call.
+// Request sends a request and waits for the response until ctx ends. The request
+// must be of a flexible version. Bytes in the response last until the next call.
 func (c *Connection) Request(ctx context.Context, address string, request kmsg.Request) (kmsg.Response, error) {
 	if c.socket == nil || c.address != address {
 		c.Close()
@@ -44,7 +44,7 @@ func (c *Connection) Request(ctx context.Context, address string, request kmsg.R
 		err = fmt.Errorf("no answer from %s: %w", address, ctx.Err())
 	}
 	if err != nil {
-		c.Close() // a late answer would be taken for the next request's
+		c.Close() // a late response would be taken for the next request's
 		return nil, err
 	}
 	return response, nil

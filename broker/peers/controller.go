@@ -35,16 +35,16 @@ func NewController(nodeID int32, candidates func() ([]string, error)) *Controlle
 type Channel struct {
 	*Controller
 	connection *Connection
-	patience   time.Duration
+	timeout    time.Duration
 }
 
 // Channel returns a new channel, which gives each candidate so long to answer.
-func (c *Controller) Channel(purpose string, patience time.Duration) *Channel {
-	return &Channel{c, NewConnection(fmt.Sprintf("broker-%d-%s", c.nodeID, purpose)), patience}
+func (c *Controller) Channel(purpose string, timeout time.Duration) *Channel {
+	return &Channel{c, NewConnection(fmt.Sprintf("broker-%d-%s", c.nodeID, purpose)), timeout}
 }
 
 // Request tries until the active controller has answered or ctx ends. A request
-// whose answer was lost is sent again, so it may be carried out twice.
+// whose response was lost is sent again, so it may be carried out twice.
 func (c *Channel) Request(ctx context.Context, request kmsg.Request) (kmsg.Response, error) {
 	for pause := shortestPause; ; pause = min(2*pause, longestPause) {
 		guess := c.guess.Load()
@@ -67,7 +67,7 @@ func (c *Channel) try(ctx context.Context, guess uint32, request kmsg.Request) (
 		return nil, err
 	}
 	address := candidates[guess%uint32(len(candidates))]
-	ctx, cancel := context.WithTimeout(ctx, c.patience)
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	response, err := c.connection.Request(ctx, address, request)
 	if err == nil && errors.Is(Refusal(response), kerr.NotController) {
@@ -79,7 +79,7 @@ func (c *Channel) try(ctx context.Context, guess uint32, request kmsg.Request) (
 // Close closes the channel's socket.
 func (c *Channel) Close() { c.connection.Close() }
 
-// Refusal returns the error in a controller's answer, if there is one.
+// Refusal returns the error in a controller's response, if there is one.
 func Refusal(response kmsg.Response) error {
 	var code int16
 	switch response := response.(type) {

@@ -1,20 +1,31 @@
 // Package peers sends requests to other nodes, in the protocol that clients use.
 //
 // A connection carries one request at a time, so whatever shares one also
-// waits for it. Each kind of traffic therefore has a connection of its own:
+// waits for it. A heartbeat stuck behind a slow CreateTopics would get a healthy
+// broker fenced. Each kind of traffic therefore has a connection of its own:
 //
-//	heartbeats    ──▶ ┐
-//	metadata      ──▶ │ the active controller,
-//	ISR proposals ──▶ │ wherever it is now
-//	forwarding    ──▶ ┘
-//	each fetcher  ──▶ one partition leader
+//	heartbeats     ──▶ ┐
+//	metadata       ──▶ │ the active controller,
+//	AlterPartition ──▶ │ wherever it is now
+//	forwarding     ──▶ ┘
+//	each fetcher   ──▶ one partition leader
 //
-// A heartbeat stuck behind a slow CreateTopics would get a healthy broker fenced.
+// # Invariants
 //
-// Files: connection.go is a request and its answer, controller.go finds the
-// active controller, and forwarder.go takes requests there for the handlers.
-// A Connection or a Channel belongs to one thread.
+//   - A Connection or a Channel belongs to one thread.
+//   - A request to the controller may arrive twice, so each must be harmless to repeat.
 //
-// In Kafka: NodeToControllerChannelManager and BrokerBlockingSender. Lab 15.
+// # Skip
+//
+// All of it.
+//
+//	connection.go  a request and its response
+//	controller.go  finding the active controller
+//	forwarder.go   the thread that takes requests there for the handlers
+//
+// # In Kafka
+//
+// NodeToControllerChannelManager and BrokerBlockingSender. Lab 15.
+//
 // Left out: TLS and SASL, so every node believes whoever reaches its port.
 package peers

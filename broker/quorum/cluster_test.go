@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"glassbroker/broker/config"
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/events"
-	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/wire"
 )
@@ -64,7 +64,7 @@ func (c *cluster) serve(id int, listener net.Listener) {
 }
 
 func (c *cluster) open(id int) error {
-	folder, err := logs.OpenDataFolder(c.paths[id], int32(id))
+	folder, err := datadir.Open(c.paths[id], int32(id))
 	require.NoError(c.t, err)
 	store, err := Open(&config.Broker{NodeID: int32(id), Voters: c.voters, QuorumFetchTimeout: 150 * time.Millisecond}, folder)
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 	"github.com/hashicorp/raft"
 	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
 
-	"glassbroker/broker/logs"
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/metadata"
 )
 
@@ -53,7 +53,7 @@ type disk struct {
 }
 
 func openDisk(dataFolder string, voters []int32, stop func(error)) (d *disk, err error) {
-	d = &disk{path: filepath.Join(dataFolder, logs.MetadataFolder), voters: voters, stop: stop}
+	d = &disk{path: filepath.Join(dataFolder, datadir.MetadataFolder), voters: voters, stop: stop}
 	if d.snapshots, err = raft.NewFileSnapshotStore(d.path, 1, io.Discard); err == nil {
 		d.BoltStore, err = OpenLog(filepath.Join(d.path, LogFile))
 	}
@@ -133,7 +133,7 @@ func (d *disk) standing() (standing, error) {
 	if term, err := d.GetUint64(termKey); err == nil && term == 1 {
 		return founder, nil
 	}
-	return member, nil
+	return veteran, nil
 }
 
 // found writes the first entry, which is the same on every voter.

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"glassbroker/broker/logs"
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/metadata"
 )
 
@@ -18,20 +18,20 @@ func TestWhatAVoterMayDo(t *testing.T) {
 		own    standing
 		others []standing
 		voters int
-		want   step
+		want   action
 	}{
 		{"a lone voter needs nobody", blank, nil, 1, found},
 		{"blank voters found a cluster together", blank, []standing{blank, founder}, 3, found},
 		{"a blank majority is not enough", blank, []standing{blank}, 3, wait},
-		{"a blank voter waits for a leader", blank, []standing{member, member}, 3, wait},
-		{"one member outweighs any blank voters", blank, []standing{blank, member}, 3, wait},
-		{"of two voters the other has everything", blank, []standing{member}, 2, found},
+		{"a blank voter waits for a leader", blank, []standing{veteran, veteran}, 3, wait},
+		{"one member outweighs any blank voters", blank, []standing{blank, veteran}, 3, wait},
+		{"of two voters the other has everything", blank, []standing{veteran}, 2, found},
 		{"no election while one is still blank", founder, []standing{founder, blank}, 3, wait},
 		{"founders elect", founder, []standing{founder, founder}, 3, vote},
-		{"a founder has forgotten nothing", founder, []standing{member}, 3, vote},
-		{"a member needs nobody", member, nil, 3, vote},
+		{"a founder has forgotten nothing", founder, []standing{veteran}, 3, vote},
+		{"a member needs nobody", veteran, nil, 3, vote},
 	} {
-		assert.Equal(t, c.want, nextStep(c.own, c.others, c.voters), c.rule)
+		assert.Equal(t, c.want, nextAction(c.own, c.others, c.voters), c.rule)
 	}
 }
 
@@ -104,7 +104,7 @@ func TestPartitionsWithoutMetadataStopTheStart(t *testing.T) {
 	c.crash(0)
 	require.NoError(t, os.Mkdir(filepath.Join(c.paths[0], "orders-0"), 0o755))
 	require.NoError(t, os.WriteFile(filepath.Join(c.paths[0], "orders-0", "00000000000000000000.log"), nil, 0o644))
-	require.NoError(t, os.RemoveAll(filepath.Join(c.paths[0], logs.MetadataFolder)))
+	require.NoError(t, os.RemoveAll(filepath.Join(c.paths[0], datadir.MetadataFolder)))
 	c.start(0)
 	_, err := c.stores[0].Load().Lead(t.Context())
 	assert.ErrorContains(t, err, "such as orders-0")

@@ -2,13 +2,12 @@ package quorum
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 
 	"github.com/hashicorp/raft"
 
-	"glassbroker/broker/logs"
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/metadata"
 )
 
@@ -25,36 +24,10 @@ type Entry struct {
 	RaftTerm uint64 `json:"raftTerm,omitempty"`
 }
 
-// state is what the log adds up to. It is the same on every voter.
-type state struct {
-	epoch    int32
-	raftTerm uint64
-	image    *metadata.Image
-}
-
-var errFenced = errors.New("the change was decided by a controller that has since been replaced")
-
-// next applies one committed entry, or refuses it.
-//
-// Raft promises that all voters see the same entries, not that an entry still
-// makes sense. A controller can decide, stall, lose an election, win another,
-// and only then append. Every voter makes the same check here, so such a change
-// sits in the log and does nothing.
-func (s state) next(entry Entry, raftTerm uint64) (state, error) {
-	if entry.LeaderChange != nil {
-		// The epoch is Raft's term, unless that would repeat an earlier epoch.
-		return state{max(s.epoch+1, int32(raftTerm)), raftTerm, s.image}, nil
-	}
-	if raftTerm != s.raftTerm || entry.Epoch != s.epoch || entry.Version != s.image.Version+1 {
-		return s, errFenced
-	}
-	return state{s.epoch, s.raftTerm, s.image.Apply(entry.Records)}, nil
-}
-
 // machine implements raft.FSM. Raft calls it from one goroutine.
 type machine struct {
 	state  state
-	folder *logs.DataFolder
+	folder *datadir.Folder
 	// A voter that skipped an entry would differ from the others for ever, so
 	// after one failure nothing more is applied, and stop ends the store.
 	failure error
@@ -62,25 +35,25 @@ type machine struct {
 }
 
 // outcome is what Apply tells the voter that proposed the entry.
-type outcome struct {
+type applyResult struct {
 	state state
 	err   error
 }
 
-func newMachine(folder *logs.DataFolder, stop func(error)) *machine {
+func newMachine(folder *datadir.Folder, stop func(error)) *machine {
 	return &machine{state: state{image: &metadata.Image{}}, folder: folder, stop: stop}
 }
 
 func (m *machine) Apply(log *raft.Log) any {
 	entry, err := DecodeEntry(log.Data)
 	if m.check(err) != nil {
-		return outcome{err: m.failure}
+		return applyResult{err: m.failure}
 	}
 	next, err := m.state.next(entry, log.Term)
 	if err == nil {
 		err = m.adopt(next)
 	}
-	return outcome{next, err}
+	return applyResult{next, err}
 }
 
 // Restore replaces the state with a snapshot's.

@@ -82,7 +82,7 @@ func (s *Store) greet(conn net.Conn) bool {
 			answer.Snapshot = handed
 		}
 	}
-	return send(conn, answer) == nil && answer.Voting && caller.Standing == member && conn.SetDeadline(time.Time{}) == nil
+	return send(conn, answer) == nil && answer.Voting && caller.Standing == veteran && conn.SetDeadline(time.Time{}) == nil
 }
 
 // admit checks that both ends mean the same quorum.
@@ -107,7 +107,7 @@ func (s *Store) clusterID() string { return cmp.Or(s.folder.ClusterID(), s.cfg.C
 // dial connects to another voter and says hello.
 func (s *Store) dial(to int32, own standing) (conn net.Conn, answer welcome, err error) {
 	i := slices.IndexFunc(s.cfg.Voters, func(voter config.Voter) bool { return voter.ID == to })
-	raw, err := (&net.Dialer{Timeout: s.patience()}).DialContext(s.ctx, "tcp", s.cfg.Voters[i].Address)
+	raw, err := (&net.Dialer{Timeout: s.fetchTimeout()}).DialContext(s.ctx, "tcp", s.cfg.Voters[i].Address)
 	if err != nil {
 		return nil, answer, err
 	}
@@ -133,7 +133,7 @@ type connection struct {
 }
 
 func (s *Store) adopt(conn net.Conn) net.Conn {
-	_ = conn.SetDeadline(time.Now().Add(5 * s.patience())) // fails only if it is closed already
+	_ = conn.SetDeadline(time.Now().Add(5 * s.fetchTimeout())) // fails only if it is closed already
 	return connection{conn, context.AfterFunc(s.ctx, func() { _ = conn.Close() })}
 }
 

@@ -88,7 +88,7 @@ func (s *Store) progressOf(id int32) Replica {
 
 // successor is the follower that was most recently up to date, if this voter leads.
 func (s *Store) successor() (id int32, found bool) {
-	latest := time.Now().Add(-s.patience())
+	latest := time.Now().Add(-s.fetchTimeout())
 	for _, voter := range s.Describe().Voters {
 		if voter.ID != s.cfg.NodeID && voter.LastCaughtUp.After(latest) {
 			id, latest, found = voter.ID, voter.LastCaughtUp, true

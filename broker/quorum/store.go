@@ -14,8 +14,8 @@ import (
 	"github.com/hashicorp/raft"
 
 	"glassbroker/broker/config"
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/events"
-	"glassbroker/broker/logs"
 )
 
 var errClosed = errors.New("the quorum was closed")
@@ -23,7 +23,7 @@ var errClosed = errors.New("the quorum was closed")
 // Store is one voter. It implements metadata.Store.
 type Store struct {
 	cfg       *config.Broker
-	folder    *logs.DataFolder
+	folder    *datadir.Folder
 	voters    []int32 // ids, in order
 	disk      *disk
 	transport *transport
@@ -43,7 +43,7 @@ type Store struct {
 }
 
 // Open starts a voter on the data folder. It does not wait for the others.
-func Open(cfg *config.Broker, folder *logs.DataFolder) (*Store, error) {
+func Open(cfg *config.Broker, folder *datadir.Folder) (*Store, error) {
 	s := &Store{cfg: cfg, folder: folder, joined: make(chan struct{}), progress: map[int32]Replica{}}
 	for _, voter := range cfg.Voters {
 		s.voters = append(s.voters, voter.ID)
@@ -86,7 +86,7 @@ func (s *Store) raftSettings() *raft.Config {
 	settings := raft.DefaultConfig()
 	settings.LocalID = serverID(s.cfg.NodeID)
 	settings.Logger = hclog.NewNullLogger() // elections.go says what matters
-	settings.HeartbeatTimeout = s.patience()
+	settings.HeartbeatTimeout = s.fetchTimeout()
 	if len(s.voters) == 1 {
 		settings.HeartbeatTimeout = time.Hour // nobody to hear from, so no reason to wake
 	}
@@ -96,16 +96,18 @@ func (s *Store) raftSettings() *raft.Config {
 	return settings
 }
 
-// patience is how long a voter may be silent before the others give up on it.
+// fetchTimeout is how long a voter may be silent before the others give up on it.
 // Raft refuses to run on much less than the floor.
-func (s *Store) patience() time.Duration { return max(s.cfg.QuorumFetchTimeout, 10*time.Millisecond) }
+func (s *Store) fetchTimeout() time.Duration {
+	return max(s.cfg.QuorumFetchTimeout, 10*time.Millisecond)
+}
 
 // Close stops the voter. A leader first hands over, which spares the others the
 // wait for a timeout.
 func (s *Store) Close() error {
 	if successor, found := s.successor(); found {
 		transfer := s.raft.Load().LeadershipTransferToServer(serverID(successor), serverAddress(successor))
-		waiting, done := context.WithTimeout(s.ctx, s.patience())
+		waiting, done := context.WithTimeout(s.ctx, s.fetchTimeout())
 		go func() {
 			_ = transfer.Error() // if it fails, an ordinary election follows
 			done()

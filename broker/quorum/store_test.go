@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"glassbroker/broker/config"
-	"glassbroker/broker/logs"
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/metadata"
 )
 
@@ -115,7 +115,7 @@ func TestADamagedLogStopsTheStartWithAdvice(t *testing.T) {
 			c.commit(topic(fmt.Sprint("topic-", i)))
 		}
 		c.crash(0)
-		file := filepath.Join(c.paths[0], logs.MetadataFolder, LogFile)
+		file := filepath.Join(c.paths[0], datadir.MetadataFolder, LogFile)
 		data, err := os.ReadFile(file)
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(file, damage(data), 0o600))

@@ -9,29 +9,22 @@ import (
 	"glassbroker/broker/metadata"
 )
 
-// Lead waits until Raft has elected this voter, and opens its term.
-//
-// Winning is not enough to start deciding. The winner has every committed entry
-// in its log, but may not have applied them all. So it commits a LeaderChange
-// first, as a barrier: once that is applied, so is everything before it.
-//
-// In Kafka: QuorumController.claim. Lab 15.
-func (s *Store) Lead(ctx context.Context) (metadata.Term, error) {
-	var elections <-chan bool
-	for joined := s.joined; ; {
-		select {
-		case <-joined:
-			joined, elections = nil, s.raft.Load().LeaderCh()
-		case <-elections:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-s.ctx.Done():
-			return nil, context.Cause(s.ctx)
-		}
-		// Raft refuses this on a voter that does not lead.
-		if opened, err := s.propose(Entry{LeaderChange: &s.cfg.NodeID}); err == nil {
-			return s.newTerm(opened), nil
-		}
+// awaitJoined waits until this voter may take part in Raft.
+func (s *Store) awaitJoined(ctx context.Context) error { return await(ctx, s, s.joined) }
+
+// awaitElection waits until this voter has won or lost the leadership.
+func (s *Store) awaitElection(ctx context.Context) error {
+	return await(ctx, s, s.raft.Load().LeaderCh())
+}
+
+func await[T any](ctx context.Context, s *Store, signal <-chan T) error {
+	select {
+	case <-signal:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-s.ctx.Done():
+		return context.Cause(s.ctx)
 	}
 }
 
@@ -43,13 +36,13 @@ func (s *Store) propose(entry Entry) (state, error) {
 		return state{}, err
 	}
 	// Raft may never answer for an entry that it was applying when it shut down.
-	answer := make(chan outcome, 1)
+	answer := make(chan applyResult, 1)
 	go func() {
 		future := s.raft.Load().Apply(data, 0)
 		if err := future.Error(); err != nil {
-			answer <- outcome{err: err}
+			answer <- applyResult{err: err}
 		} else {
-			answer <- future.Response().(outcome)
+			answer <- future.Response().(applyResult)
 		}
 	}()
 	select {
@@ -84,17 +77,6 @@ func (s *Store) newTerm(opened state) *term {
 		}
 	}()
 	return t
-}
-
-// Commit stamps the change with what it was decided on, for machine.go to check.
-func (t *term) Commit(records []metadata.Record) (*metadata.Image, error) {
-	next, err := t.store.propose(Entry{Epoch: t.opened.epoch, Version: t.version + 1, Records: records})
-	if err != nil {
-		t.end()
-		return nil, err
-	}
-	t.version = next.image.Version
-	return next.image, nil
 }
 
 func (t *term) Epoch() int32           { return t.opened.epoch }

@@ -19,7 +19,7 @@ type transport struct {
 func newTransport(s *Store) *transport {
 	t := &transport{store: s, accepted: make(chan net.Conn)}
 	t.NetworkTransport = raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
-		Stream: stream{s, t.accepted}, Logger: hclog.NewNullLogger(), Timeout: 5 * s.patience(), MaxPool: 2,
+		Stream: stream{s, t.accepted}, Logger: hclog.NewNullLogger(), Timeout: 5 * s.fetchTimeout(), MaxPool: 2,
 		MaxRPCsInFlight: 1, // no pipeline, so every append passes through AppendEntries
 	})
 	return t
@@ -59,7 +59,7 @@ type stream struct {
 }
 
 func (s stream) Dial(to raft.ServerAddress, _ time.Duration) (net.Conn, error) {
-	conn, answer, err := s.store.dial(nodeID(to), member)
+	conn, answer, err := s.store.dial(nodeID(to), veteran)
 	if err == nil && !answer.Voting {
 		return nil, errors.Join(errors.New("it may not vote yet"), conn.Close())
 	}

@@ -22,30 +22,31 @@ type Deletion struct {
 // follower has moved its own. Until then an election could bring the records back.
 //
 // In Kafka: ReplicaManager.deleteRecords. Lab 10.
-func (m *Manager) DeleteRecords(deletions []*Deletion, timeout time.Duration, done func()) (stopWaiting func()) {
+func (m *Manager) DeleteRecords(deletions []*Deletion, timeout time.Duration, done func()) (giveUp func()) {
 	waiting := map[*Deletion]*Partition{}
 	var partitions []*Partition
 	for _, deletion := range deletions {
-		var p *Partition
-		if p, deletion.Err = m.Leader(deletion.TopicPartition); deletion.Err == nil {
-			p.update(func(time.Time) bool {
-				deletion.Err = p.deleteBefore(deletion)
-				return true
-			})
+		p, err := m.Leader(deletion.TopicPartition)
+		if err == nil {
+			err = p.deleteBefore(deletion)
+			p.checkAndComplete()
 		}
-		if deletion.LowWatermark = -1; deletion.Err == nil {
-			waiting[deletion], partitions = p, append(partitions, p)
+		deletion.LowWatermark, deletion.Err = -1, err
+		if err == nil {
+			waiting[deletion] = p
+			partitions = append(partitions, p)
 		}
 	}
 	for deletion, p := range waiting {
 		// The first of these writes the checkpoint for all.
-		if deletion.Err = p.disk.KeepOffsets(); deletion.Err != nil {
+		deletion.Err = p.replica.log.KeepOffsets()
+		if deletion.Err != nil {
 			delete(waiting, deletion)
 		}
 	}
 	ready := func() bool {
 		for deletion, p := range waiting {
-			p.locked(func() { deletion.LowWatermark, deletion.Err = p.lowWatermark() })
+			deletion.LowWatermark, deletion.Err = p.lowWatermark()
 			if deletion.Err != nil || deletion.LowWatermark >= deletion.Before {
 				delete(waiting, deletion)
 			}
@@ -58,6 +59,12 @@ func (m *Manager) DeleteRecords(deletions []*Deletion, timeout time.Duration, do
 		}
 		done()
 	})
+}
+
+func (p *Partition) deleteBefore(deletion *Deletion) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.replica.deleteBefore(deletion)
 }
 
 func (r *replica) deleteBefore(deletion *Deletion) error {
@@ -77,15 +84,26 @@ func (r *replica) deleteBefore(deletion *Deletion) error {
 	return r.log.AdvanceStartOffset(deletion.Before)
 }
 
-func (r *replica) lowWatermark() (int64, error) {
+func (p *Partition) lowWatermark() (int64, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	r := &p.replica
 	if err := r.checkLeader(anyEpoch); err != nil {
 		return -1, err
 	}
-	lowest := r.log.StartOffset()
+	lowest := r.log.LogStartOffset()
 	for _, id := range r.state.Replicas {
-		if id != r.broker && r.image.Alive(id) {
-			lowest = min(lowest, r.leading.progressOf(id).start)
+		if id != r.brokerID && r.image.Alive(id) {
+			lowest = min(lowest, r.leading.followerState(id).logStartOffset)
 		}
 	}
 	return lowest, nil
+}
+
+// followLogStart moves the start of a follower's log after its leader's.
+func (r *replica) followLogStart(onLeader int64) error {
+	if start := min(onLeader, r.log.HighWatermark()); start > r.log.LogStartOffset() {
+		return r.log.AdvanceStartOffset(start)
+	}
+	return nil
 }

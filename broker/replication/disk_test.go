@@ -12,7 +12,7 @@ type disk struct {
 	log *memoryLog
 	// cleanEpoch is the broker epoch that a clean shutdown left behind, or -1.
 	cleanEpoch int64
-	// recoveryPoint is the synced offset as last checkpointed, which may be long ago.
+	// recoveryPoint is the flushed offset as last checkpointed, which may be long ago.
 	recoveryPoint int64
 	// putBackIn is the broker epoch in which this backup replaced a disk that lacked records.
 	putBackIn int64
@@ -34,7 +34,7 @@ func (d *disk) losePower(lucky int64) {
 	if lucky == 0 {
 		d.log.epochs = slices.Clone(d.log.durableEpochs)
 	}
-	d.endAt(min(d.log.durable+lucky, d.log.EndOffset()))
+	d.endAt(min(d.log.durable+lucky, d.log.LogEndOffset()))
 }
 
 // loseFolder removes the partition, and leaves the rest of the data folder.

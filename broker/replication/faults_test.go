@@ -129,15 +129,15 @@ func (s *simulation) loseFolder(id int32) {
 
 func (s *simulation) loseTail(id int32) {
 	d := s.disks[id].clone()
-	if held := d.log.EndOffset() - d.log.start; held > 0 {
-		d.loseTail(d.log.EndOffset() - 1 - s.random.Int64N(min(held, 8)))
+	if held := d.log.LogEndOffset() - d.log.start; held > 0 {
+		d.loseTail(d.log.LogEndOffset() - 1 - s.random.Int64N(min(held, 8)))
 		s.strike("lost tail", map[int32]*disk{id: d})
 	}
 }
 
 func (s *simulation) loseSegment(id int32) {
 	d := s.disks[id].clone()
-	if held := d.log.EndOffset() - d.log.start; held > 1 {
+	if held := d.log.LogEndOffset() - d.log.start; held > 1 {
 		d.loseSegment(d.log.start + s.random.Int64N(held-1))
 		s.strike("lost segment", map[int32]*disk{id: d})
 	}

@@ -1,68 +1,49 @@
 package replication
 
 import (
-	"errors"
-
-	"github.com/twmb/franz-go/pkg/kerr"
-
-	"glassbroker/broker/events"
+	"context"
+	"sync/atomic"
 )
 
-// answer is what a leader told its follower about one partition.
-type answer struct {
-	err           error
-	diverged      *EpochEnd
-	records       []byte
-	startOffset   int64
-	highWatermark int64
-}
-
-// follows reports whether this replica should be fetching from that broker.
-func (r *replica) follows(leader int32) bool {
-	return r.state.Leader == leader && leader != r.broker && r.log.Failed() == nil
+// fetchResponse is what a leader told its follower about one partition.
+type fetchResponse struct {
+	err            error
+	divergingEpoch *EpochEndOffset
+	records        []byte
+	logStartOffset int64
+	highWatermark  int64
 }
 
 // position is what the follower asks for next: the end of its log, with the epoch
 // of its last record so that the leader can tell whether it is the same record.
 func (r *replica) position() Position {
-	at := Position{LeaderEpoch: r.state.LeaderEpoch, Offset: r.log.EndOffset(), LastEpoch: -1, StartOffset: r.log.StartOffset()}
-	if hole, found := r.log.Hole(); found {
-		at.Offset = hole // the leader must not count on what lies beyond
-	}
+	at := Position{CurrentLeaderEpoch: r.state.LeaderEpoch, LogStartOffset: r.log.LogStartOffset(), LastFetchedEpoch: -1}
+	at.FetchOffset = r.endOfIntactLog() // the log end offset, unless a segment has been lost
 	switch {
-	case at.Offset > at.StartOffset:
-		at.LastEpoch = r.log.Epochs().At(at.Offset - 1)
-	case at.Offset > 0:
+	case at.FetchOffset > at.LogStartOffset:
+		at.LastFetchedEpoch = r.log.Epochs().At(at.FetchOffset - 1)
+	case at.FetchOffset > 0:
 		// Its records are deleted, but the log remembers the epoch that it ended in.
-		at.LastEpoch = r.log.Epochs().At(at.Offset)
+		at.LastFetchedEpoch = r.log.Epochs().At(at.FetchOffset)
 	}
 	return at
 }
 
-// leaderAnswered makes the follower's log a little more like the leader's.
+// applyFetchResponse makes the follower's log a little more like the leader's.
 //
 // In Kafka: AbstractFetcherThread.processFetchRequest. Lab 12.
-func (r *replica) leaderAnswered(asked Position, got answer) error {
-	if asked != r.position() {
-		return nil // things have changed while the answer was on its way
-	}
-	switch hole, hasHole := r.log.Hole(); {
-	case hasHole && (got.err == nil || errors.Is(got.err, kerr.OffsetOutOfRange)):
-		return r.refetchFrom(hole)
-	case errors.Is(got.err, kerr.OffsetOutOfRange):
-		if err := r.keepAsideIfCommitted(got.startOffset); err != nil {
-			return err
-		}
-		r.say(events.StateChange.Warn("log-restarted",
-			"{partition} starts again at offset {start}, where the log of broker {leader} starts: offset {offset} is not in it",
-			"partition", r.name, "start", got.startOffset, "leader", r.state.Leader, "offset", asked.Offset))
-		return r.log.RestartAt(got.startOffset)
+func (r *replica) applyFetchResponse(asked Position, got fetchResponse) error {
+	switch {
+	case asked != r.position():
+		return nil // things have changed while the response was on its way
+	case r.mustStartOver(got):
+		return r.startOver(asked, got)
 	case got.err != nil:
 		return got.err
-	case got.diverged != nil:
-		return r.truncate(*got.diverged)
+	case got.divergingEpoch != nil:
+		return r.truncate(*got.divergingEpoch)
 	}
-	r.markInDoubt = false // the leader has all that we have
+	r.highWatermarkInDoubt = false // the leader has all that we have
 	if len(got.records) > 0 {
 		if err := r.log.AppendAsFollower(got.records); err != nil {
 			return err
@@ -70,29 +51,35 @@ func (r *replica) leaderAnswered(asked Position, got answer) error {
 	}
 	// The follower hears of the high watermark one fetch late, which is why it
 	// must never truncate to it: that was the bug that KIP-101 fixed.
-	r.log.SetHighWatermark(max(r.log.HighWatermark(), min(got.highWatermark, r.log.EndOffset())))
-	if start := min(got.startOffset, r.log.HighWatermark()); start > r.log.StartOffset() {
-		return r.log.AdvanceStartOffset(start)
-	}
-	return nil
+	committedHere := min(got.highWatermark, r.log.LogEndOffset())
+	r.log.SetHighWatermark(max(r.log.HighWatermark(), committedHere))
+	return r.followLogStart(got.logStartOffset)
 }
 
-// truncate cuts records that the leader does not have. The logs cannot agree
-// beyond the point where either one's shared epoch ends. They may part earlier
-// still, and then the next fetch finds that out (KIP-279).
+// fetcher is one ReplicaFetcherThread: a consumer of one leader, which writes
+// what it reads to this broker's own logs. It calls fetchOnce for as long as it runs.
 //
-// In Kafka: AbstractFetcherThread.getOffsetTruncationState. Lab 13.
-func (r *replica) truncate(leaders EpochEnd) error {
-	end := r.log.EndOffset()
-	_, ours := r.log.Epochs().EndOf(leaders.Epoch, end)
-	cut := min(leaders.End, ours)
-	if err := r.keepAsideIfCommitted(cut); err != nil {
-		return err
+// In Kafka: ReplicaFetcherThread. Lab 12.
+type fetcher struct {
+	fetcherID
+	manager    *Manager
+	partitions atomic.Pointer[[]*Partition] // those that its leader leads
+	fetcherThread
+}
+
+// fetchOnce asks for what follows the end of each log, and appends the response.
+// The leader holds the request until it has something, so this loop does not spin.
+//
+// In Kafka: AbstractFetcherThread.doWork.
+func (f *fetcher) fetchOnce(ctx context.Context) {
+	requests, maxWait := f.dueRequests()
+	responses := f.send(ctx, requests, maxWait)
+	for i, request := range requests {
+		p := request.partition
+		advanced, err := p.applyFetchResponse(request.position, responses[i])
+		if advanced {
+			p.checkAndComplete() // a consumer may be reading from this follower
+		}
+		f.backOffIfFailed(p, responses[i], err)
 	}
-	r.say(events.StateChange.Warn("log-truncated",
-		"{partition} is cut from offset {end} back to {offset}, which drops {dropped} record(s) that broker {leader} does not have: "+
-			"epoch {epoch} ends at {leader_end} there and at {own_end} here",
-		"partition", r.name, "end", end, "offset", cut, "dropped", end-cut, "leader", r.state.Leader,
-		"epoch", leaders.Epoch, "leader_end", leaders.End, "own_end", ours))
-	return r.log.TruncateTo(cut)
 }

@@ -9,51 +9,56 @@ import (
 // read and records that could still vanish with the leader.
 //
 // Any member of the ISR may be the next leader, so a record is safe only when
-// all of them have it. The mark never moves back: a consumer may already have
-// seen what lies below it.
+// all of them have it. It never moves back: a consumer may already have
+// seen what lies below it. And it stands still while the ISR is smaller than
+// min.insync.replicas, so that nothing is committed on too few copies.
 //
 // In Kafka: Partition.maybeIncrementLeaderHW. Lab 12.
 func (r *replica) advanceHighWatermark(now time.Time) (moved bool) {
 	if r.leading == nil || r.underMinISR() {
 		return false
 	}
-	mark := r.log.EndOffset()
-	if r.owesSync() {
-		mark = r.log.SyncedOffset()
+	highWatermark := r.log.LogEndOffset()
+	if r.needsFlush() {
+		highWatermark = r.log.RecoveryPoint() // the leader's own copy counts only as far as it is flushed
 	}
 	for _, id := range r.state.Replicas {
-		if id != r.broker && r.waitsFor(id, now) {
-			mark = min(mark, r.leading.progressOf(id).end)
+		if id != r.brokerID && r.inMaximalISR(id, now) {
+			highWatermark = min(highWatermark, r.leading.followerState(id).logEndOffset)
 		}
 	}
-	if mark <= r.log.HighWatermark() {
+	if highWatermark <= r.log.HighWatermark() {
 		return false
 	}
-	r.log.SetHighWatermark(mark)
+	r.log.SetHighWatermark(highWatermark)
 	return true
 }
 
-// waitsFor reports whether a follower holds the high watermark back.
+// inMaximalISR reports whether a follower holds the high watermark back.
 //
-// While a proposal is open the controller may have either ISR, so the members of
-// both count. So does a follower that is about to join: it must reach the mark
-// to get in, and could chase a moving one for ever.
-func (r *replica) waitsFor(id int32, now time.Time) bool {
-	open := r.leading.proposal
-	return slices.Contains(r.state.ISR, id) ||
-		open != nil && slices.Contains(open.isr, id) ||
-		r.mayJoin(id) && r.lag(id, now) <= r.maxLag
+// Suppose that 3 stalls, and the leader asks the controller to remove it. Until the
+// controller agrees, it may still elect 3, so the leader goes on waiting for 3. In the
+// same way it waits for a follower that it has asked to add: the controller may have
+// agreed already. Both ISRs together are the maximal ISR (KIP-497).
+//
+// A follower that is keeping up and is about to join counts too. It must reach the high
+// watermark to get in, and could chase a moving one for ever.
+func (r *replica) inMaximalISR(id int32, now time.Time) bool {
+	pending := r.leading.pendingISR
+	beingAdded := pending != nil && slices.Contains(pending.isr, id)
+	aboutToJoin := r.isISREligible(id) && r.lag(id, now) <= r.maxLag
+	return slices.Contains(r.state.ISR, id) || beingAdded || aboutToJoin
 }
 
 func (r *replica) minISR() int { return r.state.MinISR(r.settings.MinInSyncReplicas) }
 
 func (r *replica) underMinISR() bool { return len(r.state.ISR) < r.minISR() }
 
-// owesSync reports whether an acks=all batch is waiting for the leader's disk.
+// needsFlush reports whether an acks=all batch is waiting for the leader's disk.
 //
 // Kafka counts on the other replicas' memory instead, which is enough unless they
-// all lose power together. On one laptop they do. So here the leader syncs, while
+// all lose power together. On one laptop they do. So here the leader flushes, while
 // the followers fetch.
-func (r *replica) owesSync() bool {
-	return r.leading != nil && r.settings.FlushBeforeAck && r.log.SyncedOffset() < r.leading.mustSyncTo
+func (r *replica) needsFlush() bool {
+	return r.leading != nil && r.settings.FlushBeforeAck && r.log.RecoveryPoint() < r.leading.mustFlushTo
 }

@@ -110,7 +110,7 @@ func (s *simulation) mayStillLead(id int32) bool {
 func (s *simulation) whole(log *memoryLog) bool { return holds(log, s.acknowledged) }
 
 func holds(log *memoryLog, writes []write) bool {
-	end := log.EndOffset()
+	end := log.LogEndOffset()
 	if hole, found := log.Hole(); found {
 		end = hole
 	}
@@ -121,7 +121,7 @@ func holds(log *memoryLog, writes []write) bool {
 
 func (s *simulation) agrees(log *memoryLog, upTo int64) bool {
 	from := min(log.start, upTo)
-	return upTo <= log.EndOffset() && upTo <= int64(len(s.committed)) && sameRecords(log.records[from:upTo], s.committed[from:upTo])
+	return upTo <= log.LogEndOffset() && upTo <= int64(len(s.committed)) && sameRecords(log.records[from:upTo], s.committed[from:upTo])
 }
 
 func sameRecords(a, b []record) bool {
@@ -153,7 +153,7 @@ func (s *simulation) checkHealed() {
 	for _, id := range state.Replicas {
 		log := s.disks[id].log
 		from := max(log.start, leader.start)
-		s.require(log.mark == leader.EndOffset() && sameRecords(log.records[from:], leader.records[from:]), "every log ends up as the leader's", id)
+		s.require(log.mark == leader.LogEndOffset() && sameRecords(log.records[from:], leader.records[from:]), "every log ends up as the leader's", id)
 		s.require(s.whole(log), "every acknowledged record can be read in the end", id)
 	}
 }

@@ -42,7 +42,7 @@ func (s *simulation) lastISRLostRecordsUnseen(disks map[int32]*disk) bool {
 	})
 }
 
-// staleLogOutranks is figure 8 of the Raft paper. A leader that acknowledges a record
+// staleLogOutranks is figure 8 of the Raft paper. A leader that checkAcks a record
 // of an earlier epoch is the only one whose log shows the later epoch.
 func (s *simulation) staleLogOutranks(copies []int32, disks map[int32]*disk) bool {
 	latest := int32(-1)

@@ -11,9 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"glassbroker/broker/config"
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/peers"
+	"glassbroker/broker/records"
 	"glassbroker/broker/threads"
 )
 
@@ -27,7 +29,7 @@ type leaderOnDisk struct {
 func startLeaderOnDisk(t *testing.T) leaderOnDisk {
 	cfg, _, err := config.Load("", nil, []string{"log.dirs=" + t.TempDir()})
 	require.NoError(t, err)
-	folder, err := logs.OpenDataFolder(cfg.LogDir, cfg.NodeID)
+	folder, err := datadir.Open(cfg.LogDir, cfg.NodeID)
 	require.NoError(t, err)
 	scheduler := threads.NewScheduler(1)
 	logManager, err := logs.OpenManager(folder, cfg, scheduler)
@@ -58,8 +60,8 @@ func ledBy(leader, epoch int32) metadata.Record {
 
 // fetchBy returns a fetch from the start of the log, by a follower or with -1 a consumer.
 func (l leaderOnDisk) fetchBy(follower int32, wait time.Duration) *Fetch {
-	read := Read{Partition: l.partition, Position: Position{LeaderEpoch: anyEpoch, LastEpoch: -1}, MaxBytes: 1000}
-	return &Fetch{Follower: follower, MaxWait: wait, MinBytes: 1, MaxBytes: 1000, Reads: []Read{read}}
+	entry := &FetchPartition{TopicPartition: orders, Position: Position{CurrentLeaderEpoch: anyEpoch, LastFetchedEpoch: -1}, MaxBytes: 1000}
+	return &Fetch{ReplicaID: follower, MaxWait: wait, MinBytes: 1, MaxBytes: 1000, Partitions: []*FetchPartition{entry}}
 }
 
 // A completion may take a group's lock, or write to another partition. Under the
@@ -75,7 +77,7 @@ func TestAnImageFinishesRequestsWithoutTheManagersLock(t *testing.T) {
 				change.RemoveTopic.ID = l.image.Topics["orders"].ID
 			}
 			wasFree := make(chan bool, 1)
-			l.Fetch(l.fetchBy(-1, time.Hour), func([]Fetched) {
+			l.Fetch(l.fetchBy(-1, time.Hour), func() {
 				free := l.mu.TryLock()
 				if free {
 					l.mu.Unlock()
@@ -93,18 +95,18 @@ func TestAnImageFinishesRequestsWithoutTheManagersLock(t *testing.T) {
 
 // buggyLog panics at one of the test's calls, when callsLeft reaches 0.
 type buggyLog struct {
-	storage
+	partitionLog
 	callsLeft atomic.Int32
 }
 
 func (b *buggyLog) Failed() error {
 	b.call()
-	return b.storage.Failed()
+	return b.partitionLog.Failed()
 }
 
 func (b *buggyLog) HighWatermark() int64 {
 	b.call()
-	return b.storage.HighWatermark()
+	return b.partitionLog.HighWatermark()
 }
 
 // call spares the manager's own threads, where nothing recovers.
@@ -117,25 +119,24 @@ func (b *buggyLog) call() {
 // A handler recovers from a panic and takes the next request. If the panic left the
 // partition locked, every handler that touched it afterwards would be lost.
 func TestAPanicInARequestLeavesThePartitionUnlocked(t *testing.T) {
-	batch := func() []byte { return logs.NewBatch([]logs.Record{{Value: []byte("a")}}, time.Now()) }
+	batch := func() []byte { return records.NewBatch([]records.Record{{Value: []byte("a")}}, time.Now()) }
 	for name, request := range map[string]func(l leaderOnDisk){
 		"produce": func(l leaderOnDisk) {
-			write, _ := l.partition.Append(batch(), AcksAll, anyEpoch)
-			l.Await([]Write{write}, 0, func([]error) {})
+			l.Produce(&Produce{Acks: AcksAll, Partitions: []*ProducePartition{{TopicPartition: orders, Records: batch()}}}, func() {})
 		},
-		"consumer's fetch": func(l leaderOnDisk) { l.Fetch(l.fetchBy(-1, 0), func([]Fetched) {}) },
-		"follower's fetch": func(l leaderOnDisk) { l.Fetch(l.fetchBy(2, 0), func([]Fetched) {}) },
+		"consumer's fetch": func(l leaderOnDisk) { l.Fetch(l.fetchBy(-1, 0), func() {}) },
+		"follower's fetch": func(l leaderOnDisk) { l.Fetch(l.fetchBy(2, 0), func() {}) },
 		"list offsets":     func(l leaderOnDisk) { _, _ = l.partition.OffsetAt(Latest, anyEpoch) },
 		"end of an epoch":  func(l leaderOnDisk) { _, _ = l.partition.EndOfEpoch(0, anyEpoch) },
 		"describe":         func(l leaderOnDisk) { l.Statuses() },
 		"delete records": func(l leaderOnDisk) {
-			l.DeleteRecords([]*Deletion{{TopicPartition: l.partition.name, Before: Latest}}, 0, func() {})
+			l.DeleteRecords([]*Deletion{{TopicPartition: orders, Before: Latest}}, 0, func() {})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := startLeaderOnDisk(t)
-			log := &buggyLog{storage: l.partition.log}
-			l.partition.log = log
+			log := &buggyLog{partitionLog: l.partition.replica.log}
+			l.partition.replica.log = log
 
 			// The panic comes at the first call, then at the second, until none is left.
 			panicsAt := int32(1)

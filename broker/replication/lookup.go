@@ -1,71 +1,116 @@
 package replication
 
 import (
+	"iter"
+	"maps"
+	"slices"
+
 	"github.com/twmb/franz-go/pkg/kerr"
 
-	"glassbroker/broker/logs"
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/records"
 )
 
-// The times that are not times, in a ListOffsets request.
-const (
-	Latest       = -1
-	Earliest     = -2
-	MaxTimestamp = -3
-)
-
-// NotFound is the answer when no record is as late as the time asked for.
-var NotFound = logs.Found{Offset: -1, Timestamp: -1, LeaderEpoch: -1}
-
-// OffsetAt returns the first committed offset at or after a time. "Latest" is the
-// high watermark: the offset of the next record, not of the last one.
-//
-// In Kafka: Partition.fetchOffsetForTimestamp. Lab 10.
-func (p *Partition) OffsetAt(time int64, leaderEpoch int32) (logs.Found, error) {
-	var err error
-	var committed int64
-	var epoch int32
-	var unsure bool
-	p.locked(func() {
-		err = p.checkLeader(leaderEpoch)
-		committed, epoch = p.log.HighWatermark(), p.state.LeaderEpoch
-		// A new leader's mark may be behind one that its predecessor has shown. It
-		// says "not yet" rather than let the end of the log seem to go back (KIP-207).
-		unsure = err == nil && committed < p.leading.epochStart
-	})
-	if err != nil {
-		return NotFound, err
+// Partition returns this broker's replica of a partition, whatever its role.
+func (m *Manager) Partition(tp metadata.TopicPartition) (*Partition, error) {
+	current := m.hosted.Load()
+	if p := current.partitions[tp]; p != nil {
+		return p, nil
 	}
+	switch state, exists := current.image.Partition(tp); {
+	case !exists:
+		return nil, kerr.UnknownTopicOrPartition
+	case slices.Contains(state.Replicas, m.config.NodeID):
+		return nil, kerr.KafkaStorageError
+	}
+	return nil, kerr.NotLeaderForPartition
+}
 
-	var found logs.Found
-	var exists bool
-	switch time {
-	case Earliest:
-		start := p.disk.StartOffset()
-		return logs.Found{Offset: start, Timestamp: -1, LeaderEpoch: p.disk.Epochs().At(start)}, nil
-	case Latest:
-		found, exists = logs.Found{Offset: committed, Timestamp: -1, LeaderEpoch: epoch}, !unsure
-	case MaxTimestamp:
-		found, exists, err = p.disk.MaxTimestamp(committed)
-	default:
-		found, exists, err = p.disk.OffsetForTime(time, committed)
+// findPartitions looks up the replicas that a fetch names, and returns those it finds.
+func (m *Manager) findPartitions(fetch *Fetch) (found []*Partition) {
+	for _, entry := range fetch.Partitions {
+		if entry.Err != nil {
+			continue
+		}
+		p, err := m.Partition(entry.TopicPartition)
+		// The topic may have been deleted and made again since its name was looked up.
+		if err == nil && entry.TopicID != (metadata.UUID{}) && entry.TopicID != p.replica.topicID {
+			err = kerr.InconsistentTopicID
+		}
+		entry.Err = err
+		if err == nil {
+			entry.partition = p
+			found = append(found, p)
+		}
 	}
-	switch {
-	case err == nil && exists:
-		return found, nil
-	case err == nil && unsure:
-		return NotFound, kerr.OffsetNotAvailable
+	return found
+}
+
+func (p *Partition) checkLeader() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.replica.checkLeader(anyEpoch)
+}
+
+// readableBytes is how much a fetch would get now, and whether more could come.
+func (p *Partition) readableBytes(fetch *Fetch, entry *FetchPartition) (bytes int, mayWait bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	limit, diverging, err := p.replica.readLimit(fetch, entry.Position)
+	if err != nil || diverging != nil {
+		return 0, false
 	}
-	return NotFound, err
+	return min(entry.MaxBytes, int(p.replica.log.BytesBetween(entry.FetchOffset, limit))), true
+}
+
+// LogStartOffset is the first offset that can be read.
+func (p *Partition) LogStartOffset() int64 { return p.replica.log.LogStartOffset() }
+
+// HighWatermark is the end of what is committed.
+func (p *Partition) HighWatermark() int64 { return p.replica.log.HighWatermark() }
+
+// LogEndOffset is the offset that the next record will get.
+func (p *Partition) LogEndOffset() int64 { return p.replica.log.LogEndOffset() }
+
+// Records decodes the log from an offset to its end, committed or not.
+func (p *Partition) Records(from int64) iter.Seq2[records.Record, error] {
+	return p.replica.log.Records(from)
+}
+
+// Status is a replica as its own broker sees it.
+type Status struct {
+	metadata.TopicPartition
+	Leading                                     bool
+	StartOffset, EndOffset, HighWatermark, Size int64
+}
+
+// Statuses describes every replica on this broker, in order.
+func (m *Manager) Statuses() (statuses []Status) {
+	partitions := m.hosted.Load().partitions
+	for _, tp := range slices.SortedFunc(maps.Keys(partitions), metadata.TopicPartition.Compare) {
+		statuses = append(statuses, partitions[tp].status())
+	}
+	return statuses
+}
+
+func (p *Partition) status() Status {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	r := &p.replica
+	return Status{
+		TopicPartition: r.name, Leading: r.leading != nil, Size: r.log.Size(),
+		StartOffset: r.log.LogStartOffset(), EndOffset: r.log.LogEndOffset(), HighWatermark: r.log.HighWatermark(),
+	}
 }
 
 // EndOfEpoch says where an epoch ends in the leader's log. A consumer asks after
 // an election, to learn whether the records that it has read still exist (KIP-320).
-func (p *Partition) EndOfEpoch(epoch, leaderEpoch int32) (EpochEnd, error) {
+func (p *Partition) EndOfEpoch(epoch, leaderEpoch int32) (EpochEndOffset, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if err := p.checkLeader(leaderEpoch); err != nil {
-		return EpochEnd{-1, -1}, err
+	if err := p.replica.checkLeader(leaderEpoch); err != nil {
+		return EpochEndOffset{-1, -1}, err
 	}
-	found, end := p.log.Epochs().EndOf(epoch, p.log.EndOffset())
-	return EpochEnd{found, end}, nil
+	found, end := p.replica.log.Epochs().EndOf(epoch, p.replica.log.LogEndOffset())
+	return EpochEndOffset{found, end}, nil
 }

@@ -18,6 +18,8 @@ type record struct {
 // memoryLog is a log with no disk. records is indexed by offset, and keeps what
 // lies below start only so that the indexes stay simple.
 type memoryLog struct {
+	partitionLog // nil: the rules call only the methods below
+
 	records             []record
 	start, synced, mark int64
 	epochs              logs.Epochs
@@ -38,19 +40,21 @@ var missing = record{Epoch: -1, Value: "?"}
 // unknown reports whether this log cannot say what was written at the offset.
 func (r record) unknown() bool { return r == missing || r.Value == "" }
 
-func (l *memoryLog) StartOffset() int64            { return l.start }
-func (l *memoryLog) EndOffset() int64              { return int64(len(l.records)) }
-func (l *memoryLog) SyncedOffset() int64           { return l.synced }
-func (l *memoryLog) HighWatermark() int64          { return l.mark }
-func (l *memoryLog) SetHighWatermark(offset int64) { l.mark = max(l.start, min(offset, l.EndOffset())) }
-func (l *memoryLog) Epochs() logs.Epochs           { return l.epochs }
-func (l *memoryLog) Failed() error                 { return l.failure }
+func (l *memoryLog) LogStartOffset() int64 { return l.start }
+func (l *memoryLog) LogEndOffset() int64   { return int64(len(l.records)) }
+func (l *memoryLog) RecoveryPoint() int64  { return l.synced }
+func (l *memoryLog) HighWatermark() int64  { return l.mark }
+func (l *memoryLog) SetHighWatermark(offset int64) {
+	l.mark = max(l.start, min(offset, l.LogEndOffset()))
+}
+func (l *memoryLog) Epochs() logs.Epochs { return l.epochs }
+func (l *memoryLog) Failed() error       { return l.failure }
 
 func (l *memoryLog) LastISR() *metadata.ISRCheckpoint { return l.lastISR }
 
 func (l *memoryLog) CheckpointISR(current metadata.ISRCheckpoint) {
 	l.lastISR = &current
-	l.lastISREnd = l.EndOffset()
+	l.lastISREnd = l.LogEndOffset()
 }
 
 func (l *memoryLog) Hole() (offset int64, found bool) {
@@ -65,8 +69,8 @@ func (l *memoryLog) KeepAside(offset int64) (path string, err error) {
 }
 
 func (l *memoryLog) flush() {
-	l.synced = l.EndOffset()
-	l.durable = l.EndOffset()
+	l.synced = l.LogEndOffset()
+	l.durable = l.LogEndOffset()
 	l.durableEpochs = slices.Clone(l.epochs)
 }
 
@@ -81,10 +85,10 @@ func (l *memoryLog) BeginEpoch(epoch int32) error {
 
 func (l *memoryLog) noteEpoch(epoch int32) {
 	if epoch != l.epochs.Latest() {
-		l.dropEpochsFrom(l.EndOffset())
+		l.dropEpochsFrom(l.LogEndOffset())
 	}
 	if epoch != l.epochs.Latest() {
-		l.epochs = append(l.epochs, logs.EpochStart{Epoch: epoch, Offset: l.EndOffset()})
+		l.epochs = append(l.epochs, logs.EpochStart{Epoch: epoch, Offset: l.LogEndOffset()})
 	}
 }
 
@@ -119,8 +123,8 @@ func (l *memoryLog) AdvanceStartOffset(offset int64) error {
 }
 
 func (l *memoryLog) TruncateTo(offset int64) error {
-	if offset < 0 || offset > l.EndOffset() {
-		return fmt.Errorf("cannot cut a log of %d records to %d", l.EndOffset(), offset)
+	if offset < 0 || offset > l.LogEndOffset() {
+		return fmt.Errorf("cannot cut a log of %d records to %d", l.LogEndOffset(), offset)
 	}
 	l.records = l.records[:offset]
 	l.start, l.synced, l.mark = min(l.start, offset), min(l.synced, offset), min(l.mark, offset)

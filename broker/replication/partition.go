@@ -3,84 +3,72 @@ package replication
 import (
 	"sync"
 	"time"
-
-	"glassbroker/broker/logs"
-	"glassbroker/broker/metadata"
 )
 
-// Partition is a replica with a real log and a lock. Handlers, fetchers and the
+// Partition is a replica behind a lock. Handlers, fetchers, flushers and the
 // scheduler all come here, and take turns.
+//
+// A method that touches the replica takes the lock itself, as a synchronized method
+// does in Java. The log has a lock of its own, and may be used without this one.
 type Partition struct {
 	manager *Manager
-	disk    *logs.Log
 
-	mu sync.Mutex // guards everything below; never held during a completion
-	replica
-	syncing bool
+	mu       sync.Mutex // never held while a parked request is completed
+	replica  replica
+	flushing bool // a flusher has been asked, and has not finished
 }
 
-// Log returns the partition's log, for reading.
-func (p *Partition) Log() *logs.Log { return p.disk }
-
-// locked runs work under the lock, and lets go of it even if work panics.
-func (p *Partition) locked(work func()) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	work()
-}
-
-// update runs a rule under the lock, and announces the change if there was one.
-func (p *Partition) update(rule func(now time.Time) (changed bool)) {
-	var changed bool
-	p.locked(func() { changed = rule(time.Now()) })
-	if changed {
-		p.announce()
+// checkAndComplete follows every change to a partition. It starts whatever the
+// change has made necessary, and finishes the parked requests that were waiting
+// for it, on this thread. The caller must hold no lock.
+//
+// In Kafka: DelayedOperations.checkAndCompleteAll.
+func (p *Partition) checkAndComplete() {
+	startFlush, sendISR := p.review()
+	if startFlush {
+		p.manager.flusher.add(p) // one of its threads will call flush
 	}
-}
-
-// announce starts whatever a change has made necessary, and finishes the requests
-// that were waiting for it. The caller must hold no lock.
-func (p *Partition) announce() {
-	var startSync, newProposal bool
-	p.locked(func() {
-		startSync = !p.syncing && p.owesSync() && p.log.Failed() == nil
-		p.syncing = p.syncing || startSync
-		// A roll or the cleaner may have done the sync, and those tell nobody.
-		p.advanceHighWatermark(time.Now())
-		p.confirmReassignment()
-		newProposal = p.leading != nil && p.leading.proposal != nil && !p.leading.proposal.sent
-	})
-
-	if startSync {
-		p.manager.syncer.add(p)
-	}
-	if newProposal {
-		p.manager.proposer.wake()
+	if sendISR {
+		p.manager.alterPartition.wake()
 	}
 	p.manager.fetches.Check(p)
-	p.manager.writes.Check(p)
+	p.manager.produces.Check(p)
 	p.manager.deletions.Check(p)
 }
 
-// retire takes the replica out of service before its folder is deleted. The
-// caller must announce that.
-func (p *Partition) retire() {
-	p.locked(func() {
-		p.stopLeading()
-		p.state.Leader = metadata.NoLeader
-		p.state.LeaderEpoch++ // so that a fetcher drops an answer that is on its way
-	})
-}
-
-// Status is a replica as its own broker sees it.
-type Status struct {
-	metadata.TopicPartition
-	Leading                                     bool
-	StartOffset, EndOffset, HighWatermark, Size int64
-}
-
-func (p *Partition) status() Status {
+// review brings the high watermark up to date, and says what other threads should do.
+func (p *Partition) review() (startFlush, sendISR bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return Status{p.name, p.leading != nil, p.log.StartOffset(), p.log.EndOffset(), p.log.HighWatermark(), p.disk.Size()}
+	r := &p.replica
+	startFlush = !p.flushing && r.needsFlush() && r.log.Failed() == nil
+	p.flushing = p.flushing || startFlush
+	r.advanceHighWatermark(time.Now())
+	r.confirmReassignment()
+	return startFlush, r.hasUnsentISR()
+}
+
+// flush runs on a flusher's thread, so that no handler waits for the disk. Batches
+// that arrive meanwhile all share the next flush.
+//
+// Kafka has no such step: by default its leader never waits for the disk.
+func (p *Partition) flush() {
+	if err := p.replica.log.Flush(); err != nil {
+		p.pauseAfterFailedFlush()
+	}
+	p.mu.Lock()
+	p.flushing = false
+	p.mu.Unlock()
+	p.checkAndComplete()
+}
+
+// checkISR runs every replica.lag.time.max.ms / 2, since a follower that has stopped
+// sends nothing that could set it off.
+//
+// In Kafka: ReplicaManager.maybeShrinkIsr.
+func (p *Partition) checkISR() (leading bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.replica.maybeShrinkISR(time.Now())
+	return p.replica.leading != nil
 }

@@ -7,39 +7,20 @@ import (
 
 	"glassbroker/broker/config"
 	"glassbroker/broker/events"
-	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
 )
 
-// storage is what the rules need from a log. In a broker it is a *logs.Log.
-type storage interface {
-	StartOffset() int64
-	EndOffset() int64
-	SyncedOffset() int64
-	HighWatermark() int64
-	SetHighWatermark(offset int64)
-	Epochs() logs.Epochs
-	BeginEpoch(epoch int32) error
-	AppendAsFollower(records []byte) error
-	AdvanceStartOffset(offset int64) error
-	TruncateTo(offset int64) error
-	RestartAt(offset int64) error
-	Failed() error
-
-	Hole() (offset int64, found bool)
-	KeepAside(offset int64) (path string, err error)
-	CheckpointISR(metadata.ISRCheckpoint)
-	LastISR() *metadata.ISRCheckpoint
-}
-
 // replica is one broker's copy of one partition, and that broker's part in
-// keeping the copies the same.
+// keeping the copies the same. It has no lock: Partition wraps it in one.
+//
+// In Kafka: Partition.
 type replica struct {
-	name   metadata.TopicPartition
-	broker int32
-	log    storage
-	maxLag time.Duration // replica.lag.time.max.ms
-	say    func(events.Event)
+	name     metadata.TopicPartition
+	topicID  metadata.UUID
+	brokerID int32         // this broker
+	log      partitionLog  // a *logs.Log
+	maxLag   time.Duration // replica.lag.time.max.ms
+	say      func(events.Event)
 
 	// The controller's latest word to reach this broker. It may be out of date
 	// already, and every rule has to be safe even so.
@@ -49,12 +30,12 @@ type replica struct {
 
 	// leading is nil unless this replica is the leader.
 	leading *leadership
-	// reign grows whenever it stops leading. Its log may be cut after that, so a
-	// write from an earlier reign can no longer be found by its offset.
-	reign int
-	// markInDoubt says that the high watermark is from a checkpoint before a crash,
-	// and so may be far too low.
-	markInDoubt bool
+	// resignations counts the times that it has become a follower. A follower's log may
+	// be cut, so an offset from before that may hold some other record by now.
+	resignations int
+	// highWatermarkInDoubt is set after a crash. The high watermark is written to the
+	// disk only every few seconds, so the one found there may be far too low.
+	highWatermarkInDoubt bool
 }
 
 // apply takes on the role that the image gives this replica, and reports
@@ -66,16 +47,18 @@ func (r *replica) apply(image *metadata.Image, settings config.Topic, now time.T
 	newEpoch := r.image == nil || state.LeaderEpoch != r.state.LeaderEpoch
 	newState := newEpoch || state.PartitionEpoch != r.state.PartitionEpoch
 	changed = newState || settings != r.settings
-	r.image, r.state, r.settings = image, state, settings
+	r.image = image
+	r.state = state
+	r.settings = settings
 
 	switch {
-	case newEpoch && state.Leader == r.broker:
+	case newEpoch && state.Leader == r.brokerID:
 		r.becomeLeader(now)
 	case newEpoch:
 		r.becomeFollower()
 	case newState && r.leading != nil:
-		// The controller has moved on, so it either took our proposal or never will.
-		r.leading.proposal = nil
+		// The controller has moved on, so it has either taken our pending ISR or never will.
+		r.leading.pendingISR = nil
 	}
 	if newState {
 		r.checkpointISR()
@@ -86,35 +69,37 @@ func (r *replica) apply(image *metadata.Image, settings config.Topic, now time.T
 	return changed
 }
 
+// becomeLeader starts a leader epoch. Whatever is in this log is the truth from now
+// on, committed or not, and the followers will make theirs match it.
 func (r *replica) becomeLeader(now time.Time) {
 	if err := r.log.BeginEpoch(r.state.LeaderEpoch); err != nil {
 		r.reportFailure(err)
 	}
-	r.markInDoubt = false
-	end := r.log.EndOffset()
-	r.leading = &leadership{epochStart: end, mustSyncTo: end, followers: map[int32]*progress{}}
+	r.highWatermarkInDoubt = false
+	logEndOffset := r.log.LogEndOffset()
+	r.leading = &leadership{epochStartOffset: logEndOffset, mustFlushTo: logEndOffset, followers: map[int32]*followerState{}}
 	for _, id := range r.state.ISR {
 		// How far they are is not known yet, but they get a fair time to say.
-		r.leading.progressOf(id).caughtUpAt = now
+		r.leading.followerState(id).lastCaughtUpTime = now
 	}
 	r.say(events.StateChange.Info("became-leader",
 		"leading {partition} in epoch {epoch} from offset {offset}, with the ISR {isr} and the high watermark at {high_watermark}",
-		"partition", r.name, "epoch", r.state.LeaderEpoch, "offset", end, "isr", r.state.ISR, "high_watermark", r.log.HighWatermark()))
+		"partition", r.name, "epoch", r.state.LeaderEpoch, "offset", logEndOffset, "isr", r.state.ISR, "high_watermark", r.log.HighWatermark()))
 }
 
 // becomeFollower cuts nothing from the log. Only the new leader can say where
-// the two differ, and it will, in its answer to the first fetch.
+// the two differ, and it will, in its response to the first fetch.
 func (r *replica) becomeFollower() {
 	r.stopLeading()
 	if r.state.Leader != metadata.NoLeader {
 		r.say(events.StateChange.Info("became-follower", "following broker {leader} for {partition} in epoch {epoch} from offset {offset}",
-			"partition", r.name, "leader", r.state.Leader, "epoch", r.state.LeaderEpoch, "offset", r.log.EndOffset()))
+			"partition", r.name, "leader", r.state.Leader, "epoch", r.state.LeaderEpoch, "offset", r.log.LogEndOffset()))
 	}
 }
 
 func (r *replica) stopLeading() {
 	r.leading = nil
-	r.reign++
+	r.resignations++
 }
 
 // anyEpoch is what a client sends when it does not know the leader epoch.
@@ -134,14 +119,13 @@ func (r *replica) checkEpoch(leaderEpoch int32) error {
 	return kerr.UnknownLeaderEpoch
 }
 
+// checkLeader refuses a request that is meant for the leader, unless this is it.
 func (r *replica) checkLeader(leaderEpoch int32) error {
-	if err := r.checkEpoch(leaderEpoch); err != nil || r.leading != nil {
+	if err := r.checkEpoch(leaderEpoch); err != nil {
 		return err
 	}
-	return kerr.NotLeaderForPartition
-}
-
-func (r *replica) reportFailure(cause error) {
-	r.say(events.StateChange.Error("replica-failed", "this broker's copy of {partition} cannot be written: {cause}",
-		"partition", r.name, "cause", cause))
+	if r.leading == nil {
+		return kerr.NotLeaderForPartition
+	}
+	return nil
 }

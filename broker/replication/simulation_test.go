@@ -185,7 +185,7 @@ func (s *simulation) heal() {
 	s.runSmoothly()
 	if s.state().Leader == metadata.NoLeader {
 		for _, id := range s.state().Replicas {
-			s.require(s.disks[id].log.EndOffset() == 0, "a partition stays offline only if every copy is blank", id)
+			s.require(s.disks[id].log.LogEndOffset() == 0, "a partition stays offline only if every copy is blank", id)
 		}
 		s.decide(func(d *controller.Decision) { require.NoError(s.t, d.Elect(orders, controller.Unclean)) })
 		s.keepOnlyAcknowledged()

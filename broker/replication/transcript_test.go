@@ -89,7 +89,7 @@ func (s *story) writes(id int32, value string, acks int16) {
 func (s *story) fetches(ids ...int32) {
 	for _, id := range ids {
 		at := s.running[id].replica.position()
-		s.step(fmt.Sprintf("broker %d fetches from offset %d", id, at.Offset), func() {
+		s.step(fmt.Sprintf("broker %d fetches from offset %d", id, at.FetchOffset), func() {
 			s.fetch(s.running[id], 10, deliver)()
 			s.contact(s.state().Leader, id)
 		})

@@ -49,8 +49,8 @@ type process struct {
 
 type write struct {
 	record
-	end   int64
-	reign int
+	end          int64
+	resignations int
 }
 
 func defaultConfig(t testing.TB) *config.Broker {
@@ -106,7 +106,7 @@ func (w *world) decide(rule func(*controller.Decision)) {
 
 func (w *world) replaceController() {
 	w.sessions = controller.NewSessions(sessionTimeout, w.now)
-	w.decide((*controller.Decision).Found)
+	w.decide((*controller.Decision).Bootstrap)
 }
 
 func (w *world) kill(id int32) { delete(w.running, id) }
@@ -144,7 +144,7 @@ func (w *world) start(id int32) {
 		d.log.SetHighWatermark(0)
 	}
 	d.cleanEpoch = -1
-	d.endAt(d.log.EndOffset())
+	d.endAt(d.log.LogEndOffset())
 }
 
 // heartbeat is a registration until the process has an epoch. A dead process's
@@ -183,8 +183,8 @@ func (w *world) update(p *process) func() {
 		}
 		if p.replica == nil {
 			say := func(event events.Event) { w.say(p.ID, event) }
-			p.replica = &replica{name: orders, broker: p.ID, log: w.disks[p.ID].log, maxLag: maxLag, say: say}
-			p.replica.markInDoubt = p.previousEpoch < 0
+			p.replica = &replica{name: orders, brokerID: p.ID, log: w.disks[p.ID].log, maxLag: maxLag, say: say}
+			p.replica.highWatermarkInDoubt = p.previousEpoch < 0
 		}
 		p.replica.apply(image, w.config.Topic(image, orders.Topic), w.now)
 		p.replica.confirmReassignment()
@@ -193,14 +193,14 @@ func (w *world) update(p *process) func() {
 
 // proposal carries a leader's open proposal, if it has one, to the controller.
 func (w *world) proposal(p *process) func() {
-	if p.replica == nil || p.replica.leading == nil || p.replica.leading.proposal == nil {
+	if p.replica == nil || p.replica.leading == nil || p.replica.leading.pendingISR == nil {
 		return func() {}
 	}
-	open, state := p.replica.leading.proposal, p.replica.state
+	open, state := p.replica.leading.pendingISR, p.replica.state
 	w.proposedUpTo = max(w.proposedUpTo, state.PartitionEpoch+1)
 	return func() {
 		w.decide(func(d *controller.Decision) {
-			_ = d.AlterISR(p.ID, p.Epoch, controller.Proposal{
+			_ = d.AlterPartition(p.ID, p.Epoch, controller.ISRChange{
 				TopicID: metadata.UUID{1}, LeaderEpoch: state.LeaderEpoch, PartitionEpoch: state.PartitionEpoch,
 				ISR: open.isr, BrokerEpochs: open.brokerEpochs,
 			})
@@ -221,17 +221,17 @@ func (w *world) fetch(p *process, atMost int64, send func(func())) func() {
 			return
 		}
 		leader, log := w.running[leaderID].replica, w.disks[leaderID].log
-		leader.followerFetched(p.ID, p.Epoch, at, w.now)
-		got := answer{err: leader.checkFollower(p.ID, at.LeaderEpoch), startOffset: log.start, highWatermark: log.mark}
+		leader.recordFollowerFetch(p.ID, p.Epoch, at, w.now)
+		got := fetchResponse{err: leader.checkFollower(p.ID, at.CurrentLeaderEpoch), logStartOffset: log.start, highWatermark: log.mark}
 		if got.err == nil {
-			got.diverged, got.err = leader.checkPosition(at)
+			got.divergingEpoch, got.err = leader.checkPosition(at)
 		}
-		if got.err == nil && got.diverged == nil && at.Offset < log.EndOffset() {
-			got.records, _ = json.Marshal(log.records[at.Offset:min(at.Offset+atMost, log.EndOffset())])
+		if got.err == nil && got.divergingEpoch == nil && at.FetchOffset < log.LogEndOffset() {
+			got.records, _ = json.Marshal(log.records[at.FetchOffset:min(at.FetchOffset+atMost, log.LogEndOffset())])
 		}
 		send(func() {
 			if w.running[p.ID] == p && p.replica == follower {
-				if err := follower.leaderAnswered(at, got); got.err == nil {
+				if err := follower.applyFetchResponse(at, got); got.err == nil {
 					require.NoError(w.t, err)
 				}
 			}
@@ -240,14 +240,14 @@ func (w *world) fetch(p *process, atMost int64, send func(func())) func() {
 }
 
 func (w *world) produce(p *process, value string, acks int16) error {
-	if err := p.replica.admitWrite(acks, anyEpoch); err != nil {
+	if err := p.replica.admitProduce(acks, anyEpoch); err != nil {
 		return err
 	}
 	log, next := w.disks[p.ID].log, record{p.replica.state.LeaderEpoch, value}
 	log.add(next)
-	p.replica.wrote(log.EndOffset(), acks, w.now)
+	p.replica.recordAppend(log.LogEndOffset(), acks, w.now)
 	if acks == AcksAll {
-		p.waiting = append(p.waiting, write{next, log.EndOffset(), p.replica.reign})
+		p.waiting = append(p.waiting, write{next, log.LogEndOffset(), p.replica.resignations})
 	}
 	return nil
 }
@@ -256,16 +256,16 @@ func (w *world) produce(p *process, value string, acks int16) error {
 func (w *world) resend(p *process, again record) {
 	log := w.disks[p.ID].log
 	end := int64(slices.Index(log.records, again)) + 1
-	if end > log.start && p.replica.admitWrite(AcksAll, anyEpoch) == nil {
-		p.replica.wrote(end, AcksAll, w.now)
-		p.waiting = append(p.waiting, write{again, end, p.replica.reign})
+	if end > log.start && p.replica.admitProduce(AcksAll, anyEpoch) == nil {
+		p.replica.recordAppend(end, AcksAll, w.now)
+		p.waiting = append(p.waiting, write{again, end, p.replica.resignations})
 	}
 }
 
 // answerWrites finishes the acks=all writes that can be answered.
 func (w *world) answerWrites(p *process, answered func(write, error)) {
 	p.waiting = slices.DeleteFunc(p.waiting, func(waiting write) bool {
-		done, err := p.replica.acknowledges(waiting.end, waiting.reign)
+		done, err := p.replica.checkAcks(waiting.end, waiting.resignations)
 		if done {
 			answered(waiting, err)
 		}
@@ -274,7 +274,7 @@ func (w *world) answerWrites(p *process, answered func(write, error)) {
 }
 
 func (w *world) sync(p *process) {
-	if log := w.disks[p.ID].log; p.replica != nil && p.replica.owesSync() {
+	if log := w.disks[p.ID].log; p.replica != nil && p.replica.needsFlush() {
 		log.flush()
 		p.replica.advanceHighWatermark(w.now)
 		p.replica.confirmReassignment()
@@ -283,7 +283,7 @@ func (w *world) sync(p *process) {
 
 func (w *world) checkFollowers(p *process) {
 	if p.replica != nil {
-		p.replica.shrinkISR(w.now)
+		p.replica.maybeShrinkISR(w.now)
 		p.replica.advanceHighWatermark(w.now)
 		p.replica.confirmReassignment()
 	}

@@ -30,5 +30,5 @@ func (b *bell) ring(sleepers int) {
 // sleep waits for a ring, unless there has been one since rings was seen. It may
 // also return for no reason.
 func (b *bell) sleep(seen uint32) {
-	SleepIn(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&b.rings)), futexWait, uintptr(seen), 0)
+	_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&b.rings)), futexWait, uintptr(seen), 0, 0, 0)
 }

@@ -7,26 +7,46 @@
 //	      ▲                                  │             │
 //	      └────────────── outcome ───────────┴─────────────┘
 //
-// Files, in reading order:
+// A consumer asks for records, and there are none. Handler 3 parks the request in a
+// purgatory, under its partition, and takes the next request. A little later handler 5
+// commits a record there, and checks that partition's parked requests. It finds the
+// consumer's, reads the record, and hands the response to the consumer's network thread.
+// Had nothing come, the purgatory's reaper would have sent an empty response.
 //
-//	thread.go         a goroutine with an OS thread and a name of its own
-//	request.go        what travels round the picture
-//	request_queue.go  the one queue, which pushes back when it is full
-//	bell_*.go         how an idle handler sleeps; sleep_linux.go tells Go about it
-//	handlers.go       the threads that do the work
-//	purgatory.go      waiting without a thread
-//	reaper.go         giving up on time
+// # Invariants
+//
+//   - A request belongs to one place at a time, and moves by being handed over.
+//   - A request that waits holds no thread.
+//   - A parked request is completed exactly once, whichever threads race for it.
+//
+// # Read
+//
+//	thread.go     a goroutine with a thread and a name of its own
+//	request.go    what travels round the picture
+//	handlers.go   the one queue, and the threads that do the work
+//	purgatory.go  waiting without a thread
+//
+// # Skip
+//
+//	watchers.go       a purgatory's requests, by what they wait for
+//	deadlines.go      the same, by when their time is up
+//	abandon.go        giving up when the client has gone
+//	guards.go         a handler that panics, and a response with no room
+//	idle.go           how handlers wait for work, and stop
+//	bell_linux.go     what they sleep on: a futex
+//	bell_darwin.go    the same without one
 //	scheduler.go      work that no request asked for
 //	timing.go         where a request's time went
-//	dump.go           what jstack shows; native_*.go asks the kernel
+//	runtime.go        telling Go and the kernel about a thread
+//	dump.go           what jstack shows
+//	native_linux.go   a thread's name and CPU time
+//	native_darwin.go  the same, where Go cannot ask
 //
-// A request belongs to one place at a time, and moves by being handed over. The
-// network threads are in package listeners.
+// # In Kafka
 //
-// In Kafka: RequestChannel, KafkaRequestHandler, DelayedOperationPurgatory and
-// KafkaScheduler. Lab 4.
+// RequestChannel, KafkaRequestHandler, DelayedOperationPurgatory and KafkaScheduler. Lab 4.
 //
-// Left out: resizing the pools while the broker runs, so a new num.io.threads
-// takes a restart. Goroutines that Kafka has no thread for, such as those of
-// the Raft library, are not in the dump.
+// Left out: resizing the pools while the broker runs, so a new num.io.threads takes a
+// restart. Goroutines that Kafka has no thread for, such as those of the Raft library,
+// are not in the dump.
 package threads

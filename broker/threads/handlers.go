@@ -1,14 +1,32 @@
 package threads
 
-import (
-	"errors"
-	"fmt"
-	"runtime/debug"
+import "fmt"
 
-	"github.com/twmb/franz-go/pkg/kmsg"
+// RequestQueue carries requests from all the network threads to all the handlers.
+//
+// In Kafka: RequestChannel. Lab 4.
+type RequestQueue struct {
+	requests chan *Request // a channel is Go's BlockingQueue
+	arrival  bell          // idle handlers sleep on this
+	timings  timings
+}
 
-	"glassbroker/broker/events"
-)
+// NewRequestQueue returns a queue with room for queued.max.requests.
+func NewRequestQueue(capacity int) *RequestQueue {
+	return &RequestQueue{requests: make(chan *Request, capacity)}
+}
+
+// Put adds a request. When the queue is full the network thread waits here and
+// reads nothing, so TCP slows the clients down until the handlers catch up.
+func (q *RequestQueue) Put(request *Request, stop <-chan struct{}) {
+	request.clock.queued = now()
+	// A select waits for whichever of its cases can go ahead first.
+	select {
+	case q.requests <- request:
+		q.arrival.ring(1)
+	case <-stop:
+	}
+}
 
 // Handlers are the threads that num.io.threads counts. In spite of that name
 // they do all the work of every request, whether or not it touches a disk.
@@ -16,6 +34,7 @@ import (
 // In Kafka: KafkaRequestHandlerPool. Lab 4.
 type Handlers struct {
 	queue   *RequestQueue
+	handle  func(*Request)
 	threads []*Thread
 }
 
@@ -24,41 +43,27 @@ type Handlers struct {
 // cannot delay an election. They have the same names as a broker's.
 func StartHandlers(queue *RequestQueue, count int, handle func(*Request)) *Handlers {
 	ReserveProcs(count)
-	handlers := &Handlers{queue: queue}
+	h := &Handlers{queue: queue, handle: handle}
 	for i := range count {
 		name := fmt.Sprintf("data-plane-kafka-request-handler-%d", i)
-		handlers.threads = append(handlers.threads, Start(name, func(stop <-chan struct{}) {
-			for request := queue.take(stop); request != nil; request = queue.take(stop) {
-				request.clock.handler = name
-				handleOne(request, handle)
-				request.clock.handled.Store(int64(now()))
-			}
-		}))
+		thread := Start(name, func(stop <-chan struct{}) { h.run(name, stop) })
+		h.threads = append(h.threads, thread)
 	}
-	return handlers
+	return h
 }
 
-// handleOne keeps a bug that one request runs into from ending everyone's broker.
-func handleOne(request *Request, handle func(*Request)) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			events.Network.Error("handler-panicked", "The handler of a {api} request from {client} panicked: {cause}, at {stack}",
-				"api", kmsg.NameForKey(request.Key), "client", request.Client, "cause", cause, "stack", string(debug.Stack())).Log()
-			request.Disconnect(errors.New("its handler panicked"))
+// run is a handler's whole life. It takes the next request as soon as handle
+// returns, though the last one may still be waiting in a purgatory.
+//
+// In Kafka: KafkaRequestHandler.run.
+func (h *Handlers) run(name string, stop <-chan struct{}) {
+	for {
+		request := h.queue.take(stop)
+		if request == nil {
+			return
 		}
-	}()
-	handle(request)
-}
-
-// Stop waits for the requests that are being handled, and ends the threads.
-func (h *Handlers) Stop() {
-	for _, thread := range h.threads {
-		thread.askToStop()
+		request.clock.handler = name
+		handleGuarded(request, h.handle)
+		request.clock.handled.Store(int64(now()))
 	}
-	h.queue.arrival.ring(len(h.threads))
-	for _, thread := range h.threads {
-		thread.Stop()
-	}
-	ReserveProcs(-len(h.threads))
-	h.threads = nil
 }

@@ -6,12 +6,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"glassbroker/broker/budget"
 	"glassbroker/broker/wire"
 )
 
 func put(queue *RequestQueue, clientID string) (*Request, <-chan Outcome) {
 	outcomes := make(chan Outcome, 2)
-	request := &Request{Header: wire.Header{ClientID: clientID}, Return: func(outcome Outcome) { outcomes <- outcome }}
+	request := &Request{Header: wire.Header{ClientID: clientID}, Budget: budget.NewPool(-1).Open(), Return: func(outcome Outcome) { outcomes <- outcome }}
 	queue.Put(request, nil)
 	return request, outcomes
 }
@@ -22,7 +23,7 @@ func TestAPanicCostsOneConnectionAndNoHandler(t *testing.T) {
 		if request.ClientID == "unlucky" {
 			panic("a bug")
 		}
-		request.RespondWithNothing()
+		request.Respond(nil)
 	}).Stop()
 	_, first := put(queue, "unlucky")
 	_, second := put(queue, "next")
@@ -32,7 +33,7 @@ func TestAPanicCostsOneConnectionAndNoHandler(t *testing.T) {
 
 func TestASecondAnswerIsDroppedAndItsFilesReleased(t *testing.T) {
 	outcomes, released := 0, 0
-	request := &Request{Return: func(Outcome) { outcomes++ }}
+	request := &Request{Budget: budget.NewPool(-1).Open(), Return: func(Outcome) { outcomes++ }}
 	request.Disconnect(nil)
 	request.Respond(&wire.Frame{Pieces: []wire.Piece{{Region: &wire.Region{Release: func() { released++ }}}}})
 	require.Equal(t, 1, outcomes)
@@ -43,14 +44,14 @@ func TestOnlyARequestThatOutlivesItsHandlerHasPurgatoryTime(t *testing.T) {
 	queue := NewRequestQueue(10)
 	defer StartHandlers(queue, 1, func(request *Request) {
 		if request.ClientID == "quick" {
-			request.RespondWithNothing()
+			request.Respond(nil)
 		}
 	}).Stop()
 	parked, _ := put(queue, "parked")
 	quick, answered := put(queue, "quick")
 	<-answered
 	queue.Sent(quick, "network")
-	parked.RespondWithNothing()
+	parked.Respond(nil)
 	queue.Sent(parked, "network")
 
 	recent := queue.Recent()

@@ -1,9 +1,6 @@
 package threads
 
 import (
-	"fmt"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 )
@@ -14,6 +11,8 @@ import (
 // thousands of consumers but eight handlers. So the handler leaves a note here
 // and takes the next request. Whoever changes what the note is waiting for
 // finishes the request; if nobody does, the reaper finishes it at its deadline.
+//
+// K is the type of what is waited for, as in Java's Purgatory<K>: mostly a partition.
 //
 // In Kafka: DelayedOperationPurgatory. Lab 4.
 type Purgatory[K comparable] struct {
@@ -28,6 +27,8 @@ type Purgatory[K comparable] struct {
 }
 
 // operation is the note that a waiting request leaves.
+//
+// In Kafka: DelayedOperation, whose tryComplete and onComplete are the two functions.
 type operation[K comparable] struct {
 	keys     []K
 	ready    func() bool
@@ -39,13 +40,6 @@ type operation[K comparable] struct {
 	claimed bool
 }
 
-// NewPurgatory returns an empty purgatory, with its reaper running.
-func NewPurgatory[K comparable](nodeID int32, name string) *Purgatory[K] {
-	p := &Purgatory[K]{watchers: map[K]map[*operation[K]]bool{}, alarm: time.NewTimer(time.Hour)}
-	p.reaper = Start(fmt.Sprintf("ExpirationReaper-%d-%s", nodeID, name), p.reap)
-	return p
-}
-
 // Park calls complete exactly once: as soon as ready is true, or at the timeout.
 // ready is asked now, and again whenever one of the keys is checked. Calling
 // expire brings the timeout forward to now.
@@ -55,7 +49,8 @@ func (p *Purgatory[K]) Park(keys []K, timeout time.Duration, ready func() bool, 
 		return func() {}
 	}
 	waiting := &operation[K]{keys: keys, ready: ready, complete: complete, deadline: time.Now().Add(timeout)}
-	if timeout <= 0 || !p.watch(waiting) {
+	watched := timeout > 0 && p.watch(waiting) // a purgatory that has stopped watches nothing
+	if !watched {
 		complete(true)
 		return func() {}
 	}
@@ -66,13 +61,26 @@ func (p *Purgatory[K]) Park(keys []K, timeout time.Duration, ready func() bool, 
 }
 
 // Check says that something about key has changed. Completions run on the
-// caller's thread, so the caller must hold no lock.
+// caller's thread, so the caller must hold no lock that they might need.
+//
+// In Kafka: DelayedOperationPurgatory.checkAndComplete.
 func (p *Purgatory[K]) Check(key K) {
-	p.mu.Lock()
-	watching := slices.Collect(maps.Keys(p.watchers[key]))
-	p.mu.Unlock()
-	for _, waiting := range watching {
+	for _, waiting := range p.watching(key) {
 		p.tryComplete(waiting, false)
+	}
+}
+
+// reap is the ExpirationReaper thread: it completes what has waited too long.
+func (p *Purgatory[K]) reap(stop <-chan struct{}) {
+	for {
+		select {
+		case <-p.alarm.C:
+			for overdue := p.nextOverdue(); overdue != nil; overdue = p.nextOverdue() {
+				p.tryComplete(overdue, true)
+			}
+		case <-stop:
+			return
+		}
 	}
 }
 
@@ -87,47 +95,9 @@ func (p *Purgatory[K]) tryComplete(waiting *operation[K], expired bool) {
 func (o *operation[K]) claim(expired bool) (won bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	won = !o.claimed && (expired || o.ready())
-	o.claimed = o.claimed || won
-	return won
-}
-
-func (p *Purgatory[K]) watch(waiting *operation[K]) (watching bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.stopped {
+	if o.claimed {
 		return false
 	}
-	for _, key := range waiting.keys {
-		if p.watchers[key] == nil {
-			p.watchers[key] = map[*operation[K]]bool{}
-		}
-		p.watchers[key][waiting] = true
-	}
-	p.addDeadline(waiting)
-	return true
-}
-
-func (p *Purgatory[K]) forget(waiting *operation[K]) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, key := range waiting.keys {
-		delete(p.watchers[key], waiting)
-		if len(p.watchers[key]) == 0 {
-			delete(p.watchers, key)
-		}
-	}
-	p.removeDeadline(waiting)
-}
-
-// Stop ends the reaper. Whatever waits, or is parked later, expires at once.
-func (p *Purgatory[K]) Stop() {
-	p.reaper.Stop()
-	p.mu.Lock()
-	p.stopped = true
-	left := slices.Clone(p.deadlines)
-	p.mu.Unlock()
-	for _, waiting := range left {
-		p.tryComplete(waiting, true)
-	}
+	o.claimed = expired || o.ready()
+	return o.claimed
 }

@@ -5,32 +5,37 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/budget"
 	"glassbroker/broker/wire"
 )
 
 // Request is one request on its way from a network thread to a handler and back.
 //
-// It ends with Respond, RespondWithNothing or Disconnect. Any goroutine may call
-// them, none of them blocks, and only the first call counts.
+// It ends with Reply, Respond or Disconnect. Any thread may call them, none of them
+// blocks, and only the first call counts.
 //
 // In Kafka: RequestChannel.Request.
 type Request struct {
+	// A field with no name of its own is embedded: r.Key means r.Header.Key.
 	wire.Header
-	// Body is the handler's to keep, except for a Produce: that memory is used
-	// again as soon as the request is answered.
+	// Body is still encoded. The body of a Produce is used again for another
+	// request as soon as this one has ended.
 	Body     []byte
 	Listener string // the name of the listener that it came through
 	Client   netip.AddrPort
-
 	// Return takes the outcome back to the network thread that read the request.
 	Return func(Outcome)
-	// Reserve claims memory for serving the request, until it ends.
-	Reserve func(bytes int) error
+	// Budget is the memory that the request may use, and its limits.
+	Budget *budget.Budget
+	// Throttle, if set before responding, is a pause before the connection's next
+	// request is read. A client that ignores its quota is slowed down all the same.
+	Throttle time.Duration
 
-	throttle         time.Duration
-	ended, abandoned atomic.Bool
-	giveUp           atomic.Pointer[func()]
-	clock            stopwatch
+	ended atomic.Bool
+	clock stopwatch
+	abandonment
 }
 
 // Outcome is what the network thread is to do with the request's connection.
@@ -41,49 +46,28 @@ type Outcome struct {
 	Cause      error         // for this reason.
 }
 
-// Respond sends the response.
-func (r *Request) Respond(response *wire.Frame) {
-	r.end(Outcome{Response: response, Throttle: r.throttle})
-}
+// Decode turns the body into a typed request. It is wire.Decode, within the budget.
+func (r *Request) Decode() (kmsg.Request, error) { return r.Budget.Decode(r.Header, r.Body) }
 
-// RespondWithNothing ends a request that expects no answer: a Produce with acks=0.
-func (r *Request) RespondWithNothing() { r.Respond(nil) }
+// Reply encodes a response and sends it.
+func (r *Request) Reply(response kmsg.Response) { r.Respond(wire.Encode(r.Header, response)) }
+
+// Respond sends a response that is encoded already. With nil it sends nothing, and
+// only lets the connection go on: a Produce with acks=0 expects no response.
+func (r *Request) Respond(response *wire.Frame) {
+	r.end(Outcome{Response: response, Throttle: r.Throttle})
+}
 
 // Disconnect closes the request's connection. It is the only way to refuse
 // a request when there is no response to put an error code in.
 func (r *Request) Disconnect(cause error) { r.end(Outcome{Disconnect: true, Cause: cause}) }
 
-// Throttle, called before responding, makes the connection wait that long for
-// its next request to be read. A client that ignores the throttle time in its
-// response is slowed down all the same (KIP-219).
-func (r *Request) Throttle(pause time.Duration) { r.throttle = pause }
-
-// IfAbandoned says how to stop waiting if the client goes away. A client chooses
-// how long its request may wait, and can ask for 24 days. giveUp must not block,
-// and may be called twice, or after the request has ended.
-func (r *Request) IfAbandoned(giveUp func()) {
-	r.giveUp.Store(&giveUp)
-	if r.abandoned.Load() {
-		giveUp()
-	}
-}
-
-// IsParked reports whether the request waits in a way that can be given up.
-func (r *Request) IsParked() bool { return r.giveUp.Load() != nil }
-
-// Abandon says that the request's connection is closed.
-func (r *Request) Abandon() {
-	r.abandoned.Store(true)
-	if giveUp := r.giveUp.Load(); giveUp != nil {
-		(*giveUp)()
-	}
-}
-
 func (r *Request) end(outcome Outcome) {
-	if r.ended.Swap(true) {
+	alreadyEnded := r.ended.Swap(true)
+	if alreadyEnded {
 		outcome.Response.Release()
 		return
 	}
 	r.clock.answered = now()
-	r.Return(outcome)
+	r.Return(r.settleBudget(outcome))
 }

@@ -76,3 +76,6 @@ func (q *RequestQueue) Recent() []Timing {
 	all := slices.Concat(q.timings.ring[next:], q.timings.ring[:next])
 	return all[max(0, rememberedTimings-q.timings.count):]
 }
+
+// Depth is how many requests are waiting for a handler, and how many may.
+func (q *RequestQueue) Depth() (waiting, capacity int) { return len(q.requests), cap(q.requests) }

@@ -23,6 +23,25 @@ const (
 	maxWeight   = 32 << 20
 )
 
+// DecodeWithinLimits is Decode for bytes from a stranger.
+func DecodeWithinLimits(header Header, body []byte) (kmsg.Request, error) {
+	request, err := header.emptyRequest()
+	if err != nil {
+		return nil, err
+	}
+	if header.Version < 0 {
+		return nil, fmt.Errorf("no request has the version %d", header.Version)
+	}
+	if err := checkSize(request, body); err != nil {
+		return nil, err
+	}
+	if isCostlyToDecode(request, body) {
+		oneCostlyDecoding.Lock()
+		defer oneCostlyDecoding.Unlock()
+	}
+	return Decode(header, body)
+}
+
 // A request can be weighed only once it is decoded, so large ones take turns.
 var oneCostlyDecoding sync.Mutex
 

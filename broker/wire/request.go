@@ -8,15 +8,12 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// RaftMagic opens a connection between two voters, which shares its port with
-// Kafka requests. Read as a size it is negative, so no request starts with it.
-const RaftMagic = "\xffRFT"
-
 var errCutShort = errors.New("the request ends before its last field")
 
 // Header is the start of every request.
 type Header struct {
-	Key, Version  int16 // which API, and which edition of its layout
+	Key           int16 // which API: 0 is Produce, 1 is Fetch
+	Version       int16 // which edition of that API's layout
 	CorrelationID int32 // chosen by the client, and repeated in the response
 	ClientID      string
 }
@@ -27,7 +24,8 @@ type Header struct {
 func ReadHeader(frame []byte) (header Header, body []byte, err error) {
 	reader := kbin.Reader{Src: frame}
 	header = Header{Key: reader.Int16(), Version: reader.Int16(), CorrelationID: reader.Int32()}
-	if clientID := reader.NullableString(); clientID != nil {
+	clientID := reader.NullableString()
+	if clientID != nil {
 		header.ClientID = *clientID
 	}
 	request, err := header.emptyRequest()
@@ -35,7 +33,7 @@ func ReadHeader(frame []byte) (header Header, body []byte, err error) {
 		return header, nil, err
 	}
 	if request.IsFlexible() {
-		skipTags(&reader)
+		skipTags(&reader) // newer versions may add optional fields to the header
 	}
 	if !reader.Ok() {
 		return header, nil, errCutShort
@@ -50,16 +48,6 @@ func Decode(header Header, body []byte) (kmsg.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	if header.Version < 0 {
-		return nil, fmt.Errorf("no request has the version %d", header.Version)
-	}
-	if err := checkSize(request, body); err != nil {
-		return nil, err
-	}
-	if isCostlyToDecode(request, body) {
-		oneCostlyDecoding.Lock()
-		defer oneCostlyDecoding.Unlock()
-	}
 	if err := request.ReadFrom(body); err != nil {
 		return nil, fmt.Errorf("not a %s request of version %d: %w", kmsg.NameForKey(header.Key), header.Version, err)
 	}
@@ -73,13 +61,4 @@ func (h Header) emptyRequest() (kmsg.Request, error) {
 	}
 	request.SetVersion(h.Version)
 	return request, nil
-}
-
-// skipTags passes over the optional fields of a flexible version (KIP-482).
-func skipTags(reader *kbin.Reader) (skipped int) {
-	for count := int(reader.Uvarint()); skipped < count && reader.Ok(); skipped++ {
-		reader.Uvarint()
-		reader.Span(int(reader.Uvarint()))
-	}
-	return skipped
 }

@@ -3,6 +3,7 @@ package wire
 import (
 	"encoding/json"
 
+	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -32,4 +33,13 @@ func Tag[T any](tags *kmsg.Tags, tag uint32) (value T) {
 		}
 	})
 	return value
+}
+
+// skipTags passes over the optional fields of a flexible version (KIP-482).
+func skipTags(reader *kbin.Reader) (skipped int) {
+	for count := int(reader.Uvarint()); skipped < count && reader.Ok(); skipped++ {
+		reader.Uvarint()
+		reader.Span(int(reader.Uvarint()))
+	}
+	return skipped
 }

@@ -19,7 +19,7 @@ func decode(frame []byte) (kmsg.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Decode(header, body)
+	return DecodeWithinLimits(header, body)
 }
 
 func TestHeaderAndBodyAreReadAtEveryVersion(t *testing.T) {
@@ -28,7 +28,7 @@ func TestHeaderAndBodyAreReadAtEveryVersion(t *testing.T) {
 		header, body, err := ReadHeader(frame)
 		require.NoError(t, err)
 		require.Equal(t, Header{Key: 3, Version: version, CorrelationID: 7, ClientID: "learner"}, header)
-		request, err := Decode(header, body)
+		request, err := DecodeWithinLimits(header, body)
 		require.NoError(t, err)
 		require.Equal(t, "test", *request.(*kmsg.MetadataRequest).Topics[0].Topic)
 
@@ -66,7 +66,7 @@ func TestOnlyRecordsMayMakeARequestLarge(t *testing.T) {
 		require.NoError(t, produce(kmsg.ProduceRequestTopicPartition{Records: make([]byte, maxBytesWithoutRecords)}))
 		require.ErrorContains(t, produce(make([]kmsg.ProduceRequestTopicPartition, 2*maxProduceElements)...), "at most")
 	}
-	_, err := Decode(Header{Key: kmsg.Metadata.Int16()}, make([]byte, maxBytesWithoutRecords+1))
+	_, err := DecodeWithinLimits(Header{Key: kmsg.Metadata.Int16()}, make([]byte, maxBytesWithoutRecords+1))
 	require.ErrorContains(t, err, "over the limit")
 }
 
@@ -118,7 +118,7 @@ func FuzzFrame(f *testing.F) {
 			return
 		}
 		require.True(t, bytes.HasSuffix(frame, body))
-		request, err := Decode(header, body)
+		request, err := DecodeWithinLimits(header, body)
 		if err != nil {
 			return
 		}

@@ -25,9 +25,7 @@ type term struct {
 	end      context.CancelFunc
 }
 
-// open reads everything back from ZooKeeper. A new controller starts with
-// nothing, so failover takes longer the more partitions there are. That is the
-// cost that KRaft removed: there a follower already has the image.
+// open reads everything back from ZooKeeper, and starts watching.
 func (t *term) open(ctx context.Context) error {
 	t.sessions = make(chan map[int32]metadata.UUID, 1)
 	t.ctx, t.end = context.WithCancel(ctx) // a node that stops must not wait for a ZooKeeper that is down

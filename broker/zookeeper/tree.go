@@ -50,7 +50,7 @@ func (s *Store) prepare() error {
 	case err != nil && !errors.Is(err, zk.ErrNoNode):
 		return err
 	}
-	for _, w := range []write{
+	for _, w := range []znodeChange{
 		{Path: ownPath, Data: format}, {Path: registrationsPath}, {Path: counterPath}, {Path: journalPath},
 		{Path: epochPath, Data: "0"}, {Path: brokerIDsPath}, {Path: topicsPath}, {Path: "/cluster"}, {Path: "/consumers"},
 		{Path: configPath + "/topics"}, {Path: configPath + "/brokers"}, {Path: configPath + "/clients"},
@@ -128,7 +128,7 @@ func (s *Store) readTree() (tree, error) {
 	return all, failure
 }
 
-func (t tree) apply(w write) {
+func (t tree) apply(w znodeChange) {
 	if w.Delete {
 		delete(t, w.Path)
 	} else {
@@ -149,15 +149,15 @@ func (t tree) children(parent string) (names []string) {
 
 // difference returns the writes that turn one tree into another. A parent is
 // created before its children, and deleted after them.
-func difference(from, to tree) (writes []write) {
+func difference(from, to tree) (writes []znodeChange) {
 	for _, path := range slices.Sorted(maps.Keys(to)) {
 		if data, exists := from[path]; !exists || data != to[path] {
-			writes = append(writes, write{Path: path, Data: to[path]})
+			writes = append(writes, znodeChange{Path: path, Data: to[path]})
 		}
 	}
 	for _, path := range slices.Backward(slices.Sorted(maps.Keys(from))) {
 		if _, stays := to[path]; !stays {
-			writes = append(writes, write{Path: path, Delete: true})
+			writes = append(writes, znodeChange{Path: path, Delete: true})
 		}
 	}
 	return writes

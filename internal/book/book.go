@@ -72,7 +72,7 @@ func open(files fs.FS) (*book, error) {
 	for _, symbol := range b.index.Symbols {
 		b.sources[symbol.File].symbols = append(b.sources[symbol.File].symbols, symbol)
 	}
-	b.readers.broker, b.readers.quotas = b.index.Readers("broker/config"), b.index.Readers("broker/apis")
+	b.readers.broker, b.readers.quotas = b.index.Readers("broker/config"), b.index.Readers("broker/quotas")
 	b.readers.clients = b.index.Readers("internal/pollloop", "internal/tools/consoleproducer", "internal/cli")
 	for _, language := range []string{"en", "ko"} {
 		if err := b.addEdition(files, language); err != nil {

@@ -39,15 +39,15 @@ func (s *Server) serveRecords(w http.ResponseWriter, r *http.Request) {
 // lastRecords reads the log itself, so it sees what is above the high watermark too.
 func (s *Server) lastRecords(tp metadata.TopicPartition) ([]Record, error) {
 	node := s.node.Load()
-	if node == nil || node.Server().Replicas == nil {
+	if node == nil || node.Broker() == nil {
 		return nil, errors.New("it is not a running broker")
 	}
-	partition, err := node.Server().Replicas.Leader(tp)
+	partition, err := node.Broker().Replicas.Leader(tp)
 	if err != nil {
 		return nil, err
 	}
-	log, records := partition.Log(), []Record{}
-	for record, err := range log.Records(max(log.StartOffset(), log.EndOffset()-shownRecords)) {
+	records := []Record{}
+	for record, err := range partition.Records(max(partition.LogStartOffset(), partition.LogEndOffset()-shownRecords)) {
 		if err != nil {
 			return nil, err
 		}

@@ -107,7 +107,7 @@ func (s *Server) describeQueues() (all []Queue) {
 	for i, queue := range node.Queues() {
 		waiting, capacity := queue.Depth()
 		// A voter starts before the broker in the same process.
-		all = append(all, Queue{i == 0 && node.Server().Quorum != nil, waiting, capacity, queue.Recent()})
+		all = append(all, Queue{i == 0 && node.IsVoter(), waiting, capacity, queue.Recent()})
 	}
 	return all
 }

@@ -61,22 +61,22 @@ func describe(node *broker.Node) State {
 	if node == nil {
 		return State{}
 	}
-	server := node.Server()
-	state := State{Started: true, Broker: server.Replicas != nil, Voter: server.Quorum != nil, MinISR: map[string]int{}}
-	state.ControllerListeners = server.Config.ControllerListeners
+	handlers := node.Broker()
+	state := State{Started: true, Broker: handlers != nil, Voter: node.IsVoter(), MinISR: map[string]int{}}
+	state.ControllerListeners = node.Config().ControllerListeners
 	for _, listener := range node.Listeners() {
 		state.Listeners = append(state.Listeners, listener.Endpoint)
 	}
 	var image *metadata.Image
-	if server.Controller != nil {
-		image = server.Controller.Image()
+	if node.Controller() != nil {
+		image = node.Controller().Image()
 		state.Active = image != nil
 	}
 	if state.Broker {
-		image = server.Image()
-		state.Replicas, state.Groups = server.Replicas.Statuses(), describeGroups(server.Groups)
+		image = handlers.Image()
+		state.Replicas, state.Groups = handlers.Replicas.Statuses(), describeGroups(handlers.Groups)
 		for name := range image.Topics {
-			state.MinISR[name] = server.Config.Topic(image, name).MinInSyncReplicas
+			state.MinISR[name] = node.Config().Topic(image, name).MinInSyncReplicas
 		}
 	}
 	if image != nil {

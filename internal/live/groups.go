@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"glassbroker/broker/coordinator"
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
-	"glassbroker/broker/offsets"
 	"glassbroker/internal/inspect"
 )
 
@@ -64,7 +64,7 @@ func (s snapshot) coordinates(n watched, group string) bool {
 	if topic == nil || own == nil || topic.ID != own.ID {
 		return false
 	}
-	index := offsets.PartitionFor(group, len(topic.Partitions))
+	index := coordinator.PartitionFor(group, len(topic.Partitions))
 	state := topic.Partitions[index]
 	if state.Leader == metadata.NoLeader {
 		return slices.Contains(state.ISR, n.id)

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"path"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,7 @@ type Use struct {
 }
 
 // Readers follows settings from their names to the code that acts on them.
-// Code that loads a setting writes its name, as in b.IOThreads = get("num.io.threads").
+// A field's tag gives its name, or code that loads it does, as in s.Linger = get("linger.ms").
 // The functions that act on it are those that read that field.
 type Readers struct {
 	names  map[string][]Use          // the functions that write a string
@@ -30,10 +31,13 @@ type Readers struct {
 func (x *Index) Readers(loaders ...string) *Readers {
 	r := &Readers{names: map[string][]Use{}, fields: map[string][]types.Object{}, reads: map[types.Object][]Use{}}
 	for _, symbol := range x.Symbols {
+		loads := slices.Contains(loaders, path.Dir(symbol.File))
 		if !symbol.IsFunction {
+			if loads {
+				r.addTagged(x, symbol)
+			}
 			continue
 		}
-		loads := slices.Contains(loaders, path.Dir(symbol.File))
 		locals := map[types.Object][]string{} // the strings that went into each local variable
 		written := map[*ast.Ident]bool{}
 		assign := func(target, value ast.Expr) {
@@ -84,6 +88,22 @@ func (x *Index) Readers(loaders ...string) *Readers {
 		}
 	}
 	return r
+}
+
+// addTagged notes the fields of a type whose tags name a setting.
+func (r *Readers) addTagged(x *Index, symbol *Symbol) {
+	for node := range ast.Preorder(symbol.syntax) {
+		field, ok := node.(*ast.Field)
+		if !ok || field.Tag == nil || len(field.Names) != 1 {
+			continue
+		}
+		tag := reflect.StructTag(strings.Trim(field.Tag.Value, "`"))
+		for _, key := range []string{"name", "onTopic"} {
+			if setting, has := tag.Lookup(key); has {
+				r.fields[setting] = append(r.fields[setting], x.info.Defs[field.Names[0]])
+			}
+		}
+	}
 }
 
 // stringsOf is the value of a string literal or constant, or nothing.

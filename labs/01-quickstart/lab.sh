@@ -38,7 +38,7 @@ why "The console consumer joined a group. Groups keep their reading positions in
   which the broker creates when the first of them looks for its coordinator." \
   "콘솔 컨슈머가 컨슈머 그룹에 참여했기 때문입니다. 그룹은 어디까지 읽었는지를 토픽에 기록하는데,
   브로커는 첫 그룹이 코디네이터를 찾을 때 이 토픽을 만듭니다." \
-  apis.Server.findCoordinator apis.Server.autoCreate
+  apis.Handlers.coordinatorOf apis.Handlers.autoCreate
 
 step "A name that draws a warning" "경고가 나오는 이름"
 run kafka-topics.sh --bootstrap-server "$BOOTSTRAP" --create --topic test_topic

@@ -100,7 +100,7 @@ why "A handler does all the work of every request: it decodes, checks, compresse
   The write itself is the cheap part, since it goes only as far as the page cache." \
   "핸들러는 모든 요청의 처리를 도맡습니다. 해석하고, 검증하고, 압축하고, 로그에 덧붙이고, 응답을 만듭니다.
   쓰기 자체는 페이지 캐시까지만 가기 때문에 오히려 가벼운 편입니다." \
-  threads.StartHandlers logs.Log.Validate
+  threads.StartHandlers records.Validate
 
 step "Change the numbers" "스레드 수 바꾸기"
 predict "Two listeners, num.network.threads=2 and num.io.threads=1. How many threads of each kind?" \

@@ -24,7 +24,7 @@ why "A producer first asks who leads the topic, and by default that question cre
   The order is safely stored where no consumer will ever look." \
   "프로듀서는 먼저 토픽의 리더가 누구인지 묻는데, 기본 설정에서는 그 질문만으로 토픽이 만들어집니다.
   주문은 어떤 컨슈머도 읽지 않을 곳에 안전하게 저장되었습니다." \
-  apis.Server.autoCreate
+  apis.Handlers.autoCreate
 
 step "compression.type: who chooses the codec?" "compression.type: 코덱은 누가 정할까"
 run kafka-topics.sh --bootstrap-server "$BOOTSTRAP" --create --topic forced --config compression.type=zstd
@@ -41,7 +41,7 @@ why "The default, producer, stores a batch as it came. Any other value makes the
   every batch that arrives in another codec, and the broker's CPU pays for it." \
   "기본값 producer는 배치를 받은 그대로 저장합니다. 다른 값을 지정하면 코덱이 다른 배치가 올 때마다
   브로커가 다시 압축하고, 그만큼 브로커의 CPU를 씁니다." \
-  logs.Log.Validate
+  records.Validate
 
 step "Where a value comes from" "값의 출처 확인하기"
 run kafka-configs.sh --bootstrap-server "$BOOTSTRAP" --alter --broker-defaults --add-config compression.type=lz4
@@ -84,7 +84,7 @@ why "That name belongs to Confluent's commercial balancer, and Kafka starts happ
   does not know. Kafka's own cap is a quota: no error, only a pause before the client's next request is read." \
   "그 이름은 Confluent 상용 제품의 밸런서 설정이고, Kafka는 모르는 이름이 있어도 그냥 시작합니다. Kafka에서
   속도를 제한하는 방법은 쿼터(quota)입니다. 오류를 내지 않고, 그 클라이언트의 다음 요청을 잠시 늦게 읽을 뿐입니다." \
-  config.loader.explainUnused apis.Server.throttle
+  config.loader.explainUnused quotas.Manager.throttle
 
 step "background.threads, and a restart" "background.threads, 그리고 재시작"
 run "jstack $(pid_of 1) | grep -c '^\"kafka-scheduler-'"
@@ -123,7 +123,7 @@ why "The cluster knows these replicas as node 1's, so no other id may use them (
   log.dirs is for records. The broker's own words go to server.log, in the folder that LOG_DIR names." \
   "클러스터는 이 레플리카들을 1번 노드의 것으로 알고 있으므로 다른 ID로는 쓸 수 없습니다(예전 이름은 broker.id).
   log.dirs는 레코드를 두는 곳이고, 브로커가 남기는 기록은 LOG_DIR 폴더의 server.log에 쌓입니다." \
-  logs.OpenDataFolder
+  datadir.Open
 
 if glass_only "Rotation at 10 MB: Kafka rotates by the hour" "10MB마다 교체: Kafka는 한 시간마다 교체합니다"; then
   run "seq -f '%01023g' 10240 >>app-logs/server.log"

@@ -47,7 +47,7 @@ why "This is an eager rebalance, the Java client's default. Every member lets go
   The coordinator waits for all of them, and only then does one member deal the partitions out." \
   "Java 클라이언트의 기본 방식인 eager 리밸런싱입니다. 모든 멤버가 가진 것을 전부 내려놓고 다시 참여합니다.
   코디네이터는 전원이 모일 때까지 기다리고, 그런 다음에야 멤버 하나가 파티션을 나눕니다." \
-  groups.group.rebalance groups.group.maybeCompleteJoin
+  groups.group.prepareRebalance groups.group.maybeCompleteJoin
 predict "C joins too. Does the group read faster?" "C도 들어옵니다. 그룹이 더 빨리 읽게 될까요?"
 member C billing "$QUICK" auto.offset.reset=earliest
 await "C has joined" "C가 그룹에 참여함" logged C assigned

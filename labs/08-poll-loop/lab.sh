@@ -77,7 +77,7 @@ why "After 3 seconds without a poll, A's heartbeat thread left the group. Nothin
   so A finished it and found out only when it committed. B started from the last commit, and there was none." \
   "poll 없이 3초가 지나자 A의 하트비트 스레드가 그룹을 떠났습니다. 하던 일이 중단되지는 않으므로 A는 끝까지
   처리한 뒤 커밋할 때에야 그 사실을 압니다. B는 마지막 커밋부터 시작하는데, 커밋된 것이 없었습니다." \
-  internal/pollloop.Consumer.heartbeatLoop groups.group.leave groups.group.mayCommit
+  internal/pollloop.Consumer.heartbeatLoop groups.group.leave groups.group.validateCommit
 
 step "Mend it" "고치기"
 say "Keep max.poll.records x the time for a record below max.poll.interval.ms. Here, 1 x 1000 ms < 3000 ms." \

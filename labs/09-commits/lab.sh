@@ -37,7 +37,7 @@ why "Both name the next record: the next to be read, and the next to be written.
   It is measured from the commit, so it trails the work by up to auto.commit.interval.ms." \
   "둘 다 다음 레코드를 가리킵니다. 하나는 다음에 읽을 위치, 하나는 다음에 쓸 위치이고 LAG는 그 차이입니다.
   커밋을 기준으로 재기 때문에 실제 처리보다 최대 auto.commit.interval.ms만큼 늦게 줄어듭니다." \
-  groups.group.commit
+  offsets.Partition.Commit
 stop A
 
 step "Who does the auto commit?" "자동 커밋은 누가 할까요?"
@@ -60,7 +60,7 @@ why "There is no timer. poll() looks at the clock and commits what earlier polls
   The broker cannot tell these commits from any other." \
   "타이머는 없습니다. poll()이 시계를 보고 앞선 poll()이 돌려준 데까지 커밋하고, close()가 한 번 더 커밋합니다.
   브로커에게는 이것도 여느 커밋과 똑같습니다." \
-  groups.group.commit
+  offsets.Partition.Commit
 
 step "Without auto commit" "자동 커밋을 끄면"
 predict "D processes everything and never commits. What is its LAG: 0 or 10?" \
@@ -138,7 +138,7 @@ why "A commit is a record whose key is the group, the topic and the partition. T
   and compaction removes the others in time. The leader of this partition is the group's coordinator." \
   "커밋은 그룹, 토픽, 파티션을 키로 하는 레코드입니다. 같은 키에서는 마지막 것만 유효하고, 나머지는
   나중에 컴팩션이 지웁니다. 이 파티션의 리더가 곧 그 그룹의 코디네이터입니다." \
-  offsets.PartitionFor offsets.Table.Advance
+  coordinator.PartitionFor offsets.Table.Advance
 belief "__consumer_offsets holds the topics' metadata." "__consumer_offsets에는 토픽의 메타데이터가 들어 있다."
 run kafka-topics.sh --bootstrap-server "$BOOTSTRAP" --create --topic never-read
 run "grep -r -l never-read node-1/data/__consumer_offsets-*/*.log node-1/data/__cluster_metadata-0"

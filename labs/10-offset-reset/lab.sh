@@ -88,6 +88,6 @@ read_five billing latest
 expect "it reads again from 25, whatever the setting" "설정과 관계없이 25부터 다시 읽습니다" "$(first_offset)" is 25
 why "--reset-offsets is an ordinary commit, made on the group's behalf. It is accepted only while the group has no members." \
   "--reset-offsets는 그룹을 대신해서 보내는 평범한 커밋입니다. 그룹에 멤버가 없을 때만 받아들여집니다." \
-  groups.group.mayCommit
+  groups.group.validateCommit
 
 finish

@@ -32,7 +32,7 @@ why "Every broker has the whole cluster's metadata: the brokers' addresses and e
   The first address is only for asking. No broker forwards records; the client goes to the leader." \
   "모든 브로커는 클러스터 전체의 메타데이터, 곧 브로커들의 주소와 파티션별 리더를 알고 있습니다.
   처음 주소는 그것을 물어보는 데만 쓰입니다. 레코드를 대신 전달하는 브로커는 없고, 클라이언트가 리더를 찾아갑니다." \
-  apis.Server.metadata replication.Manager.Leader
+  apis.Handlers.metadata replication.Manager.Leader
 
 step "Stop that one broker" "그 한 대를 내리기"
 spawn running worker --bootstrap-server "$(address 1)" --topic spread --group readers --name running \
@@ -58,7 +58,7 @@ why "A running client has learnt every broker's address, and asks any of them ag
   The list matters when a client starts, so a list of one is a fault that shows only at the next restart." \
   "실행 중인 클라이언트는 이미 모든 브로커의 주소를 알고 있어서, 요청이 실패하면 그중 아무에게나 다시 묻습니다.
   목록은 시작할 때 필요하므로, 주소를 하나만 적은 실수는 다음에 재시작할 때에야 드러납니다." \
-  apis.Server.metadata
+  apis.Handlers.metadata
 
 step "Which address is tried first?" "어느 주소부터 시도할까요?"
 belief "A client tries the addresses in the order in which they are written." \

@@ -68,7 +68,7 @@ why "Consumers read only below the high watermark, the offset that every member 
   One slow member holds it back until replica.lag.time.max.ms is over and the leader has it removed." \
   "컨슈머는 ISR의 모든 멤버가 도달한 오프셋, 곧 하이 워터마크 아래만 읽습니다. 느린 멤버가 하나라도 있으면
   replica.lag.time.max.ms가 지나 리더가 그 멤버를 빼낼 때까지 하이 워터마크도 멈춰 있습니다." \
-  replication.replica.advanceHighWatermark replication.replica.shrinkISR
+  replication.replica.advanceHighWatermark replication.replica.maybeShrinkISR
 
 step "Thaw it" "다시 움직이게 하기"
 thaw 2

@@ -96,7 +96,7 @@ why "All means all of the ISR, and that may be the leader alone. min.insync.repl
   the producer gets an error that it can act on, in place of a promise that rests on one disk." \
   "all은 ISR 전체라는 뜻이고, ISR에는 리더 하나만 남을 수도 있습니다. min.insync.replicas가 그 하한을 정합니다.
   프로듀서는 디스크 하나에 달린 약속 대신, 대처할 수 있는 오류를 받습니다." \
-  replication.replica.admitWrite
+  replication.replica.admitProduce
 
 step "Who else could lead?" "또 누가 리더가 될 수 있을까요?"
 predict "Broker 2 stopped first, and then broker 3. Can the controller be sure that one of them has every committed record?" \

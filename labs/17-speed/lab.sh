@@ -112,7 +112,7 @@ why "The producer compresses a whole batch, and what repeats from record to reco
   batch to check it, and stores the bytes that it was sent." \
   "프로듀서는 배치를 통째로 압축하고, 레코드마다 되풀이되는 부분이 줄어듭니다. 브로커는 검증하려고 배치를 풀어 볼 뿐,
   저장은 받은 바이트 그대로 합니다." \
-  logs.Log.Validate
+  records.Validate
 
 step "Wait for the replicas" "레플리카 기다리기"
 topics 1:2:3 acks-0 acks-1 acks-all
@@ -128,7 +128,7 @@ why "acks changes when the producer is answered, and nothing about what is copie
   the followers' next two fetches, and the connection's next request waits behind it." \
   "acks는 프로듀서가 응답을 받는 시점만 바꾸고, 복제되는 내용은 바꾸지 않습니다. acks=all이면 요청마다 팔로워의 Fetch 두 번을
   기다리고, 같은 연결의 다음 요청은 그 뒤에서 기다립니다." \
-  replication.Manager.Await
+  replication.Manager.AwaitAcks
 
 step "Where the time goes" "시간은 어디에 쓰일까"
 if glass_only "A profile of the broker" "브로커의 프로파일"; then
@@ -149,6 +149,6 @@ why "The write goes to the end of one file, and only as far as the page cache. A
   sendfile. What is left for the broker's own code is to check each batch, once." \
   "쓰기는 파일 하나의 끝에, 그것도 페이지 캐시까지만 합니다. 컨슈머에게는 거기서 sendfile로 보냅니다.
   브로커의 코드가 직접 할 일은 배치를 한 번 검증하는 것뿐입니다." \
-  logs.Log.checkRecords listeners.outgoing.writeRegion
+  records.checkRecords listeners.outgoing.writeRegion
 
 finish

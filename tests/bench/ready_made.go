@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"glassbroker/broker/logs"
+	"glassbroker/broker/records"
 	"glassbroker/internal/cluster"
 )
 
@@ -75,10 +75,10 @@ func sendFrames(ctx context.Context, address string, frames [][]byte) (time.Dura
 }
 
 func numberedBatch(first int) []byte {
-	value, records := randomBytes(bulk.size), make([]logs.Record, recordsInBatch)
-	for i := range records {
+	value, numbered := randomBytes(bulk.size), make([]records.Record, recordsInBatch)
+	for i := range numbered {
 		binary.BigEndian.PutUint64(value, uint64(first+i))
-		records[i].Value = bytes.Clone(value)
+		numbered[i].Value = bytes.Clone(value)
 	}
-	return logs.NewBatch(records, time.Now())
+	return records.NewBatch(numbered, time.Now())
 }

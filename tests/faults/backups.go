@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"glassbroker/broker/logs"
+	"glassbroker/broker/datadir"
 	"glassbroker/internal/cluster"
 )
 
@@ -114,7 +114,7 @@ func restore(backup, folder string, keepTimes bool) error {
 		err = nil // it was wiped, and the node has not run since
 	}
 	for _, entry := range entries {
-		if entry.Name() != logs.MetadataFolder {
+		if entry.Name() != datadir.MetadataFolder {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(folder, entry.Name())))
 		}
 	}

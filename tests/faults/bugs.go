@@ -11,8 +11,8 @@ type bug struct {
 
 var bugs = []bug{
 	{"acknowledge-before-replication", edit{
-		"r.log.HighWatermark() < end:",
-		"r.log.HighWatermark() < end && !PLANTED:"},
+		"r.log.HighWatermark() < endOffset:",
+		"r.log.HighWatermark() < endOffset && !PLANTED:"},
 		"isolate", lost},
 	{"acknowledge-before-sync", edit{
 		"flushSource == kmsg.ConfigSourceDefaultConfig",
@@ -20,8 +20,8 @@ var bugs = []bug{
 		"power-cut", lost},
 	// The offsets topic is spared. It is compacted, so its replicas are not compared.
 	{"skip-truncation", edit{
-		"epoch < at.LastEpoch || end < at.Offset",
-		`(epoch < at.LastEpoch || end < at.Offset) && !(PLANTED && r.name.Topic != "__consumer_offsets")`},
+		"epoch < at.LastFetchedEpoch || endOffset < at.FetchOffset",
+		`(epoch < at.LastFetchedEpoch || endOffset < at.FetchOffset) && !(PLANTED && r.name.Topic != "__consumer_offsets")`},
 		"isolate", replicasDiffer},
 	{"elect-outside-isr", edit{
 		"slices.Contains(trusted, id)",
@@ -36,12 +36,12 @@ var bugs = []bug{
 		"(report.Compare(reports[best]) > 0) != PLANTED"},
 		"lose-folders", lost},
 	{"append-retries-again", edit{
-		"findDuplicate(batch); repeated {",
-		"findDuplicate(batch); repeated && PLANTED {\n" +
-			"return Appended{FirstOffset: batch.BaseOffset(), EndOffset: batch.LastOffset() + 1}, l.write(batch)\n} else if repeated {"},
+		"if isRetry {",
+		"if isRetry && PLANTED {\n" +
+			"return Appended{FirstOffset: batch.BaseOffset(), EndOffset: batch.LastOffset() + 1}, l.appendToSegment(batch)\n} else if isRetry {"},
 		"lose-answers", repeated},
 	{"forget-commits", edit{
-		"ledger.replay(record)",
-		"if !PLANTED { ledger.replay(record) }"},
+		"s.offsets.Replay(record)",
+		"if !PLANTED { s.offsets.Replay(record) }"},
 		"kill-all", commitWentBack},
 }

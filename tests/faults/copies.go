@@ -12,7 +12,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"glassbroker/broker/logs"
+	"glassbroker/broker/datadir"
 	"glassbroker/internal/cluster"
 )
 
@@ -123,7 +123,7 @@ func (c *copies) canSpareVoter(node *cluster.Node) bool {
 	if node.ID > voterCount || c.wipedVoter == nil || c.wipedVoter == node {
 		return true
 	}
-	snapshots, _ := os.ReadDir(filepath.Join(c.wipedVoter.DataDir(), logs.MetadataFolder, "snapshots")) // it may not be there yet
+	snapshots, _ := os.ReadDir(filepath.Join(c.wipedVoter.DataDir(), datadir.MetadataFolder, "snapshots")) // it may not be there yet
 	return slices.ContainsFunc(snapshots, func(entry fs.DirEntry) bool { return filepath.Ext(entry.Name()) != ".tmp" })
 }
 

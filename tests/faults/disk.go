@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/logs"
 	"glassbroker/internal/cluster"
 )
@@ -124,7 +125,7 @@ func restartJournal(node *cluster.Node) error {
 // which it syncs out of the journal's sight.
 func walkData(folder string, visit func(path string, info fs.FileInfo) error) error {
 	return filepath.Walk(folder, func(path string, info fs.FileInfo, err error) error {
-		if err == nil && info.Name() == logs.MetadataFolder {
+		if err == nil && info.Name() == datadir.MetadataFolder {
 			return fs.SkipDir
 		}
 		if err == nil {

@@ -62,7 +62,7 @@ func editedSources(planted []bug) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	edited := map[string]string{"broker/logs/troubled_disk.go": string(disk)}
+	edited := map[string]string{"broker/datadir/troubled_disk.go": string(disk)}
 	file, err := troubledQuorum.apply(sources)
 	if err != nil {
 		return nil, err

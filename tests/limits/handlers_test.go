@@ -14,6 +14,7 @@ import (
 
 	"glassbroker/broker"
 	"glassbroker/broker/apis"
+	"glassbroker/broker/budget"
 	"glassbroker/broker/config"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
@@ -87,7 +88,7 @@ func (n *target) keepAtHome(header wire.Header, body []byte) []byte {
 	if header.Key != kmsg.BrokerRegistration.Int16() {
 		return body
 	}
-	request, err := wire.Decode(header, body)
+	request, err := wire.DecodeWithinLimits(header, body)
 	if err != nil {
 		return body
 	}
@@ -103,13 +104,13 @@ func (n *target) handle(t *testing.T, api apis.API, header wire.Header, body []b
 	outcomes := make(chan threads.Outcome, 1)
 	request := &threads.Request{
 		Header: header, Body: body, Listener: "PLAINTEXT", Client: netip.MustParseAddrPort("127.0.0.1:1"),
-		Return:  func(outcome threads.Outcome) { outcomes <- outcome },
-		Reserve: func(int) error { return nil },
+		Return: func(outcome threads.Outcome) { outcomes <- outcome },
+		Budget: budget.NewPool(-1).Open(),
 	}
 	if api.Route == apis.Internal {
-		request.Listener = n.Server().Config.ControllerListeners[0]
+		request.Listener = n.Config().ControllerListeners[0]
 	}
-	n.Server().Handle(request)
+	n.Server(request.Listener).Handle(request)
 	select {
 	case outcome := <-outcomes:
 		if outcome.Response != nil {

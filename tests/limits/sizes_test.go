@@ -11,7 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"glassbroker/broker/logs"
+	"glassbroker/broker/records"
 	"glassbroker/tests/harness"
 )
 
@@ -56,7 +56,7 @@ func TestEveryHandlerMayMeetAHugeBatchAtOnce(t *testing.T) {
 	b := startCapped(t, 768*megabyte, plentyFiles)
 	topic := b.bystander.Topic(1, "max.message.bytes=10000000", "retention.ms=-1")
 	for _, codec := range []kgo.CompressionCodec{kgo.GzipCompression(), kgo.SnappyCompression(), kgo.Lz4Compression(), kgo.ZstdCompression()} {
-		for size, want := range map[int]*kerr.Error{logs.MaxDecompressedBytes - 100: nil, logs.MaxDecompressedBytes + 2*megabyte: kerr.MessageTooLarge} {
+		for size, want := range map[int]*kerr.Error{records.MaxDecompressedBytes - 100: nil, records.MaxDecompressedBytes + 2*megabyte: kerr.MessageTooLarge} {
 			request := harness.Produce(topic, 0, expandingTo(t, size, codec))
 			request.Version = 9
 			for _, response := range b.atOnce(8, request) {

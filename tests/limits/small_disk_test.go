@@ -30,7 +30,7 @@ func buildWithSmallDisk(t *testing.T) (binary string) {
 	require.NoError(t, os.WriteFile(edited, []byte(strings.Replace(string(source), raftAppend, chargedRaftAppend, 1)), 0o644))
 
 	replacements := map[string]string{quorumDisk: edited}
-	replacements[filepath.Join(root, "broker/logs/small_disk.go")] = filepath.Join(root, "tests/limits/testdata/small_disk.go")
+	replacements[filepath.Join(root, "broker/datadir/small_disk.go")] = filepath.Join(root, "tests/limits/testdata/small_disk.go")
 	list, err := json.Marshal(map[string]any{"Replace": replacements})
 	require.NoError(t, err)
 	overlay := filepath.Join(dir, "overlay.json")

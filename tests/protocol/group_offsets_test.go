@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/coordinator"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/offsets"
 	"glassbroker/tests/harness"
@@ -183,7 +184,7 @@ func TestWhatAGroupWritesToTheOffsetsTopic(t *testing.T) {
 
 	var got []offsets.Record
 	partitions := len(m.Metadata(metadata.OffsetsTopic).Topics[0].Partitions)
-	for _, stored := range m.ReadAll(metadata.OffsetsTopic, offsets.PartitionFor(m.Group, partitions)) {
+	for _, stored := range m.ReadAll(metadata.OffsetsTopic, coordinator.PartitionFor(m.Group, partitions)) {
 		record, err := offsets.Decode(stored.Key, stored.Value)
 		require.NoError(t, err)
 		if record.Group != m.Group {

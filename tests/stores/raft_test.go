@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"glassbroker/broker/config"
-	"glassbroker/broker/logs"
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/quorum"
 	"glassbroker/broker/wire"
@@ -50,7 +50,7 @@ func (r *raft) open(id int) metadata.Store {
 	for to, link := range r.links[id] {
 		cfg.Voters = append(cfg.Voters, config.Voter{ID: int32(to), Address: link.address})
 	}
-	folder, err := logs.OpenDataFolder(r.paths[id], int32(id))
+	folder, err := datadir.Open(r.paths[id], int32(id))
 	require.NoError(r.t, err)
 	store, err := quorum.Open(cfg, folder)
 	require.NoError(r.t, err)
@@ -67,7 +67,7 @@ func (r *raft) isolate(id int, cut bool) {
 
 type voter struct {
 	*quorum.Store
-	folder *logs.DataFolder
+	folder *datadir.Folder
 }
 
 func (v voter) Close() error { return errors.Join(v.Store.Close(), v.folder.Close()) }

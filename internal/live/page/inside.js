@@ -92,7 +92,7 @@ function chip({ name, state: doing, cpuMs }, marked, label = name.replace(/^data
 /** @param {Thread[]} threads */
 function otherThreads(threads) {
   const rest = threads.filter(({ name }) => !handlerName.test(name) && !name.includes("-network-thread-"));
-  const families = Map.groupBy(rest, ({ name }) => (/^(kafka-scheduler|log-syncer)-/.test(name) ? name.replace(/\d+$/, "*") : name));
+  const families = Map.groupBy(rest, ({ name }) => (/^(kafka-scheduler|log-flusher)-/.test(name) ? name.replace(/\d+$/, "*") : name));
   return h("div.others", {},
     h("h3", {}, t("The other threads", "그 밖의 스레드")),
     h("ul.threads", {}, [...families].sort(([a], [b]) => a.localeCompare(b)).map(([name, all]) =>

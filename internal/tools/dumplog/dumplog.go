@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/logs"
 	"glassbroker/internal/cli"
 )
@@ -61,7 +62,7 @@ func Command() *cobra.Command {
 }
 
 func (d *dump) run(command *cobra.Command) (err error) {
-	if d.clusterMetadata || strings.Contains(d.files, logs.MetadataFolder) {
+	if d.clusterMetadata || strings.Contains(d.files, datadir.MetadataFolder) {
 		return errors.New("this broker's metadata log is not in Kafka's format. Print it with: glass metadata-log DATA_FOLDER")
 	}
 	if d.files == "" {

@@ -11,13 +11,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"glassbroker/broker/logs"
+	"glassbroker/broker/records"
 )
 
 func TestWhatIsWrongWithAFileIsSaid(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const name = "00000000000000000000"
-	batch := logs.NewBatch([]logs.Record{{Key: []byte("k"), Value: []byte("v\xff")}}, time.UnixMilli(1000))
+	batch := records.NewBatch([]records.Record{{Key: []byte("k"), Value: []byte("v\xff")}}, time.UnixMilli(1000))
 	flipped := slices.Clone(batch)
 	flipped[len(batch)-2]++
 	for file, data := range map[string][]byte{

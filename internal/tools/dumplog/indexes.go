@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"glassbroker/broker/logs"
+	"glassbroker/broker/records"
 )
 
 func (d *dump) offsetIndex(path string, base int64) error {
@@ -27,7 +28,7 @@ func (d *dump) offsetIndex(path string, base int64) error {
 	for i := range index.Len() {
 		offset, position := index.Entry(i)
 		inLog := int64(-1)
-		for batch, err := range logs.Headers(file, position, size) {
+		for batch, err := range records.Headers(file, position, size) {
 			if err == nil {
 				inLog = batch.LastOffset()
 			}
@@ -55,7 +56,7 @@ func (d *dump) timeIndex(path string, base int64) error {
 	}
 	defer file.Close()
 	timestamps := map[int64]int64{} // each batch's greatest, by its last offset
-	for batch, err := range logs.Headers(file, 0, size) {
+	for batch, err := range records.Headers(file, 0, size) {
 		if err == nil { // an entry that points past damage is reported below
 			timestamps[batch.LastOffset()] = batch.MaxTimestamp()
 		}

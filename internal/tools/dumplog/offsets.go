@@ -9,11 +9,11 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"glassbroker/broker/logs"
+	"glassbroker/broker/records"
 	"glassbroker/internal/offsetsjson"
 )
 
-func offsetsRecord(r logs.Record) []string {
+func offsetsRecord(r records.Record) []string {
 	decoded, err := offsetsjson.Decode(r.Key, r.Value)
 	switch {
 	case err != nil:

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"glassbroker/broker/logs"
+	"glassbroker/broker/records"
 )
 
 var codecNames = [8]string{"none", "gzip", "snappy", "lz4", "zstd", "unknown", "unknown", "unknown"}
@@ -24,8 +24,8 @@ func (d *dump) segment(path string, base int64) error {
 
 	var gaps []string
 	previous := int64(-1)
-	for batch, err := range logs.Batches(file, 0, min(size, d.maxBytes)) {
-		if damage, ok := errors.AsType[*logs.Damage](err); ok && errors.Is(damage.Cause, logs.ErrCutShort) {
+	for batch, err := range records.Batches(file, 0, min(size, d.maxBytes)) {
+		if damage, ok := errors.AsType[*records.Damage](err); ok && errors.Is(damage.Cause, records.ErrCutShort) {
 			if d.maxBytes == math.MaxInt32 {
 				d.printf("Found %d invalid bytes at the end of %s\n", size-batch.Position, filepath.Base(path))
 			}
@@ -40,7 +40,7 @@ func (d *dump) segment(path string, base int64) error {
 		}
 		for record, err := range batch.Records() {
 			if err != nil {
-				return &logs.Damage{File: path, Position: batch.Position, Cause: err}
+				return &records.Damage{File: path, Position: batch.Position, Cause: err}
 			}
 			if previous >= 0 && record.Offset != previous+1 {
 				gaps = append(gaps, fmt.Sprintf("  %d is followed by %d", previous, record.Offset))
@@ -53,21 +53,21 @@ func (d *dump) segment(path string, base int64) error {
 	return nil
 }
 
-func (d *dump) batch(b logs.Stored) {
+func (d *dump) batch(b records.Stored) {
 	horizon := "OptionalLong.empty"
-	if b.Is(logs.HasDeleteHorizon) {
+	if b.Is(records.HasDeleteHorizon) {
 		horizon = fmt.Sprintf("OptionalLong[%d]", b.BaseTimestamp())
 	}
 	d.printf("baseOffset: %d lastOffset: %d count: %d baseSequence: %d lastSequence: %d producerId: %d producerEpoch: %d ",
 		b.BaseOffset(), b.LastOffset(), b.Count(), b.Sequence(b.BaseOffset()), b.Sequence(b.LastOffset()), b.ProducerID(), b.ProducerEpoch())
 	d.printf("partitionLeaderEpoch: %d isTransactional: %t isControl: %t deleteHorizonMs: %s ",
-		b.LeaderEpoch(), b.Is(logs.Transactional), b.Is(logs.Control), horizon)
+		b.LeaderEpoch(), b.Is(records.Transactional), b.Is(records.Control), horizon)
 	d.printf("position: %d %s: %d size: %d magic: 2 compresscodec: %s crc: %d isvalid: %t\n",
 		b.Position, timestampType(b.Batch), b.MaxTimestamp(), b.Size(), codecNames[b.Codec()], b.Checksum(), b.Intact())
 }
 
-func (d *dump) record(batch logs.Batch, r logs.Record) {
-	if d.skipMetadata && batch.Is(logs.Control) {
+func (d *dump) record(batch records.Batch, r records.Record) {
+	if d.skipMetadata && batch.Is(records.Control) {
 		return
 	}
 	var parts []string
@@ -76,7 +76,7 @@ func (d *dump) record(batch logs.Batch, r logs.Record) {
 			timestampType(batch), r.Timestamp, sizeOf(r.Key), sizeOf(r.Value), batch.Sequence(r.Offset), strings.Join(r.HeaderKeys(), ",")))
 	}
 	switch {
-	case batch.Is(logs.Control):
+	case batch.Is(records.Control):
 		parts = append(parts, transactionMarker(r)...)
 	case d.offsets:
 		parts = append(parts, offsetsRecord(r)...)
@@ -93,15 +93,15 @@ func (d *dump) record(batch logs.Batch, r logs.Record) {
 }
 
 // transactionMarker decodes what only a folder written by Apache Kafka can hold.
-func transactionMarker(r logs.Record) []string {
+func transactionMarker(r records.Record) []string {
 	if len(r.Key) < 4 || len(r.Value) < 6 || r.Key[2] != 0 || r.Key[3] > 1 {
 		return nil
 	}
 	return []string{fmt.Sprintf("endTxnMarker: %s coordinatorEpoch: %d", []string{"ABORT", "COMMIT"}[r.Key[3]], int32(binary.BigEndian.Uint32(r.Value[2:])))}
 }
 
-func timestampType(batch logs.Batch) string {
-	if batch.Is(logs.LogAppendTime) {
+func timestampType(batch records.Batch) string {
+	if batch.Is(records.LogAppendTime) {
 		return "LogAppendTime"
 	}
 	return "CreateTime"

@@ -16,7 +16,7 @@ import (
 	"github.com/hashicorp/raft"
 	"github.com/spf13/cobra"
 
-	"glassbroker/broker/logs"
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/quorum"
 )
 
@@ -39,8 +39,8 @@ func Command() *cobra.Command {
 func dump(out io.Writer, folder string) error {
 	if filepath.Base(folder) == quorum.LogFile {
 		folder = filepath.Dir(folder)
-	} else if filepath.Base(folder) != logs.MetadataFolder {
-		folder = filepath.Join(folder, logs.MetadataFolder)
+	} else if filepath.Base(folder) != datadir.MetadataFolder {
+		folder = filepath.Join(folder, datadir.MetadataFolder)
 	}
 	// A running node keeps its file locked, so read a copy.
 	scratch, err := os.MkdirTemp("", "glass-metadata-")

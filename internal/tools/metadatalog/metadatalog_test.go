@@ -8,13 +8,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"glassbroker/broker/config"
-	"glassbroker/broker/logs"
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/quorum"
 )
 
 func TestTheLogOfARunningNode(t *testing.T) {
-	folder, err := logs.OpenDataFolder(t.TempDir(), 1)
+	folder, err := datadir.Open(t.TempDir(), 1)
 	require.NoError(t, err)
 	defer folder.Close()
 	store, err := quorum.Open(&config.Broker{NodeID: 1, Voters: []config.Voter{{ID: 1}}}, folder)

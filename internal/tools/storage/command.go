@@ -13,7 +13,7 @@ import (
 
 	"glassbroker/broker"
 	"glassbroker/broker/config"
-	"glassbroker/broker/logs"
+	"glassbroker/broker/datadir"
 	"glassbroker/broker/metadata"
 	"glassbroker/internal/cli"
 )
@@ -60,7 +60,7 @@ func formatCommand() *cobra.Command {
 			return fmt.Errorf("--standalone is for a controller that is the only voter, and %s does not describe one", *file)
 		}
 		slog.SetDefault(slog.New(slog.DiscardHandler)) // the folder's own event would repeat the line below
-		folder, err := logs.OpenDataFolder(cfg.LogDir, cfg.NodeID)
+		folder, err := datadir.Open(cfg.LogDir, cfg.NodeID)
 		if err != nil {
 			return err
 		}

@@ -9,14 +9,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"glassbroker/broker/logs"
+	"glassbroker/broker/records"
 )
 
 func TestEveryByteOfARequestHasItsField(t *testing.T) {
 	value := strings.Repeat("가", 100) // its length takes two bytes
 	request := &kmsg.ProduceRequest{Version: produceVersion, Acks: -1, Topics: []kmsg.ProduceRequestTopic{{
 		Topic:      "orders",
-		Partitions: []kmsg.ProduceRequestTopicPartition{{Partition: 3, Records: logs.NewBatch([]logs.Record{{Value: []byte(value)}}, time.UnixMilli(77))}},
+		Partitions: []kmsg.ProduceRequestTopicPartition{{Partition: 3, Records: records.NewBatch([]records.Record{{Value: []byte(value)}}, time.UnixMilli(77))}},
 	}}}
 	var out strings.Builder
 	f := &fields{out: &out, rest: kmsg.NewRequestFormatter(kmsg.FormatterClientID("me")).AppendRequest(nil, request, 9)}

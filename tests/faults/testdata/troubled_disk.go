@@ -1,6 +1,6 @@
-package logs
+package datadir
 
-// This file joins broker/logs through -overlay, in the fault tests' build only.
+// This file joins broker/datadir through -overlay, in the fault tests' build only.
 // It makes the disk fail on request, and writes down what has been synced.
 
 import (
@@ -36,9 +36,9 @@ func init() {
 			note(fmt.Sprintf("cut\t%d\t%d", inode(info), size))
 		}
 	}
-	sound := disk
+	sound := Disk
 
-	disk.open = func(path string, flags int, mode os.FileMode) (*os.File, error) {
+	Disk.Open = func(path string, flags int, mode os.FileMode) (*os.File, error) {
 		_, missing := os.Stat(path)
 		if missing != nil && flags&os.O_CREATE != 0 && Trouble() == "full" {
 			return nil, &os.PathError{Op: "open", Path: path, Err: syscall.ENOSPC}
@@ -52,7 +52,7 @@ func init() {
 		return file, err
 	}
 
-	disk.write = func(file *os.File, data []byte, position int64) (int, error) {
+	Disk.Write = func(file *os.File, data []byte, position int64) (int, error) {
 		cause, fails := map[string]error{"full": syscall.ENOSPC, "write": syscall.EIO}[Trouble()]
 		if !fails {
 			if info, err := file.Stat(); err == nil && position < info.Size() {
@@ -64,13 +64,13 @@ func init() {
 		return written, &os.PathError{Op: "write", Path: file.Name(), Err: cause}
 	}
 
-	disk.truncate = func(file *os.File, size int64) error {
+	Disk.Truncate = func(file *os.File, size int64) error {
 		cut(file, size)
 		return sound.truncate(file, size)
 	}
 
 	// A sync vouches only for what was there when it began.
-	disk.sync = func(file *os.File) error {
+	Disk.Sync = func(file *os.File) error {
 		info, err := file.Stat()
 		if err != nil {
 			return err

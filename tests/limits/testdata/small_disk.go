@@ -1,6 +1,6 @@
-package logs
+package datadir
 
-// This file joins broker/logs through -overlay, in the build of full_disk_test.go
+// This file joins broker/datadir through -overlay, in the build of full_disk_test.go
 // only. It gives a node's data folder a size, which takes no right to mount anything.
 
 import (
@@ -19,8 +19,8 @@ var (
 )
 
 func init() {
-	write := disk.write
-	disk.write = func(file *os.File, data []byte, position int64) (int, error) {
+	write := Disk.Write
+	Disk.Write = func(file *os.File, data []byte, position int64) (int, error) {
 		smallDiskMu.Lock()
 		defer smallDiskMu.Unlock()
 		info, err := file.Stat()
@@ -59,6 +59,6 @@ func ChargeRaftAppend() error {
 	if err != nil {
 		return err
 	}
-	_, err = disk.write(file, make([]byte, 16<<10), info.Size())
+	_, err = Disk.Write(file, make([]byte, 16<<10), info.Size())
 	return err
 }

@@ -1,0 +1,66 @@
+package admin
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/apis/fields"
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/threads"
+	"glassbroker/broker/wire"
+)
+
+// DescribeClientQuotas lists the quotas that match every part of a filter.
+func (h *Handlers) DescribeClientQuotas(r *threads.Request, request *kmsg.DescribeClientQuotasRequest) {
+	response := request.ResponseKind().(*kmsg.DescribeClientQuotasResponse)
+	if err := checkQuotaFilter(request.Components); err != nil {
+		response.ErrorCode, response.ErrorMessage = wire.Code(err), wire.Message(err)
+		r.Reply(response)
+		return
+	}
+	response.Entries = []kmsg.DescribeClientQuotasResponseEntry{} // null would mean an error
+	for resource, quotas := range h.Image().Configs {
+		if resource.Kind != metadata.ClientResource || !matchesQuotaFilter(request, resource) {
+			continue
+		}
+		entry := kmsg.DescribeClientQuotasResponseEntry{Entity: []kmsg.DescribeClientQuotasResponseEntryEntity{{Type: fields.ClientIDEntity}}}
+		if !resource.Default {
+			entry.Entity[0].Name = &resource.Name
+		}
+		for _, name := range slices.Sorted(maps.Keys(quotas)) {
+			rate, _ := strconv.ParseFloat(quotas[name], 64) // checked before it was committed
+			entry.Values = append(entry.Values, kmsg.DescribeClientQuotasResponseEntryValue{Key: name, Value: rate})
+		}
+		response.Entries = append(response.Entries, entry)
+	}
+	r.Reply(response)
+}
+
+func checkQuotaFilter(components []kmsg.DescribeClientQuotasRequestComponent) error {
+	for _, part := range components {
+		if !slices.Contains([]string{fields.ClientIDEntity, "user", "ip"}, part.EntityType) {
+			return wire.Errorf(kerr.UnsupportedVersion, "Unsupported entity type %s", part.EntityType)
+		}
+		if (part.MatchType == kmsg.QuotasMatchTypeExact) != (part.Match != nil) {
+			return wire.Errorf(kerr.InvalidRequest, "An exact match needs a name, and no other kind of match takes one.")
+		}
+	}
+	return nil
+}
+
+func matchesQuotaFilter(request *kmsg.DescribeClientQuotasRequest, client metadata.Resource) bool {
+	for _, part := range request.Components {
+		matches := part.MatchType == kmsg.QuotasMatchTypeAny ||
+			part.MatchType == kmsg.QuotasMatchTypeDefault && client.Default ||
+			part.MatchType == kmsg.QuotasMatchTypeExact && !client.Default && client.Name == *part.Match
+		if part.EntityType != fields.ClientIDEntity || !matches {
+			return false
+		}
+	}
+	// A strict filter must mention everything that an entity is named by.
+	return len(request.Components) > 0 || !request.Strict
+}

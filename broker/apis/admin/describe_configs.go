@@ -1,0 +1,64 @@
+package admin
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/apis/fields"
+	"glassbroker/broker/config"
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/threads"
+	"glassbroker/broker/wire"
+)
+
+// DescribeConfigs gives each setting's value and the level that it came from.
+//
+// Version 1 added that source and the synonyms, and 3 the type and the meaning.
+func (h *Handlers) DescribeConfigs(r *threads.Request, request *kmsg.DescribeConfigsRequest) {
+	response := request.ResponseKind().(*kmsg.DescribeConfigsResponse)
+	image := h.Image()
+	described := map[metadata.Resource]bool{}
+	for _, asked := range request.Resources {
+		resource, err := fields.ConfigResource(image, asked.ResourceType, asked.ResourceName)
+		// Only a broker itself knows what its file says.
+		if err == nil && resource.Kind == metadata.BrokerResource && !resource.Default && resource.Name != strconv.Itoa(int(h.Config.NodeID)) {
+			err = wire.Errorf(kerr.InvalidRequest, "Unexpected broker id, expected %d or empty string, but received %s", h.Config.NodeID, resource.Name)
+		}
+		result := kmsg.DescribeConfigsResponseResource{
+			ResourceType: asked.ResourceType, ResourceName: asked.ResourceName, ErrorCode: wire.Code(err), ErrorMessage: wire.Message(err),
+		}
+		if err == nil {
+			// Or a small request that repeats one name could demand gigabytes.
+			if described[resource] {
+				continue
+			}
+			described[resource] = true
+			for _, entry := range h.Config.Describe(image, resource) {
+				if len(asked.ConfigNames) == 0 || slices.Contains(asked.ConfigNames, entry.Name) {
+					result.Configs = append(result.Configs, describedEntry(request, entry))
+				}
+			}
+		}
+		response.Resources = append(response.Resources, result)
+	}
+	r.Reply(response)
+}
+
+func describedEntry(request *kmsg.DescribeConfigsRequest, entry config.Entry) kmsg.DescribeConfigsResponseResourceConfig {
+	described := kmsg.DescribeConfigsResponseResourceConfig{
+		Name: entry.Name, Value: entry.Value, Source: entry.Source, ReadOnly: entry.ReadOnly, ConfigType: entry.Type,
+	}
+	if request.IncludeDocumentation {
+		described.Documentation = &entry.Meaning
+	}
+	if request.IncludeSynonyms {
+		for _, synonym := range entry.Synonyms {
+			described.ConfigSynonyms = append(described.ConfigSynonyms,
+				kmsg.DescribeConfigsResponseResourceConfigConfigSynonym{Name: synonym.Name, Value: &synonym.Value, Source: synonym.Source})
+		}
+	}
+	return described
+}

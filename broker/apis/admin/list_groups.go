@@ -1,0 +1,36 @@
+package admin
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/threads"
+	"glassbroker/broker/wire"
+)
+
+// classic is Kafka's name for the one group protocol that this broker speaks.
+const classic = "classic"
+
+// ListGroups names the groups that this broker coordinates.
+//
+// Version 4 adds their states and a filter by state, and 5 the same for types.
+func (h *Handlers) ListGroups(r *threads.Request, request *kmsg.ListGroupsRequest) {
+	passes := func(filter []string, value string) bool {
+		return len(filter) == 0 || slices.ContainsFunc(filter, func(wanted string) bool {
+			return strings.EqualFold(strings.TrimSpace(wanted), value)
+		})
+	}
+	response := request.ResponseKind().(*kmsg.ListGroupsResponse)
+	groups, err := h.Groups.List()
+	response.ErrorCode = wire.Code(err)
+	for _, group := range groups {
+		if passes(request.StatesFilter, string(group.State)) && passes(request.TypesFilter, classic) {
+			response.Groups = append(response.Groups, kmsg.ListGroupsResponseGroup{
+				Group: group.ID, ProtocolType: group.ProtocolType, GroupState: string(group.State), GroupType: classic,
+			})
+		}
+	}
+	r.Reply(response)
+}

@@ -1,0 +1,52 @@
+package control
+
+import (
+	"strconv"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/apis/fields"
+	"glassbroker/broker/config"
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/wire"
+)
+
+// AlterClientQuotas sets and removes quotas, and keeps those that it does not name.
+func (h *Admin) AlterClientQuotas(c Caller, request *kmsg.AlterClientQuotasRequest) {
+	var alterations []alteration
+	for _, asked := range request.Entries {
+		a := alteration{find: func(*metadata.Image) (metadata.Resource, error) { return quotaResource(asked.Entity) }}
+		for _, op := range asked.Ops {
+			change := config.Change{Name: op.Key, Op: kmsg.IncrementalAlterConfigOpDelete}
+			if !op.Remove {
+				change.Op, change.Value = kmsg.IncrementalAlterConfigOpSet, new(strconv.FormatFloat(op.Value, 'f', -1, 64))
+			}
+			a.changes = append(a.changes, change)
+		}
+		alterations = append(alterations, a)
+	}
+	h.alter(alterations, request.ValidateOnly, func(errs []error) {
+		response := request.ResponseKind().(*kmsg.AlterClientQuotasResponse)
+		for i, asked := range request.Entries {
+			result := kmsg.AlterClientQuotasResponseEntry{ErrorCode: wire.Code(errs[i]), ErrorMessage: wire.Message(errs[i])}
+			for _, part := range asked.Entity {
+				result.Entity = append(result.Entity, kmsg.AlterClientQuotasResponseEntryEntity(part))
+			}
+			response.Entries = append(response.Entries, result)
+		}
+		c.Reply(response)
+	})
+}
+
+func quotaResource(entity []kmsg.AlterClientQuotasRequestEntryEntity) (metadata.Resource, error) {
+	switch {
+	case len(entity) != 1 || entity[0].Type != fields.ClientIDEntity:
+		return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "This broker keeps quotas for a client-id only, not for a user or an ip.")
+	case entity[0].Name == nil:
+		return metadata.Resource{Kind: metadata.ClientResource, Default: true}, nil
+	case *entity[0].Name == "":
+		return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "Empty client-id not supported")
+	}
+	return metadata.Resource{Kind: metadata.ClientResource, Name: *entity[0].Name}, nil
+}

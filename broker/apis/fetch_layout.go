@@ -1,0 +1,96 @@
+package apis
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/apis/fields"
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/replication"
+	"glassbroker/broker/threads"
+	"glassbroker/broker/wire"
+)
+
+// Version 7 of Fetch offers sessions, which a broker may decline by answering with
+// session id 0, as this one does. 11 lets consumers read from followers, 12 adds the
+// check for divergence, 13 names topics by id, and 15 adds the follower's broker epoch.
+
+// declineFetchSession responds to a request that builds on a session.
+func declineFetchSession(r *threads.Request, request *kmsg.FetchRequest) (declined bool) {
+	if request.SessionEpoch <= 0 {
+		return false
+	}
+	r.Reply(&kmsg.FetchResponse{ErrorCode: kerr.FetchSessionIDNotFound.Code})
+	return true
+}
+
+// dropRepeatedPartitions protects producers: each of their writes has to look at
+// every entry of the fetches that wait for it.
+func dropRepeatedPartitions(request *kmsg.FetchRequest) {
+	named := fields.Seen[namedPartition]{}
+	for i, topic := range request.Topics {
+		request.Topics[i].Partitions = slices.DeleteFunc(topic.Partitions, func(wanted kmsg.FetchRequestTopicPartition) bool {
+			return named.Again(namedPartition{topic.Topic, topic.TopicID, wanted.Partition})
+		})
+	}
+}
+
+func (h *Handlers) decodeFetch(request *kmsg.FetchRequest) *replication.Fetch {
+	dropRepeatedPartitions(request)
+	maxBytes := min(request.MaxBytes, h.Config.FetchMaxBytes)
+	fetch := &replication.Fetch{
+		ReplicaID: request.ReplicaID, BrokerEpoch: request.ReplicaState.Epoch, AnyReplica: request.Version >= 11,
+		MaxWait: fields.Milliseconds(request.MaxWaitMillis), MinBytes: int(min(request.MinBytes, maxBytes)), MaxBytes: int(maxBytes),
+	}
+	if request.Version >= 15 {
+		fetch.ReplicaID = request.ReplicaState.ID
+	}
+	for _, topic := range request.Topics {
+		name, unknown := fields.TopicName(h.Image(), topic.Topic, topic.TopicID, request.Version >= 13)
+		for _, wanted := range topic.Partitions {
+			fetch.Partitions = append(fetch.Partitions, &replication.FetchPartition{
+				TopicPartition: metadata.TopicPartition{Topic: name, Partition: wanted.Partition},
+				TopicID:        topic.TopicID, MaxBytes: int(wanted.PartitionMaxBytes), Err: unknown,
+				Position: replication.Position{
+					CurrentLeaderEpoch: wanted.CurrentLeaderEpoch, FetchOffset: wanted.FetchOffset,
+					LastFetchedEpoch: wanted.LastFetchedEpoch, LogStartOffset: wanted.LogStartOffset,
+				},
+			})
+		}
+	}
+	return fetch
+}
+
+// encodeFetch leaves the records in their files: the frame only says where they are.
+func encodeFetch(r *threads.Request, request *kmsg.FetchRequest, fetch *replication.Fetch) *wire.Frame {
+	response := &kmsg.FetchResponse{ThrottleMillis: int32(r.Throttle.Milliseconds())}
+	var regions []*wire.Region
+	for _, topic := range request.Topics {
+		results := kmsg.FetchResponseTopic{Topic: topic.Topic, TopicID: topic.TopicID}
+		for range topic.Partitions {
+			p := fetch.Partitions[len(regions)]
+			results.Partitions = append(results.Partitions, encodeFetched(p, fetch.FromFollower()))
+			regions = append(regions, p.Result.Records)
+		}
+		response.Topics = append(response.Topics, results)
+	}
+	return wire.EncodeFetch(r.Header, response, regions)
+}
+
+func encodeFetched(p *replication.FetchPartition, forFollower bool) kmsg.FetchResponseTopicPartition {
+	encoded := kmsg.NewFetchResponseTopicPartition()
+	encoded.Partition, encoded.ErrorCode, encoded.HighWatermark = p.Partition, wire.Code(p.Err), -1
+	// A follower that is out of range needs to know where to start again.
+	if p.Err == nil || forFollower && errors.Is(p.Err, kerr.OffsetOutOfRange) {
+		// With no transactions, everything committed is also stable.
+		encoded.HighWatermark, encoded.LastStableOffset = p.Result.HighWatermark, p.Result.HighWatermark
+		encoded.LogStartOffset = p.Result.LogStartOffset
+	}
+	if diverging := p.Result.DivergingEpoch; diverging != nil {
+		encoded.DivergingEpoch.Epoch, encoded.DivergingEpoch.EndOffset = diverging.Epoch, diverging.EndOffset
+	}
+	return encoded
+}

@@ -1,0 +1,72 @@
+package apis
+
+import (
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/apis/fields"
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/threads"
+	"glassbroker/broker/wire"
+)
+
+// Version 0 of Metadata asks for all topics with an empty list, later ones with null.
+// 4 lets a client decline automatic creation, 7 adds leader epochs, and 10 topic ids.
+
+func (h *Handlers) newMetadataResponse(image *metadata.Image, request *kmsg.MetadataRequest) *kmsg.MetadataResponse {
+	response := kmsg.NewPtrMetadataResponse()
+	response.ClusterID, response.ControllerID = &image.ClusterID, fields.ControllerID(image, h.Config.NodeID)
+	if request.IncludeClusterAuthorizedOperations {
+		response.AuthorizedOperations = fields.ClusterOperations
+	}
+	return response
+}
+
+func encodeBroker(broker metadata.Broker, endpoint metadata.Endpoint) kmsg.MetadataResponseBroker {
+	return kmsg.MetadataResponseBroker{NodeID: broker.ID, Host: endpoint.Host, Port: endpoint.Port, Rack: fields.Rack(broker)}
+}
+
+// wantedTopics returns each topic that the request asks about, once.
+func wantedTopics(image *metadata.Image, request *kmsg.MetadataRequest) []kmsg.MetadataRequestTopic {
+	wanted := request.Topics
+	if wanted == nil || request.Version == 0 && len(wanted) == 0 {
+		for _, name := range image.TopicNames() {
+			wanted = append(wanted, kmsg.MetadataRequestTopic{Topic: &name})
+		}
+	}
+	ids, names := fields.Seen[metadata.UUID]{}, fields.Seen[string]{}
+	return slices.DeleteFunc(wanted, func(topic kmsg.MetadataRequestTopic) bool {
+		if topic.TopicID != [16]byte{} {
+			return ids.Again(topic.TopicID)
+		}
+		return names.Again(fields.Text(topic.Topic))
+	})
+}
+
+func (h *Handlers) topicMetadata(r *threads.Request, request *kmsg.MetadataRequest, image *metadata.Image,
+	asked kmsg.MetadataRequestTopic,
+) kmsg.MetadataResponseTopic {
+	answer := kmsg.NewMetadataResponseTopic()
+	name, err := fields.TopicName(image, fields.Text(asked.Topic), asked.TopicID, asked.TopicID != [16]byte{})
+	if err != nil {
+		answer.TopicID, answer.ErrorCode = asked.TopicID, wire.Code(err)
+		return answer
+	}
+	answer.Topic, answer.IsInternal = &name, name == metadata.OffsetsTopic
+	if request.IncludeTopicAuthorizedOperations {
+		answer.AuthorizedOperations = fields.TopicOperations
+	}
+	topic := image.Topics[name]
+	if topic == nil {
+		if h.Config.AutoCreateTopics && (request.Version < 4 || request.AllowAutoTopicCreation) {
+			answer.ErrorCode = wire.Code(h.autoCreate(name))
+		} else {
+			answer.ErrorCode = wire.Code(fields.MissingTopic(name))
+		}
+		return answer
+	}
+	answer.TopicID = topic.ID
+	answer.Partitions = partitionMetadata(image, topic, r.Listener)
+	return answer
+}

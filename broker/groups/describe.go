@@ -1,0 +1,67 @@
+package groups
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+)
+
+// Description is a group as the tools see it.
+type Description struct {
+	ID                     string
+	State                  State
+	ProtocolType, Protocol string
+	Members                []Member
+}
+
+func (g *group) describe() Description {
+	description := Description{g.id, g.state, g.protocolType, g.protocol, g.describeMembers()}
+	if g.state != Stable {
+		// The next generation has not settled on an assignor yet.
+		description.Protocol = ""
+		for i := range description.Members {
+			description.Members[i].Subscription = nil
+		}
+	}
+	return description
+}
+
+func (g *group) describeMembers() []Member {
+	var members []Member
+	for _, m := range g.members {
+		described := m.Member
+		described.Subscription = m.subscription(g.protocol)
+		members = append(members, described)
+	}
+	return members
+}
+
+// Describe serves DescribeGroups.
+func (c *Coordinator) Describe(groupID string) (description Description, err error) {
+	err = c.runtime.Run(groupID, func(s *shard, _ time.Time) error {
+		g := s.groups[groupID]
+		if g == nil {
+			return kerr.GroupIDNotFound
+		}
+		description = g.describe()
+		return nil
+	})
+	return description, err
+}
+
+// List serves ListGroups. It has this broker's groups only, so a tool asks every broker.
+func (c *Coordinator) List() ([]Description, error) {
+	var groups []Description
+	err := c.runtime.RunOnAll(func(s *shard, _ time.Time) {
+		for _, g := range s.groups {
+			groups = append(groups, g.describe())
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(groups, func(a, b Description) int { return cmp.Compare(a.ID, b.ID) })
+	return groups, nil
+}

@@ -1,0 +1,159 @@
+package groups
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"glassbroker/broker/config"
+	"glassbroker/broker/coordinator"
+	"glassbroker/broker/events"
+	"glassbroker/broker/metadata"
+	"glassbroker/broker/offsets"
+	"glassbroker/broker/replication"
+	"glassbroker/broker/threads"
+)
+
+// common is what all the shards of a coordinator share.
+type common struct {
+	config     *config.Broker
+	image      func() *metadata.Image
+	advice     events.Once
+	groupCount atomic.Int64
+}
+
+// NewCoordinator returns a coordinator that has no groups until Apply gives it some.
+func NewCoordinator(cfg *config.Broker, replicas *replication.Manager, scheduler *threads.Scheduler) *Coordinator {
+	shared := &common{config: cfg}
+	runtime := &coordinator.Runtime[*shard]{
+		Topic: metadata.OffsetsTopic, NewMachine: shared.newShard,
+		Options: coordinator.Options{
+			Config: cfg, Replicas: replicas, Scheduler: scheduler, WriteTimeout: cfg.OffsetsCommitTimeout, Unreadable: shared.explainUnreadable,
+		},
+	}
+	shared.image = runtime.Image
+	scheduler.Every("expire-group-metadata", cfg.OffsetsRetentionCheckInterval, cfg.OffsetsRetentionCheckInterval, func() {
+		_ = runtime.RunOnAll((*shard).expire) // a shard that is not loaded has nothing to expire
+	})
+	return &Coordinator{runtime: runtime, common: shared}
+}
+
+// Apply follows the leadership of __consumer_offsets, and the deletion of topics.
+//
+// In Kafka: GroupCoordinatorService.onElection and onResignation.
+func (c *Coordinator) Apply(image *metadata.Image) {
+	previous := c.runtime.Image()
+	c.runtime.Apply(image)
+	if hasLostTopics(previous, image) {
+		_ = c.runtime.RunOnAll((*shard).forgetDeletedTopics) // a shard that is loading does this when it has finished
+	}
+}
+
+func hasLostTopics(before, after *metadata.Image) bool {
+	for _, topic := range before.Topics {
+		if after.TopicByID(topic.ID) == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// Close sends every waiting member off to find the next coordinator.
+func (c *Coordinator) Close() { c.runtime.Close() }
+
+func (c *common) explainUnreadable(led coordinator.Leadership, err error) {
+	c.advice.Log(fmt.Sprint(led), events.Groups.Error("groups-not-loaded",
+		"the groups in __consumer_offsets-{partition} have no coordinator until it can be read: {error}",
+		"partition", led.Partition, "error", err))
+}
+
+func (c *common) newShard(led coordinator.Leadership, out *coordinator.Outbox) *shard {
+	return &shard{
+		common: c, Leadership: led, out: out, offsets: &offsets.Partition{Config: c.config, Out: out},
+		groups: map[string]*group{}, loading: map[string]*offsets.Membership{},
+	}
+}
+
+func (s *shard) create(now time.Time, id string) *group {
+	g := &group{id: id, config: s.config, out: s.out, state: Empty, since: now, pendingMembers: map[string]time.Time{}}
+	s.groups[id] = g
+	s.groupCount.Add(1)
+	return g
+}
+
+// drop ends a group on this broker, and leaves no request waiting.
+func (s *shard) drop(now time.Time, g *group) {
+	for _, m := range g.members {
+		g.failWaiting(m, kerr.NotCoordinator)
+	}
+	g.members, g.pendingMembers, g.rebalance = nil, nil, rebalance{}
+	g.transitionTo(Dead, now)
+	delete(s.groups, g.id)
+	s.groupCount.Add(-1)
+}
+
+// The rest is coordinator.Machine.
+
+func (s *shard) Replay(key, value []byte) error {
+	record, err := offsets.Decode(key, value)
+	if err != nil {
+		return err
+	}
+	s.offsets.Replay(record)
+	if record.Membership != nil {
+		s.loading[record.Group] = record.Membership
+	} else if record.Kind == offsets.MembershipKind {
+		delete(s.loading, record.Group)
+	}
+	return nil
+}
+
+func (s *shard) Loaded(now time.Time, took time.Duration) {
+	for id, membership := range s.loading {
+		s.create(now, id).restore(now, membership)
+	}
+	s.loading = nil
+	for _, id := range s.offsets.Groups() {
+		if s.groups[id] == nil {
+			s.create(now, id) // it has only ever committed
+		}
+	}
+	s.forgetDeletedTopics(now)
+	if len(s.groups) > 0 {
+		events.Groups.Info("groups-loaded",
+			"this broker leads __consumer_offsets-{partition} in epoch {epoch}, so it coordinates the {groups} group(s) found there in {took}",
+			"partition", s.Partition, "epoch", s.LeaderEpoch, "groups", len(s.groups), "took", took).Log()
+	}
+}
+
+func (s *shard) Advance(highWatermark int64) { s.offsets.Advance(highWatermark) }
+
+func (s *shard) Keys() []string { return slices.Collect(maps.Keys(s.groups)) }
+
+func (s *shard) NextTick(id string) time.Time {
+	if g := s.groups[id]; g != nil {
+		return g.nextTick()
+	}
+	return never
+}
+
+func (s *shard) Tick(now time.Time, id string) {
+	if g := s.groups[id]; g != nil {
+		g.tick(now)
+	}
+}
+
+func (s *shard) Unload(now time.Time) {
+	if len(s.groups) > 0 {
+		events.Groups.Info("groups-unloaded",
+			"this broker lets go of {groups} group(s): its epoch {epoch} as leader of __consumer_offsets-{partition} is over",
+			"groups", len(s.groups), "epoch", s.LeaderEpoch, "partition", s.Partition).Log()
+	}
+	for _, g := range s.groups {
+		s.drop(now, g)
+	}
+}

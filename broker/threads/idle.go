@@ -1,0 +1,30 @@
+package threads
+
+// take waits for the next request. It returns nil when it is time to stop.
+func (q *RequestQueue) take(stop <-chan struct{}) *Request {
+	for {
+		seen := q.arrival.rings.Load() // before looking, so that no ring is missed
+		select {
+		case request := <-q.requests:
+			request.clock.dequeued = now()
+			return request
+		case <-stop:
+			return nil
+		default:
+			q.arrival.sleep(seen)
+		}
+	}
+}
+
+// Stop waits for the requests that are being handled, and ends the threads.
+func (h *Handlers) Stop() {
+	for _, thread := range h.threads {
+		thread.askToStop()
+	}
+	h.queue.arrival.ring(len(h.threads))
+	for _, thread := range h.threads {
+		thread.Stop()
+	}
+	ReserveProcs(-len(h.threads))
+	h.threads = nil
+}
