@@ -37,7 +37,7 @@ func (m *Manager) register(ctx context.Context) error {
 			return nil
 		case errors.Is(err, kerr.InvalidRegistration):
 			return fmt.Errorf("%s holds partitions, but the controller has never heard of broker %d, so the metadata that describes them "+
-				"has been lost. Nothing was changed. Restore the data of the controllers or of ZooKeeper, or give this broker an empty "+
+				"has been lost. Nothing was changed. Restore the latest data of the controllers or of ZooKeeper, or give this broker an empty "+
 				"log.dirs to join the new cluster: both keep every record", m.Folder.Path, m.Self.ID)
 		case errors.Is(err, kerr.InconsistentClusterID):
 			return m.explainWrongCluster(ctx, channel)

@@ -21,7 +21,7 @@ type edit struct{ old, replacement string }
 // belongs to a library, so only its appends are made to fail.
 var troubledQuorum = edit{
 	"return d.BoltStore.StoreLogs(entries)",
-	`if logs.Trouble() == "full" { return errors.New("no space left on device") }; return d.BoltStore.StoreLogs(entries)`,
+	`if datadir.Trouble() == "full" { return errors.New("no space left on device") }; return d.BoltStore.StoreLogs(entries)`,
 }
 
 // build makes dir/glass with a troubled disk and the given bugs. The compiler

@@ -15,7 +15,7 @@ import (
 
 const (
 	raftAppend        = "d.BoltStore.StoreLogs(entries)"
-	chargedRaftAppend = "func() error { if err := logs.ChargeRaftAppend(); err != nil { return err }; return " + raftAppend + " }()"
+	chargedRaftAppend = "func() error { if err := datadir.ChargeRaftAppend(); err != nil { return err }; return " + raftAppend + " }()"
 )
 
 // buildWithSmallDisk returns a glass whose data folders hold 8 MiB. The compiler

@@ -60,7 +60,7 @@ func metadataComesUpEmpty(t *testing.T, store keptLayout) {
 
 	before := s.contents(1)
 	for range 2 { // the first attempt must not make the broker known
-		s.advised(s.refusal(1), `Restore the data of the controllers or of ZooKeeper`)
+		s.advised(s.refusal(1), `Restore the latest data of the controllers or of ZooKeeper`)
 		require.Equal(t, before, s.contents(1))
 	}
 

@@ -43,7 +43,7 @@ func init() {
 		if missing != nil && flags&os.O_CREATE != 0 && Trouble() == "full" {
 			return nil, &os.PathError{Op: "open", Path: path, Err: syscall.ENOSPC}
 		}
-		file, err := sound.open(path, flags, mode)
+		file, err := sound.Open(path, flags, mode)
 		if err == nil && missing != nil {
 			if info, err := file.Stat(); err == nil {
 				note(fmt.Sprintf("made\t%d\t0", inode(info)))
@@ -58,15 +58,15 @@ func init() {
 			if info, err := file.Stat(); err == nil && position < info.Size() {
 				cut(file, position) // what is overwritten has to be synced anew
 			}
-			return sound.write(file, data, position)
+			return sound.Write(file, data, position)
 		}
-		written, _ := sound.write(file, data[:len(data)/2], position)
+		written, _ := sound.Write(file, data[:len(data)/2], position)
 		return written, &os.PathError{Op: "write", Path: file.Name(), Err: cause}
 	}
 
 	Disk.Truncate = func(file *os.File, size int64) error {
 		cut(file, size)
-		return sound.truncate(file, size)
+		return sound.Truncate(file, size)
 	}
 
 	// A sync vouches only for what was there when it began.
@@ -94,7 +94,7 @@ func init() {
 		case "slow":
 			time.Sleep(300 * time.Millisecond)
 		}
-		if err := sound.sync(file); err != nil {
+		if err := sound.Sync(file); err != nil {
 			return err
 		}
 		note(strings.Join(line, "\t"))
