@@ -26,7 +26,8 @@ type forwardedRequest struct {
 }
 
 // begin sees to it that respond gets the request's one response. If this is the
-// first copy, the caller must handle it and give that response to finish.
+// first copy, the caller must handle it and give that response to finish. With nil
+// the request is forgotten, and a later copy is the first again.
 func (f *forwardedRequests) begin(id metadata.UUID, respond func([]byte)) (finish func([]byte), first bool) {
 	f.mu.Lock()
 	i := slices.IndexFunc(f.latest, func(r *forwardedRequest) bool { return r.id == id })
@@ -52,6 +53,9 @@ func (f *forwardedRequests) finish(request *forwardedRequest, response []byte) {
 	f.mu.Lock()
 	waiting := request.waiting
 	request.answered, request.response, request.waiting = true, response, nil
+	if response == nil {
+		f.latest = slices.DeleteFunc(f.latest, func(r *forwardedRequest) bool { return r == request })
+	}
 	f.mu.Unlock()
 	for _, respond := range waiting {
 		respond(response)

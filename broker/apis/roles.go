@@ -42,15 +42,13 @@ func NewBrokerServer(h *Handlers, logDir string) *Server {
 func NewVoterServer(cfg *config.Broker, folder *datadir.Folder, store *quorum.Store, active *controller.Controller) *Server {
 	s := &Server{tables: map[string][]API{}}
 	describe := func() (quorum.Status, *metadata.Image, error) { return store.Describe(), active.Image(), nil }
-	forwardable := slices.Concat(
-		changesTable(&control.Admin{Config: cfg, Decide: active.Decide}),
-		quorumTable(&control.Quorum{Config: cfg, Describe: describe}),
-	)
+	changes := changesTable(&control.Admin{Config: cfg, Decide: active.Decide})
+	aboutQuorum := quorumTable(&control.Quorum{Config: cfg, Describe: describe})
 	brokers := &control.Brokers{Controller: active, Observe: store.Observe}
-	internal := internalTable(brokers, &envelopes{controller: active, table: forwardable})
+	internal := internalTable(brokers, &envelopes{config: cfg, controller: active, besides: aboutQuorum})
 	voter := &control.Voter{Config: cfg, Folder: folder, Store: store}
 	for _, listener := range cfg.ControllerListeners {
-		s.offer(listener, s.versionsTable(), forwardable, internal, []API{row(0, 2, voter.DescribeCluster)})
+		s.offer(listener, s.versionsTable(), changes, aboutQuorum, internal, []API{row(0, 2, voter.DescribeCluster)})
 	}
 	return s
 }
@@ -59,9 +57,8 @@ func NewVoterServer(cfg *config.Broker, folder *datadir.Folder, store *quorum.St
 // any broker may be that, and they come through its inter-broker listener. It must
 // be called before the server handles anything.
 func (s *Server) OfferController(cfg *config.Broker, active *controller.Controller) {
-	forwardable := changesTable(&control.Admin{Config: cfg, Decide: active.Decide})
 	brokers := &control.Brokers{Controller: active, Observe: func(int32, bool) {}} // only a quorum lists observers
-	s.offer(cfg.InterBrokerListener, internalTable(brokers, &envelopes{controller: active, table: forwardable}))
+	s.offer(cfg.InterBrokerListener, internalTable(brokers, &envelopes{config: cfg, controller: active}))
 }
 
 func (s *Server) offer(listener string, tables ...[]API) {
