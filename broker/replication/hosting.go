@@ -104,7 +104,8 @@ func (m *Manager) dropUnassigned(before *hosted, image *metadata.Image) (retired
 			p.retire()
 			retired = append(retired, p)
 		}
-		if p != nil && !image.FromSnapshot {
+		movedAway := exists && !recreated
+		if p != nil && !image.FromSnapshot && (!movedAway || !p.ledAsNewcomer()) {
 			drop = m.logs.Delete
 		}
 		if err := drop(log); err != nil {
@@ -174,7 +175,18 @@ func (p *Partition) apply(image *metadata.Image, settings config.Topic) (changed
 	p.replica.log.Configure(settings)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.replica.apply(image, settings, time.Now())
+	changed = p.replica.apply(image, settings, time.Now())
+	p.hasLed = p.hasLed || p.replica.leading != nil
+	return changed
+}
+
+// ledAsNewcomer reports whether a reassignment that is being cancelled had this replica
+// lead. Its copy of what it acknowledged may be the only one that is flushed yet, so
+// that is not deleted.
+func (p *Partition) ledAsNewcomer() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.hasLed && slices.Contains(p.replica.state.Adding, p.replica.brokerID)
 }
 
 // retire takes the replica out of service before its folder is deleted.

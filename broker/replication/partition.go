@@ -16,6 +16,7 @@ type Partition struct {
 	mu       sync.Mutex // never held while a parked request is completed
 	replica  replica
 	flushing bool // a flusher has been asked, and has not finished
+	hasLed   bool // at some time since its log was opened
 }
 
 // checkAndComplete follows every change to a partition. It starts whatever the
