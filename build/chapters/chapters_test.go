@@ -90,6 +90,16 @@ func TestSnippetsAreCutAsAsked(t *testing.T) {
 	assert.ErrorContains(t, err, `no line has "absent"`)
 }
 
+func TestAKoreanSnippetIsCutByItsEnglish(t *testing.T) {
+	book := sampleBook(t)
+	book["broker/logs/comments.ko.txt"] = &fstest.MapFile{Data: []byte("en: Sync waits for the disk.\nko: Sync는 디스크를 기다립니다.\n")}
+	for page, comment := range map[string]string{"ko.md": "Sync는 디스크를 기다립니다.", "en.md": "Sync waits for the disk."} {
+		text, err := snippet(book, "chapters/01-a/"+page, `logs.Log.Sync from "Sync waits" until "dirty"`)
+		require.NoError(t, err)
+		assert.Contains(t, text, "```go\n// "+comment+"\nfunc (l *Log[T]) Sync() {\n```")
+	}
+}
+
 func TestAMarkerInACodeBlockIsOnlyAnExample(t *testing.T) {
 	example := "```markdown\n<!-- snippet: logs.Sync -->\n<!-- end -->\n```\n"
 	fresh, err := fill(sampleBook(t), "a.md", example)

@@ -8,8 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"glassbroker/internal/source"
 )
 
 // fill returns the page with fresh text between each pair of markers. A pair
@@ -49,23 +47,21 @@ func snippet(root fs.FS, page, argument string) (string, error) {
 	if parts == nil {
 		return "", fmt.Errorf(`write snippet: NAME, or snippet: NAME from "TEXT" to "TEXT", not %s`, argument)
 	}
-	file := parts[1]
-	whole, err := fs.ReadFile(root, file)
-	text := string(whole)
+	q, err := quoteOf(root, parts[1])
 	if err != nil {
-		declaration, err := source.Find(root, parts[1])
-		if err != nil {
-			return "", fmt.Errorf("no such file, and %w", err)
-		}
-		file, text = declaration.File, declaration.Text
+		return "", err
 	}
-	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
 	if parts[2] != "" {
-		if lines, err = cut(lines, parts[2], parts[3], parts[4]); err != nil {
+		if err := q.cut(parts[2], parts[3], parts[4]); err != nil {
 			return "", fmt.Errorf("%s: %w", parts[1], err)
 		}
 	}
-	text = strings.Trim(strings.Join(lines, "\n"), "\n")
+	if _, isKorean := twinOf(page); isKorean {
+		if err := q.translate(root); err != nil {
+			return "", err
+		}
+	}
+	file, text := q.file, q.String()
 	fence := "```"
 	for strings.Contains(text, fence) {
 		fence += "`"
@@ -80,30 +76,4 @@ func snippet(root fs.FS, page, argument string) (string, error) {
 
 func linkFrom(page, file string) string {
 	return strings.Repeat("../", strings.Count(page, "/")) + file
-}
-
-// cut keeps the lines between two texts, moved to the left margin.
-func cut(lines []string, from, word, to string) ([]string, error) {
-	first := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, from) })
-	if first < 0 {
-		return nil, fmt.Errorf("no line has %q", from)
-	}
-	lines = lines[first:]
-	margin := lines[0][:len(lines[0])-len(strings.TrimLeft(lines[0], " \t"))]
-	if to != "" {
-		last := 1 + slices.IndexFunc(lines[1:], func(line string) bool {
-			return line == margin+"}" && to == "}" || to != "}" && strings.Contains(line, to)
-		})
-		if last == 0 {
-			return nil, fmt.Errorf("no line after %q has %q", from, to)
-		}
-		if word == "to" {
-			last++
-		}
-		lines = lines[:last]
-	}
-	for i, line := range lines {
-		lines[i] = strings.TrimPrefix(line, margin)
-	}
-	return lines, nil
 }

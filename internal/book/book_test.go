@@ -99,7 +99,7 @@ func TestSourcePagesShowTheFilesUnchanged(t *testing.T) {
 	b, _ := realBook()
 	for _, file := range b.paths {
 		var shown strings.Builder
-		for _, line := range between(pages[SourcePath("ko", file, 0)], `<span class="line `, "\n") {
+		for _, line := range between(pages[SourcePath("en", file, 0)], `<span class="line `, "\n") {
 			shown.WriteString(textOf("<"+line) + "\n")
 		}
 		require.Equal(t, strings.TrimSuffix(b.sources[file].text, "\n"), strings.TrimSuffix(shown.String(), "\n"), file)

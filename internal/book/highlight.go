@@ -28,7 +28,7 @@ func (l line) Tabs() string { return strings.Repeat("\t", l.Indent) }
 // highlightFile colours a file, and links each function's or type's name to its
 // declaration. Links that are not tabbable keep Tab quick in a chapter.
 func (e *edition) highlightFile(h here, file *sourceFile, tabbable bool) ([]line, error) {
-	pieces, err := e.lexers.split(languageOf(file), file.text)
+	pieces, err := e.lexers.split(languageOf(file), e.textOf(file))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.path, err)
 	}
@@ -59,9 +59,9 @@ func (e *edition) highlightFile(h here, file *sourceFile, tabbable bool) ([]line
 
 func (e *edition) linked(file *sourceFile, pieces []piece) []piece {
 	var result []piece
-	offset := 0
+	offset, uses := 0, e.usesIn(file)
 	for _, p := range pieces {
-		if symbol := e.index.Uses[file.path][offset]; symbol != nil && p.text != "" {
+		if symbol := uses[offset]; symbol != nil && p.text != "" {
 			p.href = e.symbolPath(symbol)
 		}
 		offset += len(p.text)

@@ -42,9 +42,8 @@ func (e *edition) snippetAt(d *document, node ast.Node) *snippet {
 	}
 	// A quote that is not found has been edited since, and its declaration is shown as it is now.
 	quoted := trimmedLines(string(block.Lines().Value(d.markdown)))
-	lines := trimmedLines(s.file.text)
-	for i := range lines {
-		if at := (from + i) % len(lines); slices.Equal(lines[at:min(at+len(quoted), len(lines))], quoted) {
+	for _, text := range []string{e.textOf(s.file), s.file.text} {
+		if at := findLines(trimmedLines(text), quoted, from); at >= 0 {
 			s.first, s.last = at+1, at+len(quoted)
 			break
 		}
@@ -53,6 +52,16 @@ func (e *edition) snippetAt(d *document, node ast.Node) *snippet {
 		return nil
 	}
 	return s
+}
+
+// findLines looks from one line to the end, and then from the top. It returns -1 if they are not there.
+func findLines(lines, quoted []string, from int) int {
+	for i := range lines {
+		if at := (from + i) % len(lines); slices.Equal(lines[at:min(at+len(quoted), len(lines))], quoted) {
+			return at
+		}
+	}
+	return -1
 }
 
 func trimmedLines(text string) []string {

@@ -129,8 +129,8 @@ func (e *edition) folders() []*folder {
 		default:
 			f.Files = append(f.Files, entry)
 		}
-		if text := e.sources[file].text; strings.HasPrefix(text, "// Package ") {
-			comment, _, _ := strings.Cut(text, "\npackage ")
+		if strings.HasPrefix(e.sources[file].text, "// Package ") {
+			comment, _, _ := strings.Cut(e.textOf(e.sources[file]), "\npackage ")
 			paragraph, _, _ := strings.Cut(comment, "\n//\n")
 			f.Summary = strings.ReplaceAll(paragraph, "// ", "")
 		}

@@ -238,16 +238,19 @@ func TestEventsAreShownHereAndSkippedOnKafka(t *testing.T) {
 	log, err := os.Create(s.path("node-1/logs/server.log"))
 	require.NoError(t, err)
 	defer log.Close()
-	for _, partition := range []string{"a-0", "a-1", "b-0"} {
-		record := slog.NewRecord(time.Now(), slog.LevelInfo, partition+" has a leader (at last)", 0)
-		record.Add("kind", "elected")
+	for _, partition := range []string{"a-0", "a-1 (old)", "b-0"} {
+		record := slog.NewRecord(time.Now(), slog.LevelInfo, "topic "+partition+" is deleted", 0)
+		record.Add("kind", "topic-deleted")
 		require.NoError(t, events.NewHandler(log).Handle(t.Context(), record))
 	}
-	require.NoError(t, s.event(t.Context(), "1", "elected", "^a"))
-	assert.Contains(t, r.output(), "노드 1의 로그  a-1 has a leader (at last)\n")
+	require.NoError(t, s.event(t.Context(), "1", "topic-deleted", "^topic a"))
+	assert.Contains(t, r.output(), "노드 1의 이벤트  a-1 (old) 토픽을 삭제합니다.\n")
+	s.Language = "en"
+	require.NoError(t, s.event(t.Context(), "1", "topic-deleted", "^topic a"))
+	assert.Contains(t, r.output(), "node 1 says  topic a-1 (old) is deleted\n")
 
 	s.Broker = "kafka"
-	require.NoError(t, s.event(t.Context(), "1", "elected", ""))
+	require.NoError(t, s.event(t.Context(), "1", "topic-deleted", ""))
 	answer, err := s.answer(t.Context(), "glass-only", []string{"profile", "프로파일"})
 	require.NoError(t, err)
 	assert.Equal(t, "no", answer)

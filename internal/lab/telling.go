@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"glassbroker/internal/korean"
 	"glassbroker/internal/source"
 )
 
@@ -93,7 +94,8 @@ func (s *session) skip(what string) {
 // A line of server.log: time, level, channel, kind, message, source.
 var eventLine = regexp.MustCompile(`(?m)^\[[^]]*\] \w+ \[[^]]*\] ([\w-]+): (.*) \((\S+)\)$`)
 
-// event shows a node's latest event of one kind, once there is one.
+// event shows a node's latest event of one kind, once there is one. The pattern is
+// matched against the English in every language.
 func (s *session) event(ctx context.Context, id, kind, pattern string) error {
 	what := s.Language.sprintf("the %[2]s event of node %[1]s", "노드 %s의 %s 이벤트", id, kind)
 	if s.Broker != "glass" {
@@ -106,8 +108,8 @@ func (s *session) event(ctx context.Context, id, kind, pattern string) error {
 		log, _ := os.ReadFile(s.path("node-" + id + "/logs/server.log"))
 		for _, line := range slices.Backward(eventLine.FindAllStringSubmatch(string(log), -1)) {
 			if line[1] == kind && wanted.MatchString(line[2]) {
-				label := s.Language.sprintf("node %s says  ", "노드 %s의 로그  ", id)
-				s.screen.paragraph("  "+s.screen.paint(cyan, label), plain, line[2])
+				label := s.Language.sprintf("node %s says  ", "노드 %s의 이벤트  ", id)
+				s.screen.paragraph("  "+s.screen.paint(cyan, label), plain, s.pick(line[2], korean.LoggedEvent(kind, line[2])))
 				s.screen.line(strings.Repeat(" ", 2+width(label)) + s.screen.paint(dim, kind+"  "+line[3]))
 				return nil
 			}

@@ -8,5 +8,5 @@
 //
 // Files: watcher.go asks the nodes; view.go, topics.go and groups.go join their
 // answers; inside.go is one node's threads and requests; timeline.go merges their
-// events, which sentences.go and causes.go have in Korean; handler.go serves it all.
+// events, which package korean translates; handler.go serves it all.
 package live

@@ -9,6 +9,7 @@ import (
 
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
+	"glassbroker/internal/korean"
 )
 
 // remembered is how many entries are kept, of the routine ones and of the others each.
@@ -68,12 +69,12 @@ var routine = []string{
 
 func (t *Timeline) addEvent(node int32, event events.Entry) {
 	entry := Entry{
-		Time: event.Time.UnixMilli(), Level: event.Level, Text: Text{event.Message, inKorean(event)},
+		Time: event.Time.UnixMilli(), Level: event.Level, Text: Text{event.Message, korean.Event(event.Kind, event.Message, event.Facts)},
 		Node: &node, Kind: event.Kind, Source: event.Source,
 		Routine: slices.Contains(routine, event.Kind) || strings.HasPrefix(event.Facts["partition"], metadata.OffsetsTopic+"-"),
 	}
-	if known, found := sentences[event.Kind]; found {
-		entry.Chapter = &known.chapter
+	if chapter, found := korean.ChapterOf(event.Kind); found {
+		entry.Chapter = &chapter
 	}
 	t.add(entry)
 }
@@ -95,20 +96,4 @@ func (t *Timeline) after(id int64) []Entry {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return slices.DeleteFunc(slices.Concat(t.entries[false], t.entries[true]), func(e Entry) bool { return e.ID <= id })
-}
-
-// inKorean leaves a library's own message as it is.
-func inKorean(event events.Entry) string {
-	known, found := sentences[event.Kind]
-	if !found {
-		return event.Message
-	}
-	var replacements []string
-	for name, value := range event.Facts {
-		if name == "cause" {
-			value = causeInKorean(value)
-		}
-		replacements = append(replacements, "{"+name+"}", value)
-	}
-	return strings.NewReplacer(replacements...).Replace(known.korean)
 }

@@ -13,9 +13,9 @@ import (
 
 // Declaration is a function, method, type, constant or variable.
 type Declaration struct {
-	File string // from the repository's root
-	Line int    // of the declaration itself, below its comment
-	Text string // with its comment
+	File        string // from the repository's root
+	Line        int    // of the declaration itself, below its comment
+	First, Last int    // its lines, with the comment
 }
 
 // Find looks up "logs.Log.Append" or "logs.OpenManager" in broker/logs, and
@@ -48,8 +48,10 @@ func Find(root fs.FS, symbol string) (Declaration, error) {
 			if comment != nil {
 				first = comment.Pos()
 			}
-			from, to := positions.Position(first).Offset, positions.Position(declaration.End()).Offset
-			return Declaration{file, positions.Position(declaration.Pos()).Line, string(text[from:to])}, nil
+			return Declaration{
+				File: file, Line: positions.Position(declaration.Pos()).Line,
+				First: positions.Position(first).Line, Last: positions.Position(declaration.End()).Line,
+			}, nil
 		}
 	}
 	return Declaration{}, fmt.Errorf("%s is not declared in %s", symbol, folder)

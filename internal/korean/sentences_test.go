@@ -1,4 +1,4 @@
-package live
+package korean
 
 import (
 	"fmt"
@@ -7,19 +7,15 @@ import (
 	"go/token"
 	"go/types"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"glassbroker/broker/events"
 )
 
 // literal evaluates "a" and "a" + "b".
@@ -70,10 +66,6 @@ func readSource(t *testing.T) (english map[string]string, literals map[string]bo
 	return english, literals
 }
 
-func factsOf(sentence string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`\{\w+\}`).FindAllString(sentence, -1))))
-}
-
 func TestEveryEventHasAKoreanSentenceWithTheSameFacts(t *testing.T) {
 	english, literals := readSource(t)
 	require.Contains(t, english, "leader-elected")
@@ -81,26 +73,27 @@ func TestEveryEventHasAKoreanSentenceWithTheSameFacts(t *testing.T) {
 	particle := regexp.MustCompile(`\}(을|를|이|가|은|는|과|와|으로|로)[ ,.]`)
 	for kind, sentence := range english {
 		translated, found := sentences[kind]
-		if assert.True(t, found, "add %q to internal/live/sentences.go, with its chapter and this in Korean: %s", kind, sentence) {
-			assert.Equal(t, factsOf(sentence), factsOf(translated.korean), "the facts of %q in internal/live/sentences.go", kind)
+		if assert.True(t, found, "add %q to internal/korean/sentences.go, with its chapter and this in Korean: %s", kind, sentence) {
+			assert.Equal(t, sentence, translated.english, "the English of %q has changed: bring it and this up to date in internal/korean/sentences.go: %s", kind, translated.korean)
+			assert.Equal(t, factsOf(sentence), factsOf(translated.korean), "the facts of %q in internal/korean/sentences.go", kind)
 			assert.Regexp(t, `\p{Hangul}`, translated.korean, kind)
 			assert.NotRegexp(t, particle, translated.korean, kind)
 			chapters, _ := filepath.Glob(fmt.Sprintf("../../chapters/%02d-*", translated.chapter))
 			assert.Len(t, chapters, 1, "the chapter of %s", kind)
 		}
 	}
-	for _, kind := range slices.Concat(slices.Collect(maps.Keys(sentences)), routine) {
-		assert.True(t, english[kind] != "" || kind == "library", "nothing logs %q any more", kind)
+	for kind := range sentences {
+		assert.NotEmpty(t, english[kind], "nothing logs %q any more", kind)
 	}
 	for cause, korean := range causes {
-		assert.True(t, literals[cause], "the broker no longer says %q: see internal/live/causes.go", cause)
+		assert.True(t, literals[cause], "the broker no longer says %q: see internal/korean/causes.go", cause)
 		assert.Equal(t, strings.Count(cause, "%d"), strings.Count(korean, "%s"), cause)
 	}
 }
 
 func TestFactsAreFilledInOnceAndKnownCausesAreTranslated(t *testing.T) {
 	korean := func(kind string, facts map[string]string) string {
-		return inKorean(events.Entry{Kind: kind, Message: "as it was logged", Facts: facts})
+		return Event(kind, "as it was logged", facts)
 	}
 	assert.Equal(t, "{generation} 그룹의 3세대에는 멤버가 없습니다.", korean("group-empty", map[string]string{"group": "{generation}", "generation": "3"}))
 	assert.Equal(t, "t-0 파티션이 오프셋 7에서 새 세그먼트를 시작합니다: 900바이트에 200바이트를 더하면 segment.bytes=1024 한도를 넘습니다",
@@ -108,4 +101,15 @@ func TestFactsAreFilledInOnceAndKnownCausesAreTranslated(t *testing.T) {
 	assert.Equal(t, "투표자의 연결을 거부했습니다: 100%", korean("voter-refused", map[string]string{"reason": "100%"}))
 	assert.Equal(t, "the log now starts at offset %d", causeInKorean("the log now starts at offset %d"))
 	assert.Equal(t, "as it was logged", korean("library", nil))
+}
+
+func TestALoggedEventGivesBackItsFacts(t *testing.T) {
+	for kind, known := range sentences {
+		facts := map[string]string{}
+		for _, name := range factsOf(known.english) {
+			facts[name] = "[" + name + " 1]"
+		}
+		assert.Equal(t, fillFacts(known.korean, facts), LoggedEvent(kind, fillFacts(known.english, facts)), kind)
+	}
+	assert.Equal(t, "said in some other way", LoggedEvent("topic-deleted", "said in some other way"))
 }

@@ -1,4 +1,4 @@
-package live
+package korean
 
 import (
 	"fmt"
@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// causes has the phrases that the broker gives as a {cause}. Any other cause is an
+// causes has the phrases that the broker gives as a {cause} or a {reason}. Any other is an
 // error's own text, which stays as it is so that it can be searched for.
 var causes = map[string]string{
 	"%d bytes and %d more would pass segment.bytes=%d":                 "%s바이트에 %s바이트를 더하면 segment.bytes=%s 한도를 넘습니다",
@@ -17,6 +17,8 @@ var causes = map[string]string{
 	"the log now starts at offset %d":                                  "로그 시작 오프셋이 옮겨졌습니다(현재 %s)",
 	"the %d bytes after it still cover retention.bytes=%d":             "뒤에 남는 %s바이트만으로 retention.bytes=%s 크기를 채웁니다",
 	"its newest record is %d ms old, more than retention.ms=%d":        "가장 최근 레코드의 나이(%s ms)가 retention.ms=%s 한도를 넘었습니다",
+
+	"none given": "없음",
 
 	// A rebalance names the kind of the event that started it.
 	"member-joined":          "새 멤버 참여",
