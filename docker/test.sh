@@ -175,6 +175,8 @@ test_workshop() {
   for lab in ${LABS:-labs/[0-9]*}; do
     check "lab ${lab#labs/}" '' inside seat make "lab-${lab#labs/}"
   done
+  [ "${HOST_BUILT:-}" = 1 ] ||
+    check "the Spring example builds with no network" 'BUILD SUCCESS' inside seat mvn --offline --batch-mode --file examples/spring package
   compose exec --detach seat make playground
   await "the live view reaches this machine" '<html' "${get[@]}" "http://127.0.0.1:$LIVE_PORT/"
   await "so do the playground's brokers" 'brokers: 3' bin/glass doctor --bootstrap-server "127.0.0.1:${PLAYGROUND_PORTS%-*}"

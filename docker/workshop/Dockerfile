@@ -1,5 +1,5 @@
-# A learner's seat: the source, Go, and Java for ZooKeeper. Built from the top of
-# the repository:
+# A learner's seat: the source, Go, a JDK, Maven and ZooKeeper. Built from the top
+# of the repository:
 #
 #   docker build -f docker/workshop/Dockerfile -t glassbroker-workshop .
 
@@ -16,31 +16,32 @@ COPY docker/image/install-missing.sh /usr/local/sbin/install-missing
 COPY docker/image/link-tools.sh /usr/local/sbin/link-tools
 ENV LANG=C.UTF-8
 RUN sh /usr/local/sbin/install-missing iproute2 kcat lsof netcat-openbsd procps tzdata \
-        curl default-jre-headless less make nano vim-tiny \
+        curl default-jdk-headless less make maven nano vim-tiny \
     && useradd --non-unique --uid 1000 --user-group --create-home --shell /bin/bash learner \
     && install -d -o learner -g learner /home/learner/go /home/learner/go/pkg \
         /home/learner/glassbroker /home/learner/glassbroker/my-exercises \
     && ln -sf /usr/local/go/bin/go /usr/local/go/bin/gofmt /usr/local/bin/
 COPY --from=go /usr/local/go /usr/local/go
 COPY --from=go --chown=learner:learner /go/pkg/mod /home/learner/go/pkg/mod
+# A GO_IMAGE for building without a network brings /opt/zookeeper. Maven is then asked for nothing.
+COPY --from=go /opt /opt
 COPY --chown=learner:learner . /home/learner/glassbroker
 WORKDIR /home/learner/glassbroker
 ENV HOME=/home/learner
 USER learner
 # This fills Go's cache too, so the first lab starts without a long build.
 RUN make build
+# And this fills Maven's, so the Spring example can be built again with no network.
+RUN [ -d /opt/zookeeper ] || mvn --batch-mode --quiet --file examples/spring package
 USER root
 RUN install bin/glass /usr/local/bin/glass \
     && sh /usr/local/sbin/link-tools /usr/local/bin \
     && echo "cat /home/learner/glassbroker/docker/image/welcome.txt" >>/home/learner/.bashrc
 
-# Maven fetches ZooKeeper here and is left behind. A GO_IMAGE for building
-# without a network brings the jars in /opt/zookeeper instead.
+# What else Maven fetches for ZooKeeper is left behind in this stage.
 FROM seat AS zookeeper-jars
-COPY --from=go /opt /opt
 RUN if [ ! -d /opt/zookeeper ]; then \
-        sh /usr/local/sbin/install-missing maven \
-        && XDG_CACHE_HOME=/tmp glass zookeeper-install \
+        XDG_CACHE_HOME=/tmp glass zookeeper-install \
         && mkdir -p /opt/zookeeper/lib \
         && cp /tmp/glassbroker/zookeeper-*/*.jar /opt/zookeeper/lib/; \
     fi

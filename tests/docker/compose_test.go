@@ -194,3 +194,13 @@ func TestEachNetworkHasAListenerAndAClient(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDevContainerIsTheSeat(t *testing.T) {
+	folder := filepath.Join(harness.Root(), ".devcontainer")
+	text, err := os.ReadFile(filepath.Join(folder, "devcontainer.json"))
+	require.NoError(t, err)
+	var dev struct{ DockerComposeFile, Service, WorkspaceFolder string }
+	require.NoError(t, json.Unmarshal(text, &dev))
+	seat := readFile(t, filepath.Join(folder, dev.DockerComposeFile)).Services[dev.Service]
+	assert.Equal(t, []string{dev.WorkspaceFolder + "/my-exercises"}, seat.mountPoints())
+}

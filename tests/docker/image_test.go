@@ -137,8 +137,10 @@ func TestImageKeepsWithinItsMemory(t *testing.T) {
 	m.run("", "sh", "-c", `mount --bind "$0" /sys/fs/cgroup/memory || mount --bind "$0" /sys/fs/cgroup`, filepath.Join(m.folder, "cgroup"))
 	b := m.create(service{}).up()
 	assert.Contains(t, b.log(), "memory-limited")
-	m.run("", harness.Glass(t), "producer-perf-test", "--topic", "large", "--num-records", "200", "--record-size", "1000000", "--throughput", "-1",
-		"--command-property", "bootstrap.servers=127.0.0.1:9092")
+	const producers = 40
+	sent := m.run(strings.Repeat("bootstrap.servers=127.0.0.1:9092\n", producers), "xargs", "--max-args=1", "--max-procs=0",
+		harness.Glass(t), "producer-perf-test", "--topic", "large", "--num-records", "8", "--record-size", "1000000", "--throughput", "-1", "--command-property")
+	assert.Len(t, regexp.MustCompile(`(?m)^8 records sent.* 99.9th`).FindAllString(sent, -1), producers)
 	status := m.run("", "sh", "-c", `cat "/proc/$(pgrep --newest --full '^glass server-start')/status"`)
 	peak, err := strconv.Atoi(regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindStringSubmatch(status)[1])
 	require.NoError(t, err)
