@@ -23,7 +23,7 @@ expect "each broker holds two of the four partitions" "어느 브로커든 파�
 step "Give a client one address" "클라이언트에 주소 하나만 알려 주기"
 predict "The producer is told only of broker 1, and writes to all four partitions. Does broker 1 pass the records on?" \
   "프로듀서는 브로커 1번만 아는 채로 파티션 네 개에 모두 씁니다. 브로커 1번이 레코드를 대신 전달해 줄까요?"
-run "seq 8 | trace kafka-console-producer.sh --bootstrap-server $(address 1) --topic spread $round_robin"
+run "seq 8 | kafka-console-producer.sh --trace --bootstrap-server $(address 1) --topic spread $round_robin"
 expect "it began at the address that it was given" "알려 준 주소에서 시작했습니다" \
   "$(echo "$OUT" | grep '^trace:' | head -n 2 | xargs)" is "trace: connect to $(address 1) (bootstrap) trace: send Metadata to bootstrap"
 expect "it wrote to each leader by itself" "리더 네 대에 각각 직접 썼습니다" "$(written_to)" is "1 2 3 4"
@@ -35,9 +35,9 @@ why "Every broker has the whole cluster's metadata: the brokers' addresses and e
   apis.Handlers.metadata replication.Manager.Leader
 
 step "Stop that one broker" "그 한 대를 내리기"
-spawn running worker --bootstrap-server "$(address 1)" --topic spread --group readers --name running \
-  --command-property auto.offset.reset=earliest
-await "a consumer that knows only broker 1 has read all eight" "브로커 1번만 아는 컨슈머가 8개를 모두 읽음" logged running " processed " 8
+spawn running kafka-console-consumer.sh --bootstrap-server "$(address 1)" --topic spread --group readers --from-beginning \
+  --formatter-property print.partition=true
+await "a consumer that knows only broker 1 has read all eight" "브로커 1번만 아는 컨슈머가 8개를 모두 읽음" logged running '^Partition:' 8
 stop 1
 await "broker 2 takes over partition 0" "브로커 2번이 파티션 0을 넘겨받음" prints "2 2 3 4" leaders
 predict "Every partition still has a leader. What happens to a new client that knows only broker 1? And to the running one?" \
@@ -45,13 +45,13 @@ predict "Every partition still has a leader. What happens to a new client that k
 try "echo never | kafka-console-producer.sh --bootstrap-server $(address 1) --topic spread --max-block-ms 3000 2>&1 | grep established | tail -n 1"
 expect "the new client cannot start" "새 클라이언트는 시작하지 못합니다" "$OUT" has "could not be established"
 
-run "seq 101 108 | trace kafka-console-producer.sh --bootstrap-server $(address 1),$(address 2),$(address 3) --topic spread $round_robin 2>&1 | grep '^trace:'"
+run "seq 101 108 | kafka-console-producer.sh --trace --bootstrap-server $(address 1),$(address 2),$(address 3) --topic spread $round_robin 2>&1 | grep '^trace:'"
 expect "with three addresses, it writes to all the brokers that are left" "주소를 세 개 주면 남은 브로커 모두에 씁니다" "$(written_to)" is "2 3 4"
 
 await "the running consumer reads the new records" "실행 중이던 컨슈머가 새 레코드를 읽음" \
-  prints 8 "grep -o 'value=10[1-8]$' running.log | sort -u | grep -c ."
-news running "value=(10[1-8]|never)$"
-expect "it followed partition 0 to its new leader" "파티션 0의 새 리더를 스스로 찾아갔습니다" "$OUT" has "processed spread-0"
+  prints 8 "grep '^Partition:' running.log | grep -o '10[1-8]$' | sort -u | grep -c ."
+news running "^Partition:.*(10[1-8]|never)$"
+expect "it followed partition 0 to its new leader" "파티션 0의 새 리더를 스스로 찾아갔습니다" "$OUT" has "Partition:0"
 expect "the failed client wrote nothing" "실패한 클라이언트는 아무것도 쓰지 못했습니다" "$OUT" lacks never
 stop running
 why "A running client has learnt every broker's address, and asks any of them again when a request fails.
@@ -64,7 +64,7 @@ step "Which address is tried first?" "어느 주소부터 시도할까요?"
 belief "A client tries the addresses in the order in which they are written." \
   "클라이언트는 목록에 적힌 순서대로 접속을 시도한다."
 for _ in $(seq 20); do
-  run "echo x | trace kafka-console-producer.sh --bootstrap-server $(address 2),$(address 3),$(address 4) --topic spread 2>&1 | grep connect | head -n 1"
+  run "echo x | kafka-console-producer.sh --trace --bootstrap-server $(address 2),$(address 3),$(address 4) --topic spread 2>&1 | grep connect | head -n 1"
   echo "$OUT" >>first-choices
   different=$(sort -u first-choices | grep -c bootstrap)
   if [ "$different" -gt 1 ]; then break; fi

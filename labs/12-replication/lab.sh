@@ -3,7 +3,7 @@
 . "$(dirname "$0")/../lib.sh"
 
 title "Three copies: who keeps up, and who takes over?" \
-  "복사본이 셋일 때, 누가 따라오고 누가 이어받을까요?"
+  "복제본이 셋일 때, 동기화는 어떻게 되고 리더는 누가 이어받을까요?"
 
 step "Four brokers and a controller" "브로커 넷과 컨트롤러 하나"
 say "A follower may lag for 5 s here, not the usual 30 s. That is shorter than the broker's session
@@ -18,7 +18,7 @@ LOG=data/orders-0/00000000000000000000.log
 
 # column NAME reads one column of the description in $OUT.
 column() { echo "$OUT" | sed -n "s/.*Partition: 0.*$1: \([0-9,]*\).*/\1/p"; }
-copies_of() { grep -l "$1" node-?/"$LOG" | cut -c 6 | paste -s -d , -; }
+copies_of() { LC_ALL=C grep -l "$1" node-?/"$LOG" | cut -c 6 | paste -s -d , -; }
 
 step "One partition on three brokers" "브로커 셋에 놓인 파티션 하나"
 run kafka-topics.sh --bootstrap-server "$ONE" --create --topic orders --replica-assignment 3:2:1
@@ -27,7 +27,7 @@ run kafka-topics.sh --bootstrap-server "$ONE" --describe --topic orders
 expect "the first replica leads, and all three are in sync" "첫 번째 레플리카가 리더이고, 셋 모두 ISR에 있습니다" \
   "$(column Leader) $(column Isr)" is "3 3,2,1"
 
-step "Followers fetch" "팔로워는 가져갑니다"
+step "Followers fetch" "복제는 팔로워의 Fetch로 이루어집니다"
 say "A producer and a consumer stay connected for the rest of the lab, as if in two other terminals." \
   "프로듀서와 컨슈머는 다른 터미널에 띄워 둔 것처럼 실습이 끝날 때까지 연결해 둡니다."
 run "seq -f order-%g 3 > input.txt"
@@ -37,9 +37,12 @@ await "the consumer has three records" "컨슈머가 레코드 세 개를 받음
 news reader '^order-'
 predict "The producer wrote to broker 3 only. Does the leader push records to the followers, or do they come for them?" \
   "프로듀서는 브로커 3에만 썼습니다. 리더가 팔로워에게 보내 줄까요, 팔로워가 가지러 올까요?"
-run "jstack $(pid_of 2) | grep -o '^\"ReplicaFetcherThread[^\"]*\"'"
+say "Among the threads of broker 2, which glass jstack lists (or jstack, for Apache Kafka), is this one:" \
+  "브로커 2의 스레드 목록에는 다음 스레드가 있습니다. 목록은 glass jstack으로, 아파치 카프카라면 jstack으로 봅니다."
+FETCHERS=$(jstack "$(pid_of 2)" | grep -o '^"ReplicaFetcherThread[^"]*"')
+show "$FETCHERS"
 expect "broker 2 has one thread that fetches from broker 3" "브로커 2에는 브로커 3에서 가져오는 스레드가 하나 있습니다" \
-  "$OUT" is '"ReplicaFetcherThread-0-3"'
+  "$FETCHERS" is '"ReplicaFetcherThread-0-3"'
 run "cksum node-?/$LOG"
 expect "three logs hold the same bytes" "세 로그의 바이트가 똑같습니다" \
   "$(echo "$OUT" | cut -d ' ' -f 1,2 | uniq -c | awk '{ print $1 }')" is 3
@@ -99,20 +102,20 @@ why "Every member of the ISR has every committed record, so any of them will do.
 
 step "The idle broker" "놀고 있는 브로커"
 predict "Only two copies are left, and broker 4 has nothing to do. Does Kafka make a third copy there?" \
-  "복사본은 둘만 남았고 브로커 4는 할 일이 없습니다. Kafka가 거기에 세 번째 복사본을 만들어 줄까요?"
+  "복제본은 둘만 남았고 브로커 4는 할 일이 없습니다. 카프카가 거기에 세 번째 복제본을 만들어 줄까요?"
 run kafka-topics.sh --bootstrap-server "$ONE" --describe --under-replicated-partitions
 expect "the partition still waits for broker 3" "파티션은 여전히 브로커 3을 기다립니다" "$(column Replicas)" is 3,2,1
-expect "broker 4 has no copy" "브로커 4에는 복사본이 없습니다" "$(ls node-4/data)" lacks orders
+expect "broker 4 has no copy" "브로커 4에는 복제본이 없습니다" "$(ls node-4/data)" lacks orders
 why "Kafka never moves a replica by itself: most brokers come back, and copying a disk is expensive.
   Somebody has to ask for it." \
-  "Kafka는 레플리카를 스스로 옮기지 않습니다. 멈춘 브로커는 대개 돌아오고, 디스크를 통째로 복사하는 비용은
+  "카프카는 레플리카를 스스로 옮기지 않습니다. 멈춘 브로커는 대개 돌아오고, 디스크를 통째로 복사하는 비용은
   크기 때문입니다. 옮기려면 누군가 재할당을 요청해야 합니다." \
   controller.Decision.Reassign
 run "echo '{\"version\":1,\"partitions\":[{\"topic\":\"orders\",\"partition\":0,\"replicas\":[2,1,4]}]}' > plan.json"
 run kafka-reassign-partitions.sh --bootstrap-server "$ONE" --execute --reassignment-json-file plan.json
 await "broker 4 has caught up and taken the place of 3" "브로커 4가 따라잡아 3의 자리를 대신함" prints 2,1,4 replicas_of orders
 run kafka-topics.sh --bootstrap-server "$ONE" --describe --under-replicated-partitions
-expect "nothing is under-replicated" "복사본이 모자란 파티션이 없습니다" "$OUT" lacks orders
-expect "there are three copies again" "복사본이 다시 셋이 되었습니다" "$(copies_of order-5)" is 1,2,4
+expect "nothing is under-replicated" "복제본이 모자란 파티션이 없습니다" "$OUT" lacks orders
+expect "there are three copies again" "복제본이 다시 셋이 되었습니다" "$(copies_of order-5)" is 1,2,4
 
 finish

@@ -28,7 +28,7 @@ each() { echo "$("$1" loose) $("$1" plain) $("$1" safe)"; }
 describe() { run kafka-topics.sh --bootstrap-server "$1" --describe --under-replicated-partitions --topic "$2"; }
 # column TOPIC NAME reads one column of the description in $OUT.
 column() { echo "$OUT" | grep "Topic: $1" | tr '\t' '\n' | sed -n "s/^$2: //p"; }
-stored() { grep -a -o 'order-[0-9]' "node-$1/data/$2-0/$LOG" | xargs; }
+stored() { LC_ALL=C grep -a -o 'order-[0-9]' "node-$1/data/$2-0/$LOG" | xargs; }
 end_of() { glass get-offsets --bootstrap-server "$TWO" --topic "$1" | cut -d : -f 3; }
 
 # read_all TOPIC leaves its records in $RECORDS, and those of our two files that it lacks in $MISSING.
@@ -88,15 +88,20 @@ belief "With acks=all, an acknowledged record is on every replica." "acks=all이
 predict "Two of the three replicas are down. Which of loose and safe takes a write with acks=all?" \
   "레플리카 셋 중 둘이 내려갔습니다. loose와 safe 중 어느 쪽이 acks=all 쓰기를 받아 줄까요?"
 try "kafka-console-producer.sh --bootstrap-server $ONE --topic loose --sync --command-property acks=all < second.txt"
-expect "loose says yes, with a single copy" "loose는 복사본이 하나뿐인데도 받아 줍니다" "$STATUS" is 0
+expect "loose says yes, with a single copy" "loose는 복제본이 하나뿐인데도 받아 줍니다" "$STATUS" is 0
 try "kafka-console-producer.sh --bootstrap-server $ONE --topic safe --sync --command-property acks=all < second.txt 2>&1 | grep -m 1 NotEnoughReplicasException"
 expect "safe refuses" "safe는 거부합니다" "$OUT" has NotEnoughReplicasException
-expect "and has stored none of it" "거부한 레코드는 저장하지도 않았습니다" "$(grep -c order-6 node-1/data/safe-0/$LOG)" is 0
+expect "and has stored none of it" "거부한 레코드는 저장하지도 않았습니다" "$(LC_ALL=C grep -c order-6 node-1/data/safe-0/$LOG)" is 0
 why "All means all of the ISR, and that may be the leader alone. min.insync.replicas sets a floor under it:
   the producer gets an error that it can act on, in place of a promise that rests on one disk." \
   "all은 ISR 전체라는 뜻이고, ISR에는 리더 하나만 남을 수도 있습니다. min.insync.replicas가 그 하한을 정합니다.
-  프로듀서는 디스크 하나에 달린 약속 대신, 대처할 수 있는 오류를 받습니다." \
+  프로듀서는 브로커 한 대에만 저장된 채 성공 응답을 받는 대신, 대처할 수 있는 오류를 받습니다." \
   replication.replica.admitProduce
+predict "A topic has one replica, and min.insync.replicas=2. Does it take a write with acks=all?" \
+  "레플리카가 하나뿐인 토픽에 min.insync.replicas=2를 설정합니다. acks=all 쓰기를 받아 줄까요?"
+run kafka-topics.sh --bootstrap-server "$ONE" --create --topic single --replica-assignment 1 --config min.insync.replicas=2
+try "echo alone | kafka-console-producer.sh --bootstrap-server $ONE --topic single --sync --command-property acks=all"
+expect "single says yes: the minimum is capped at the number of replicas" "single은 받아 줍니다. 최소 크기는 레플리카 수를 넘지 못합니다" "$STATUS" is 0
 
 step "Who else could lead?" "또 누가 리더가 될 수 있을까요?"
 predict "Broker 2 stopped first, and then broker 3. Can the controller be sure that one of them has every committed record?" \
@@ -127,7 +132,7 @@ expect "their ISR is empty, and broker 1 has moved to the ELR" "ISR은 비었고
   "$(column safe Isr)/$(column safe Elr)" is /1,3
 event 100 partition-offline loose-0
 why "Outside the ISR and the ELR a replica may lack committed records, and the controller cannot tell which. It would rather wait than lose them." \
-  "ISR에도 ELR에도 없는 레플리카에는 커밋된 레코드가 빠져 있을 수 있고, 컨트롤러는 무엇이 빠졌는지 알 수 없습니다. 그래서 잃느니 기다립니다." \
+  "ISR에도 ELR에도 없는 레플리카에는 커밋된 레코드가 빠져 있을 수 있고, 컨트롤러는 무엇이 빠졌는지 알 수 없습니다. 그래서 유실을 감수하지 않고 기다립니다." \
   controller.chooseLeader
 
 step "An unclean election" "언클린 리더 선출"
@@ -141,13 +146,13 @@ expect "four records written with acks=all are gone" "acks=all로 쓴 레코드 
 run "seq -f new-%g 4 | kafka-console-producer.sh --bootstrap-server $TWO --topic loose --sync"
 
 step "The old leader returns" "예전 리더가 돌아오면"
-run "grep -a -o -E '(order|new)-[0-9]' node-1/data/loose-0/$LOG | xargs"
+run "LC_ALL=C grep -a -o -E '(order|new)-[0-9]' node-1/data/loose-0/$LOG | xargs"
 expect "the lost records are still on its disk" "사라진 레코드가 그 디스크에는 아직 있습니다" "$OUT" has order-9
 predict "Both logs end at offset 9, with different records from offset 5 on. What does broker 1 do with its own?" \
   "두 로그 모두 오프셋 9에서 끝나지만 오프셋 5부터는 내용이 다릅니다. 브로커 1은 자기 레코드를 어떻게 할까요?"
 start 1
 await "broker 1 is in the ISR of loose" "브로커 1이 loose 토픽의 ISR에 돌아옴" "isr_of loose | grep 1"
-run "grep -a -o -E '(order|new)-[0-9]' node-1/data/loose-0/$LOG | xargs"
+run "LC_ALL=C grep -a -o -E '(order|new)-[0-9]' node-1/data/loose-0/$LOG | xargs"
 expect "it has cut them off, and copied the new leader's" "자기 레코드를 잘라내고 새 리더의 레코드를 복제했습니다" \
   "$OUT" is "$(xargs <first.txt) new-1 new-2 new-3 new-4"
 run tail -n +3 node-2/data/loose-0/leader-epoch-checkpoint
@@ -168,7 +173,7 @@ fi
 step "And the topic that waited?" "기다린 토픽은 어떻게 되었을까요?"
 belief "The last member of the ISR has every committed record." "ISR에 마지막까지 남은 레플리카에는 커밋된 레코드가 모두 있다."
 predict "Broker 1 was the last leader of safe, and it is back, with an empty log. Does it lead again?" \
-  "safe의 마지막 리더였던 브로커 1이 빈 로그를 들고 돌아와 있습니다. 다시 리더가 될까요?"
+  "safe의 마지막 리더였던 브로커 1이 로그가 빈 채로 재시작되어 있습니다. 다시 리더가 될까요?"
 describe "$TWO" safe
 expect "safe still has no leader" "safe에는 여전히 리더가 없습니다" "$(column safe Leader)" is none
 expect "broker 1 has been struck from the ELR" "브로커 1은 ELR에서 빠졌습니다" "$(column safe Elr)" is 3

@@ -8,7 +8,7 @@ title "A whole rack loses power. Which partitions survive?" \
 step "Six brokers on three racks" "랙 셋에 놓인 브로커 여섯"
 say "A rack is whatever fails together: a power strip, a switch, an availability zone. Kafka knows only the
   label that each broker gives itself. The controller gives up on a broker after 6 s here, not 9 s." \
-  "랙(rack)은 함께 고장 나는 단위입니다. 전원일 수도, 스위치나 가용 영역일 수도 있습니다. Kafka가 아는 것은 각
+  "랙(rack)은 함께 고장 나는 단위입니다. 전원일 수도, 스위치나 가용 영역일 수도 있습니다. 카프카가 아는 것은 각
   브로커가 스스로 붙인 이름표뿐입니다. 브로커 세션은 9초에서 6초로 줄였습니다."
 controllers 100 broker.session.timeout.ms=6000
 brokers 1 2 broker.rack=a broker.heartbeat.interval.ms=500
@@ -32,12 +32,12 @@ expect "each of the six has a replica on every rack" "여섯 파티션 모두 �
   "$(racks | grep a | grep b | grep -c c)" is 6
 expect "and each broker leads one" "리더도 브로커마다 하나씩입니다" "$(leaders)" is "1 2 3 4 5 6"
 why "The controller deals leaders round the brokers, and takes each further replica from a rack that has the fewest so far." \
-  "컨트롤러는 리더를 브로커마다 돌아가며 맡기고, 나머지 레플리카는 그때까지 복사본이 가장 적은 랙에서 고릅니다." \
+  "컨트롤러는 리더를 브로커마다 돌아가며 맡기고, 나머지 레플리카는 그때까지 복제본이 가장 적은 랙에서 고릅니다." \
   controller.Place controller.addAcrossRacks
 
 step "Place one by hand" "직접 배치해 보기"
 predict "Brokers 1 and 2 are both on rack a. Does Kafka object to a partition that is on those two alone?" \
-  "브로커 1과 2는 둘 다 랙 a에 있습니다. 이 둘에만 파티션을 두면 Kafka가 말려 줄까요?"
+  "브로커 1과 2는 둘 다 랙 a에 있습니다. 이 둘에만 파티션을 두면 카프카가 말려 줄까요?"
 run kafka-topics.sh --bootstrap-server "$SIX" --create --topic by-hand --replica-assignment 1:2
 expect "there is not even a warning" "경고조차 없습니다" "$OUT" is "Created topic by-hand."
 why "Racks count only when the controller chooses. An assignment that you give, here or in a reassignment, is taken as it is." \

@@ -33,8 +33,12 @@ run kafka-topics.sh --bootstrap-server "$BOOTSTRAP" --create --topic orders --re
 run kafka-metadata-quorum.sh --bootstrap-server "$BOOTSTRAP" describe --replication --human-readable
 expect "one voter leads and two follow" "투표자 하나는 리더, 둘은 팔로워입니다" \
   "$(echo "$OUT" | awk '$NF ~ /^(Leader|Follower)$/ { print $NF }' | xargs)" is "Leader Follower Follower"
+say "The tool can also ask a controller itself, on its controller listener, with no broker in between." \
+  "브로커를 거치지 않고 컨트롤러 리스너로 컨트롤러에 직접 물어볼 수도 있습니다."
+find_active
+run kafka-metadata-quorum.sh --bootstrap-controller "$(echo "$VOTERS" | tr , '\n' | sed -n "s/^$ACTIVE@//p")" describe --status
+expect "the controller names the same leader" "컨트롤러도 같은 리더를 알려 줍니다" "$(field LeaderId)" is "$ACTIVE"
 if glass_only "The metadata log, as a voter stores it" "투표자가 저장한 메타데이터 로그"; then
-  find_active
   run "glass metadata-log node-$ACTIVE/data | grep -e leaderChange -e orders"
   expect "the new topic is a few records in a log" "새 토픽은 로그에 적힌 레코드 몇 개입니다" "$OUT" has '"replicas":[1,2,3]'
 fi

@@ -2,7 +2,7 @@
 # shellcheck source=labs/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-title "What did ZooKeeper do for Kafka?" "주키퍼는 Kafka를 위해 무슨 일을 했을까요?"
+title "What did ZooKeeper do for Kafka?" "주키퍼는 카프카를 위해 무슨 일을 했을까요?"
 
 printf 'request.timeout.ms=2000\ndefault.api.timeout.ms=3000\n' >impatient.properties
 
@@ -131,7 +131,7 @@ expect "but records still come and go" "그래도 레코드는 쓰고 읽을 수
 event "$new" zookeeper-not-serving
 why "It is the majority rule of lab 15 again, and that is what KRaft changed: Kafka 4 keeps the same rule in its own controllers.
   There is one system to run, and a new controller has the metadata already, where this one had to read every znode." \
-  "실습 15에서 본 과반수 규칙 그대로입니다. KRaft는 이 규칙을 Kafka의 컨트롤러 안으로 옮겼습니다.
+  "실습 15에서 본 과반수 규칙 그대로입니다. KRaft는 이 규칙을 카프카의 컨트롤러 안으로 옮겼습니다.
   운영할 시스템이 하나로 줄었고, 새 컨트롤러는 znode를 전부 읽어 오는 대신 이미 갖고 있는 메타데이터로 바로 일을 시작합니다." \
   zookeeper.term.open quorum.Store.Lead
 

@@ -3,7 +3,7 @@
 . "$(dirname "$0")/../lib.sh"
 
 title "Why is Kafka fast, and what makes it slow?" \
-  "Kafka는 왜 빠르고, 무엇 때문에 느려질까요?"
+  "카프카는 왜 빠르고, 무엇 때문에 느려질까요?"
 
 # topics REPLICAS NAME... makes topics of one partition, which broker 1 leads.
 topics() {

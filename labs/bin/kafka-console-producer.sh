@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# trace TOOL ARGUMENT... runs the console producer so that it prints the steps of
-# its bootstrap. Ours has --trace for that. Java's says the same in its debug log,
-# which is cut down here to the same lines.
-if [ "$TOOLS" != kafka ]; then
-  exec "$@" --trace
+# Our console producer has --trace, which prints the steps of its bootstrap. This gives
+# the flag to Java's, whose debug log says the same and is cut down here to the same lines.
+producer=$(type -a -p kafka-console-producer.sh | grep -v -x -F "$0" | head -n 1)
+if [ "$TOOLS" != kafka ] || [ "${1:-}" != --trace ]; then
+  exec "$producer" "$@"
 fi
+shift
 set -o pipefail
 export KAFKA_LOG4J_OPTS="-Dlog4j2.configurationFile=$LAB_SOURCE/java/log4j2.properties -Dnetwork.level=DEBUG"
-"$@" 2>&1 | sed -E -n \
+"$producer" "$@" 2>&1 | sed -E -n \
   -e 's/^\[[^]]*\] //' \
   -e 's/^DEBUG .*Initiating connection to node ([^ ]+) \(id: (-?[0-9]+) .*/trace: connect to \1 (broker \2)/' \
   -e 's/^DEBUG .*Sending METADATA request .* to node (-?[0-9]+): .*/trace: send Metadata to broker \1/' \
