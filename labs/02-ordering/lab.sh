@@ -37,8 +37,8 @@ why "A partition is a log. Each record goes at its end and gets the next offset,
 
 step "Eight partitions" "파티션이 여덟 개일 때"
 create test8 --partitions 8
-say "We deal 1 to 8 out round-robin, in two sittings. In just one, a consumer may happen to visit the partitions in the producer's order." \
-  "1부터 8까지를 라운드 로빈으로 두 번에 나누어 보냅니다. 한 번에 보내면 컨슈머가 우연히 프로듀서와 같은 순서로 파티션을 돌 수 있기 때문입니다."
+say "We deal 1 to 8 out round-robin, to each partition in turn, in two runs of the producer. After just one run, a consumer may happen to visit the partitions in the producer's order." \
+  "1부터 8까지를 파티션에 차례로 돌아가며(라운드 로빈) 두 번에 나누어 보냅니다. 한 번에 보내면 컨슈머가 우연히 프로듀서와 같은 순서로 파티션을 돌 수 있기 때문입니다."
 predict "1, 2 and 3 are safely stored before 4 is even sent. One consumer then reads all eight. In what order?" \
   "4를 보내기 전에 1, 2, 3은 이미 저장이 끝났습니다. 컨슈머 하나가 여덟 개를 모두 읽으면 어떤 순서로 나올까요?"
 run "seq 1 3 | kafka-console-producer.sh --bootstrap-server $BOOTSTRAP --topic test8 --command-property $ROUND_ROBIN"
@@ -79,7 +79,7 @@ expect "only because all eight went to one partition" "여덟 개가 모두 한 
 say "The default partitioner sticks to one partition for about batch.size bytes (16 KB). A small test therefore passes,
   and the same code loses its order in production. Here is the same topic with 200 KB." \
   "기본 파티셔너는 batch.size(16 KB)만큼 보낼 때까지 한 파티션에 머뭅니다. 그래서 작은 테스트는 통과하고,
-  같은 코드가 운영 환경에서는 순서를 잃습니다. 같은 토픽에 200 KB를 보내 봅니다."
+  같은 코드가 운영 환경에서는 순서가 섞입니다. 같은 토픽에 200 KB를 보내 봅니다."
 run "seq -f '%0200g' 1 1000 | kafka-console-producer.sh --bootstrap-server $BOOTSTRAP --topic sticky8"
 run kafka-get-offsets.sh --bootstrap-server "$BOOTSTRAP" --topic sticky8
 expect "now they are spread over several partitions" "이제는 여러 파티션에 흩어졌습니다" "$(echo "$OUT" | grep -c -v ':0$')" at-least 2
@@ -94,7 +94,7 @@ expect "but each key has just one" "하지만 키 하나는 한 파티션에만 
 expect "so each key's records are in order" "그래서 키마다 순서가 지켜졌습니다" "$(steps_back 3)" is 0
 why "The producer picks the partition from a hash of the key, and the broker appends to the partition that the request names.
   Give one key to the records whose order matters, such as one customer's." \
-  "프로듀서가 키의 해시로 파티션을 고르고, 브로커는 요청에 적힌 파티션에 덧붙일 뿐입니다.
+  "프로듀서가 키의 해시로 파티션을 고르고, 브로커는 요청에 적힌 파티션에 추가할 뿐입니다.
   한 고객의 주문처럼 순서가 중요한 레코드에는 같은 키를 주면 됩니다." \
   logs.Log.AppendAsLeader
 
@@ -107,5 +107,24 @@ why "A producer is idempotent by default. The broker takes only the next sequenc
   "프로듀서는 기본적으로 멱등성이 켜져 있습니다. 브로커는 바로 다음 시퀀스 번호만 받아들이고,
   이미 받은 배치가 다시 오면 처음에 준 오프셋을 그대로 돌려줍니다." \
   logs.producers.checkSequence logs.producers.findDuplicate
+
+step "A compressed batch" "압축된 배치"
+belief "The broker never opens a batch that the producer has compressed." "브로커는 프로듀서가 압축한 배치를 풀어 보지 않습니다."
+say "A topic with cleanup.policy=compact, which lab 5 explains, takes only records that have a key. In a compressed batch the keys are compressed too.
+  The value is 200 digits, nearly all zeros, so that it is worth compressing." \
+  "cleanup.policy=compact인 토픽(실습 5에서 설명합니다)은 키가 있는 레코드만 받습니다. 배치를 압축하면 키도 함께 압축됩니다.
+  값은 압축이 잘 되도록 거의 0으로 채운 200자리 숫자입니다."
+create keyed --config cleanup.policy=compact
+ZIPPING="kafka-console-producer.sh --bootstrap-server $BOOTSTRAP --topic keyed --compression-codec gzip"
+try "seq -f '%0200g' 1 1 | $ZIPPING"
+expect "the broker looked inside, and refused a record with no key" "브로커가 압축을 풀어 보고 키 없는 레코드를 거부했습니다" "$OUT" has InvalidRecordException
+run "seq -f 'ann:%0200g' 1 1 | $ZIPPING --reader-property parse.key=true --reader-property key.separator=:"
+run "kafka-dump-log.sh --files node-1/data/keyed-0/00000000000000000000.log | grep -o 'compresscodec: [a-z]*'"
+expect "a good batch is stored compressed" "정상 배치는 압축된 채로 저장됩니다" "$OUT" is "compresscodec: gzip"
+why "The broker decompresses a batch to check its records, and then stores the bytes that came. The offset goes in the
+  header, which is not compressed, so nothing has to be compressed again." \
+  "브로커는 배치의 압축을 풀어 레코드를 검사한 뒤, 받은 바이트를 그대로 저장합니다. 오프셋은 압축되지 않는 헤더에
+  적으므로 다시 압축할 필요가 없습니다." \
+  records.Validate records.Batch.Stamp
 
 finish
