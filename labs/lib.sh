@@ -221,6 +221,14 @@ _folder_of() {
 
 pid_of() { cat "$(_folder_of "$1")/pid"; }
 
+# jstack_of NAME prints the command that dumps a process's threads: the JDK's for a JVM, or else ours.
+jstack_of() {
+  case $(ps -o comm= -p "$(pid_of "$1")") in
+    *java) echo "jstack $(pid_of "$1")" ;;
+    *) echo "glass jstack $(pid_of "$1")" ;;
+  esac
+}
+
 log_of() {
   case $1 in
     *[!0-9]*) echo "$LAB_DIR/$1.log" ;;

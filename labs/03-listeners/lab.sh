@@ -17,6 +17,9 @@ count() { echo "$OUT" | grep -c -e "$1"; }
 listening_ports() { echo "$OUT" | sed -n 's/.*:\([0-9]*\)  *(LISTEN).*/\1/p' | sort -n | xargs; }
 in_order() { printf '%s\n' "$@" | sort -n | xargs; }
 
+# A copy in the lab's folder, so that the command works in any shell there.
+cp "$LAB_SOURCE/bin/hold-connections" .
+
 step "One listener, one socket" "리스너 하나에 소켓 하나"
 say "The controller gets a process of its own, so that everything we see in node 1 belongs to the broker." \
   "1번 노드에서 브로커의 것만 보이도록 컨트롤러는 별도 프로세스로 띄웁니다."
@@ -32,7 +35,9 @@ expect "one socket listens" "LISTEN 소켓이 하나 있습니다" "$(count '(LI
 
 predict "Three clients connect. How many sockets does the broker have on this port then?" \
   "클라이언트 셋이 접속합니다. 이 포트에서 브로커가 가진 소켓은 몇 개가 될까요?"
-spawn clients hold-connections "$BOOTSTRAP" 3
+say "hold-connections is a short script in the lab's folder, which opens connections and keeps them open." \
+  "hold-connections는 실습 폴더에 있는 짧은 스크립트로, 연결을 맺은 채 유지합니다."
+spawn clients ./hold-connections "$BOOTSTRAP" 3
 await "the broker has accepted them" "브로커가 연결을 받아들임" prints 3 "$(sockets "$FIRST") | grep -c ESTABLISHED"
 run "$(sockets "$FIRST")"
 expect "one still listens, and each client has one of its own" "LISTEN 소켓은 그대로이고 클라이언트마다 소켓이 하나씩 생겼습니다" \
@@ -56,7 +61,7 @@ stop 1
 start 1 "KAFKA_LISTENERS=$TWO,PLAINTEXT_NET3://127.0.0.1:$THIRD" "KAFKA_LISTENER_SECURITY_PROTOCOL_MAP=$MAP"
 run "$(sockets) | grep LISTEN"
 expect "three sockets listen" "LISTEN 소켓이 세 개입니다" "$(listening_ports)" is "$(in_order "$FIRST" "$SECOND" "$THIRD")"
-run "jstack $(pid_of 1) | grep -o 'data-plane-kafka-socket-acceptor[^\"]*'"
+run "$(jstack_of 1) | grep -o 'data-plane-kafka-socket-acceptor[^\"]*'"
 expect "each has an acceptor thread" "소켓마다 억셉터 스레드가 하나씩 있습니다" "$(count acceptor)" is 3
 
 predict "The broker has three addresses now. Which does it give to a client that asks where broker 1 is?" \
@@ -71,7 +76,7 @@ why "Every request carries the name of the listener that it came through, and Me
   알려 둔 주소가 담깁니다." \
   listeners.networkThread.receive metadata.Broker.Endpoint
 
-step "Advertise an address where nothing listens" "아무도 듣지 않는 주소를 알리기"
+step "Advertise an address where nothing listens" "열려 있지 않은 주소를 알리기"
 belief "The broker makes its sockets from advertised.listeners." \
   "브로커는 advertised.listeners에 적힌 주소로 소켓을 엽니다."
 say "The third listener stays on port $THIRD, but advertises port $CLOSED. To a client this is just like
@@ -111,7 +116,7 @@ spawn consumer kafka-console-consumer.sh --bootstrap-server "127.0.0.1:$FIRST" -
 await "the consumer has read a record" "컨슈머가 레코드를 읽음" logged consumer '^(lost|arrived)$'
 news consumer '^(lost|arrived)$'
 expect "written through one listener, read through another" "한 리스너로 쓴 레코드를 다른 리스너로 읽었습니다" "$OUT" is arrived
-if glass_only "Whose socket is which" "소켓마다 주인 확인하기"; then
+if glass_only "Whose socket is which" "소켓마다 접속한 클라이언트 확인하기"; then
   run glass sockets "$(pid_of 1)"
   expect "the consumer's socket has a listener and a network thread" "컨슈머의 소켓에 리스너와 네트워크 스레드가 정해져 있습니다" \
     "$OUT" matches 'ESTABLISHED\) +PLAINTEXT +data-plane-kafka-network-thread-1-\S+ +my-consumer$'
