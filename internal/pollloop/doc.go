@@ -24,6 +24,5 @@
 // Like Java's, a Consumer is for one goroutine. Only membership is shared.
 //
 // In Kafka: ClassicKafkaConsumer, ConsumerCoordinator and AbstractCoordinator.
-// Labs 7 to 10. Left out: the KIP-848 protocol, pause and resume, interceptors,
-// and auto.offset.reset=by_duration.
+// Labs 7 to 10. Left out: the KIP-848 protocol, pause and resume, and interceptors.
 package pollloop

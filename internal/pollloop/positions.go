@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -20,6 +21,7 @@ const (
 	Latest    = -1
 	Earliest  = -2
 	committed = -3
+	byTime    = -4
 
 	noEpoch = -1
 )
@@ -27,11 +29,20 @@ const (
 // position is where the consumer is in one of its partitions.
 type position struct {
 	offset   int64 // of the next record for the application
+	since    int64 // the timestamp to look for, while offset is byTime
 	epoch    int32 // the leader epoch of the record before it
 	fetching bool  // kgo is reading ahead from here
 }
 
 func (p *position) known() bool { return p.offset >= 0 }
+
+// timestamp is what a ListOffsets request must ask for, to make the position known.
+func (p *position) timestamp() int64 {
+	if p.offset == byTime {
+		return p.since
+	}
+	return p.offset
+}
 
 // findPositions decides where each new partition starts. The group's commit
 // comes first, and auto.offset.reset is only for a partition that has none.
@@ -49,16 +60,19 @@ func (c *Consumer) findPositions(ctx context.Context) error {
 			c.reset(partition)
 		}
 	}
-	err := c.listOffsets(ctx, c.partitionsAt(Earliest, Latest))
+	err := c.listOffsets(ctx, c.partitionsAt(Earliest, Latest, byTime))
 	c.startFetching()
 	return err
 }
 
 // reset applies auto.offset.reset. It only chooses which question to put to the leader.
 func (c *Consumer) reset(partition Partition) {
-	if c.settings.AutoOffsetReset == "earliest" {
+	switch c.settings.AutoOffsetReset {
+	case "earliest":
 		c.Seek(partition, Earliest)
-	} else {
+	case "by_duration":
+		c.seekToTime(partition, time.Now().Add(-c.settings.resetDuration))
+	default:
 		c.Seek(partition, Latest)
 	}
 }
@@ -70,7 +84,7 @@ func (c *Consumer) outOfRange(partition Partition) error {
 	if c.settings.AutoOffsetReset == "none" {
 		return cli.JavaError{Class: javaPackage + "OffsetOutOfRangeException", Text: lost}
 	}
-	cli.Log(c.log, "INFO", "%s, resetting offset to the %s", lost, c.settings.AutoOffsetReset)
+	cli.Log(c.log, "INFO", "%s, resetting offset by auto.offset.reset=%s", lost, c.settings.AutoOffsetReset)
 	c.reset(partition)
 	return nil
 }
@@ -90,6 +104,13 @@ func (c *Consumer) Seek(partition Partition, offset int64) {
 		c.buffer = slices.DeleteFunc(c.buffer, func(record *kgo.Record) bool { return partitionOf(record) == partition })
 	}
 	c.owned[partition] = &position{offset: offset, epoch: noEpoch}
+}
+
+// seekToTime moves to the first record made at or after a moment. While there is
+// none the leader answers -1, and the partition stays without a position, as in Java.
+func (c *Consumer) seekToTime(partition Partition, moment time.Time) {
+	c.Seek(partition, byTime)
+	c.owned[partition].since = max(0, moment.UnixMilli()) // a negative one has a special meaning
 }
 
 // fetchCommits asks the coordinator, which answers -1 where there is no commit.
@@ -124,7 +145,7 @@ func (c *Consumer) fetchCommits(ctx context.Context, partitions []Partition) err
 	return nil
 }
 
-// listOffsets asks the leaders where their logs start or end.
+// listOffsets asks the leaders where their logs start, end or reach a time.
 func (c *Consumer) listOffsets(ctx context.Context, partitions []Partition) error {
 	if len(partitions) == 0 {
 		return nil
@@ -138,7 +159,7 @@ func (c *Consumer) listOffsets(ctx context.Context, partitions []Partition) erro
 		row := kmsg.ListOffsetsRequestTopic{Topic: topic}
 		for _, number := range numbers {
 			question := kmsg.NewListOffsetsRequestTopicPartition()
-			question.Partition, question.Timestamp = number, c.owned[Partition{Topic: topic, Partition: number}].offset
+			question.Partition, question.Timestamp = number, c.owned[Partition{Topic: topic, Partition: number}].timestamp()
 			row.Partitions = append(row.Partitions, question)
 		}
 		request.Topics = append(request.Topics, row)

@@ -1,6 +1,7 @@
 package pollloop
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -28,6 +29,7 @@ type Settings struct {
 	APITimeout         time.Duration // for a commit, retries included
 	MetadataMaxAge     time.Duration
 
+	resetDuration    time.Duration // how far by_duration goes back
 	autoCreateTopics bool
 	excludeInternal  bool
 	readCommitted    bool
@@ -45,7 +47,6 @@ func ReadSettings(read *cli.Settings) Settings {
 		MaxPollRecords:     read.Int("max.poll.records", 500, 1),
 		AutoCommit:         read.Bool("enable.auto.commit", true),
 		AutoCommitInterval: read.Millis("auto.commit.interval.ms", 5*time.Second),
-		AutoOffsetReset:    read.Choice("auto.offset.reset", "latest", "earliest", "none"),
 		RequestTimeout:     read.Millis("request.timeout.ms", 30*time.Second),
 		APITimeout:         read.Millis("default.api.timeout.ms", time.Minute),
 		MetadataMaxAge:     read.Millis("metadata.max.age.ms", 5*time.Minute),
@@ -53,6 +54,7 @@ func ReadSettings(read *cli.Settings) Settings {
 		excludeInternal:    read.Bool("exclude.internal.topics", true),
 		readCommitted:      read.Choice("isolation.level", "read_uncommitted", "read_committed") == "read_committed",
 	}
+	s.AutoOffsetReset, s.resetDuration = readReset(read)
 	read.Choice("group.protocol", "classic")
 	if instance := read.Text("group.instance.id", ""); instance != "" {
 		s.InstanceID = &instance
@@ -77,6 +79,21 @@ func ReadSettings(read *cli.Settings) Settings {
 		s.clientOptions = append(s.clientOptions, kgo.FetchIsolationLevel(kgo.ReadCommitted()))
 	}
 	return s
+}
+
+// readReset splits by_duration:PT1H into the policy and its hour.
+func readReset(read *cli.Settings) (policy string, back time.Duration) {
+	const name = "auto.offset.reset"
+	value := read.Text(name, "latest")
+	policy, length, hasLength := strings.Cut(strings.ToLower(value), ":")
+	back, isDuration := cli.ParseDuration(length)
+	switch {
+	case policy == "by_duration" && isDuration:
+	case !hasLength && slices.Contains([]string{"latest", "earliest", "none"}, policy):
+	default:
+		read.Refuse(name, "String must be one of: latest, earliest, none, by_duration:PnDTnHnMnS (such as by_duration:PT1H)")
+	}
+	return policy, back
 }
 
 const javaPackage = "org.apache.kafka.clients.consumer."

@@ -8,11 +8,13 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"glassbroker/internal/cli"
 	"glassbroker/internal/cluster"
@@ -163,6 +165,51 @@ func TestWithoutAutoCommitNothingIsCommittedUnasked(t *testing.T) {
 	r.poll(p)
 	p.close()
 	assert.EqualValues(t, 2, r.committed())
+}
+
+// appendAged writes a record whose timestamp lies so far back.
+func (r *pollRig) appendAged(value string, age time.Duration) {
+	record := &kgo.Record{Topic: r.topic, Value: []byte(value), Timestamp: time.Now().Add(-age)}
+	require.NoError(r, harness.Client(r.T, []string{r.address}).ProduceSync(harness.Context(r), record).FirstErr())
+}
+
+func TestByDurationStartsSoFarBackUnlessThereIsACommit(t *testing.T) {
+	r := newPollRig(t, 1)
+	r.appendAged("yesterday", 24*time.Hour)
+	r.appendAged("earlier", 30*time.Minute)
+	r.appendAged("now", 0)
+	first := r.member("auto.offset.reset=by_duration:PT1H", "max.poll.records=1")
+	assert.Equal(t, []string{"earlier"}, r.poll(first))
+	first.close()
+	assert.Equal(t, []string{"now"}, r.poll(r.member("auto.offset.reset=by_duration:P2D")))
+
+	beforeTheEpoch := r.member("auto.offset.reset=by_duration:P40000D", "max.poll.records=1", "group.id="+r.group+"-other")
+	assert.Equal(t, []string{"yesterday"}, r.poll(beforeTheEpoch))
+}
+
+func TestByDurationWaitsForARecordThatIsRecentEnough(t *testing.T) {
+	r := newPollRig(t, 1)
+	r.appendAged("yesterday", 24*time.Hour)
+	p := r.member("auto.offset.reset=by_duration:PT1H")
+	for p.owns() == 0 {
+		ctx, cancel := context.WithTimeout(harness.Context(r), 300*time.Millisecond)
+		_, err := p.Poll(ctx)
+		cancel()
+		require.ErrorIs(t, err, context.DeadlineExceeded)
+		require.NoError(t, harness.Context(r).Err())
+	}
+	r.appendAged("now", 0)
+	assert.Equal(t, []string{"now"}, r.poll(p))
+}
+
+func TestByDurationActsWhenTheCommitHasLeftTheLog(t *testing.T) {
+	r := newPollRig(t, 1)
+	r.appendAged("yesterday", 24*time.Hour)
+	r.appendAged("now", 0)
+	var beyond kadm.Offsets
+	beyond.AddOffset(r.topic, 0, 99, -1)
+	require.NoError(t, r.admin.CommitAllOffsets(harness.Context(r), r.group, beyond))
+	assert.Equal(t, []string{"now"}, r.poll(r.member("auto.offset.reset=by_duration:PT1H")))
 }
 
 func TestAConsumerThatStopsPollingLeavesAndComesBack(t *testing.T) {

@@ -1,12 +1,12 @@
 package consumergroups
 
 import (
-	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
+
+	"glassbroker/internal/cli"
 )
 
 // scenarios are the flags that say where --reset-offsets moves to.
@@ -61,14 +61,9 @@ func parseTime(text string) (time.Time, error) {
 	return time.Time{}, usagef("--to-datetime takes a time such as 2030-01-31T09:00:00.000 (UTC) or 2030-01-31T09:00:00.000+09:00, not %q", text)
 }
 
-var isoDuration = regexp.MustCompile(`^P(?:(\d{1,5})D)?(?:T((?:\d+H)?(?:\d+M)?(?:[\d.]+S)?))?$`)
-
 func parseDuration(text string) (time.Duration, error) {
-	if parts := isoDuration.FindStringSubmatch(strings.ToUpper(text)); parts != nil && parts[1]+parts[2] != "" {
-		days, _ := strconv.Atoi("0" + parts[1])
-		if duration, err := time.ParseDuration(strconv.Itoa(24*days) + "h" + strings.ToLower(parts[2])); err == nil {
-			return duration, nil
-		}
+	if duration, ok := cli.ParseDuration(text); ok {
+		return duration, nil
 	}
 	return 0, usagef("--by-duration takes the form PnDTnHnMnS, such as PT30M or P1DT12H, not %q", text)
 }
