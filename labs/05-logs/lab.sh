@@ -37,7 +37,7 @@ event 1 segment-rolled events-0
 why "The file holds batches just as the producer sent them. When the next would not fit, the log rolls: it starts a new file,
   and never writes to the old one again. The format is Kafka's, so with TOOLS=kafka it is Kafka's own tool that reads it." \
   "파일에는 프로듀서가 보낸 배치가 그대로 들어 있습니다. 다음 배치가 들어갈 자리가 없으면 새 파일로 넘어가고(롤링),
-  이전 파일에는 더 쓰지 않습니다. 형식이 Kafka와 같아서, TOOLS=kafka로 실행하면 Kafka의 도구가 이 파일을 읽습니다." \
+  이전 파일에는 더 쓰지 않습니다. 형식이 카프카와 같아서, TOOLS=kafka로 실행하면 카프카의 도구가 이 파일을 읽습니다." \
   logs.Log.rollIfDue
 
 step "Find offset 1500" "오프셋 1500 찾기"
@@ -58,7 +58,7 @@ run "kafka-console-consumer.sh --bootstrap-server $BOOTSTRAP --topic events --pa
 expect "the broker finds the same record" "브로커도 같은 레코드를 찾아냅니다" "$OUT" has event-1500
 why "The index is sparse: at most one entry for every index.interval.bytes (4 KB), and none inside a batch.
   It stays small enough for memory, and the walk that follows is a read or two." \
-  "인덱스는 드문드문합니다. index.interval.bytes(4 KB)마다 많아야 한 항목이고, 배치 안쪽은 가리키지 않습니다.
+  "인덱스에는 일부 오프셋만 있습니다. index.interval.bytes(4 KB)마다 많아야 한 항목이고, 배치 안쪽은 가리키지 않습니다.
   그래서 메모리에 들어갈 만큼 작고, 나머지는 한두 번만 더 읽으면 됩니다." \
   logs.segment.find logs.Index.floor
 
@@ -121,7 +121,7 @@ await "the broker has the new setting" "브로커에 새 설정이 반영됨" "g
 run "printf 'plum:NULL\nfig:400\n' | kafka-console-producer.sh $WRITE"
 await "the cleaner has run twice more" "클리너가 두 번 더 정리를 마침" "$TICK_AND_READ | grep fig"
 run "kafka-console-consumer.sh $READ --max-messages 3"
-expect "plum is gone, tombstone and all, while pear's still has its day" "plum은 툼스톤까지 사라졌고, pear의 툼스톤은 처음 받은 하루를 채웁니다" \
+expect "plum is gone, tombstone and all, while pear's still has its day" "plum은 툼스톤까지 사라졌고, pear의 툼스톤은 처음 정해진 대로 하루 동안 남습니다" \
   "$(echo "$OUT" | awk '/^Offset/ { print $2 }' | xargs)" is "pear apple fig"
 why "The cleaner notes each key's last offset, and copies the closed segments without the earlier records.
   The first time that it keeps a tombstone, it writes into the batch when that may go." \
@@ -151,7 +151,7 @@ expect "third is gone, and fourth has its offset" "third는 사라졌고, 그 �
   "$(echo "$OUT" | grep '^Offset' | xargs)" is "Offset:0 first Offset:1 second Offset:2 fourth"
 why "After a crash the broker checks the length and checksum of each batch that may not have reached the disk,
   and ends the log before the first that is not whole. Only another replica could bring third back." \
-  "비정상 종료 뒤에 브로커는 디스크에 닿지 않았을 수 있는 배치의 길이와 체크섬을 검사하고,
+  "비정상 종료 뒤에 브로커는 디스크에 기록되지 않았을 수 있는 배치의 길이와 체크섬을 검사하고,
   온전하지 않은 첫 배치 앞에서 로그를 끝냅니다. third를 되살릴 수 있는 것은 다른 레플리카뿐입니다." \
   logs.Log.recover logs.Log.endAtDamage
 

@@ -82,9 +82,24 @@ expect "a quota of 100 KB a second makes it take seconds" "초당 100KB 쿼터�
 event 1 client-throttled
 why "That name belongs to Confluent's commercial balancer, and Kafka starts happily with any name that it
   does not know. Kafka's own cap is a quota: no error, only a pause before the client's next request is read." \
-  "그 이름은 Confluent 상용 제품의 밸런서 설정이고, Kafka는 모르는 이름이 있어도 그냥 시작합니다. Kafka에서
+  "그 이름은 Confluent 상용 제품의 밸런서 설정이고, 카프카는 모르는 이름이 있어도 그냥 시작합니다. 카프카에서
   속도를 제한하는 방법은 쿼터(quota)입니다. 오류를 내지 않고, 그 클라이언트의 다음 요청을 잠시 늦게 읽을 뿐입니다." \
   config.loader.explainUnused quotas.Manager.throttle
+
+step "A quota on a producer" "프로듀서에 쿼터 걸기"
+belief "A quota only slows a client down, so no record is lost." "쿼터는 속도만 늦출 뿐이므로 레코드는 유실되지 않는다."
+run kafka-configs.sh --bootstrap-server "$BOOTSTRAP" --alter --client writer --add-config producer_byte_rate=20000
+await "the broker has heard of it" "브로커에 변경이 반영됨" "glass configs --bootstrap-server $BOOTSTRAP --describe --client writer | grep 20000"
+run kafka-topics.sh --bootstrap-server "$BOOTSTRAP" --create --topic capped --config compression.type=producer
+say "At 20 KB a second, 500 KB need 25 seconds. This producer gives a record 2 seconds, where the default is two minutes." \
+  "초당 20KB로 500KB를 보내려면 25초가 걸립니다. 이 프로듀서는 레코드 하나를 기본값인 2분이 아니라 2초만 기다립니다."
+try "seq -f '%01000g' 500 | kafka-console-producer.sh --bootstrap-server $BOOTSTRAP --topic capped --command-property client.id=writer --command-property delivery.timeout.ms=2000 --command-property request.timeout.ms=1500 --command-property linger.ms=0 2>&1 | grep -o TimeoutException | sort -u"
+expect "the producer gives up on records" "프로듀서가 레코드 전송을 포기합니다" "$OUT" is TimeoutException
+run kafka-get-offsets.sh --bootstrap-server "$BOOTSTRAP" --topic capped
+expect "not all 500 are in the log" "500개가 모두 기록되지는 않았습니다" "${OUT##*:}" below 500
+why "The broker refused nothing. The records waited in the producer until delivery.timeout.ms had passed, and it dropped them." \
+  "브로커는 아무것도 거절하지 않았습니다. 레코드가 프로듀서 안에서 기다리다가 delivery.timeout.ms가 지나 버려진 것입니다." \
+  quotas.Manager.throttle
 
 step "background.threads, and a restart" "background.threads, 그리고 재시작"
 run "jstack $(pid_of 1) | grep -c '^\"kafka-scheduler-'"
@@ -119,13 +134,13 @@ expect "server.log names the file that disagrees" "어느 파일과 맞지 않�
 expect "its times are Seoul's" "시각은 서울 기준입니다" "$OUT" matches "^\[($before|$(seoul_hour)):"
 run grep node.id node-1/data/meta.properties
 expect "the folder remembers its node" "폴더가 자기 노드를 기억하고 있습니다" "$OUT" is node.id=1
-why "The cluster knows these replicas as node 1's, so no other id may use them (broker.id is the older name).
+why "The cluster knows these replicas as node 1's, so no other id may use them (broker.id is the deprecated name).
   log.dirs is for records. The broker's own words go to server.log, in the folder that LOG_DIR names." \
-  "클러스터는 이 레플리카들을 1번 노드의 것으로 알고 있으므로 다른 ID로는 쓸 수 없습니다(예전 이름은 broker.id).
+  "클러스터는 이 레플리카들을 1번 노드의 것으로 알고 있으므로 다른 ID로는 쓸 수 없습니다(broker.id는 폐기 예정인 옛 이름).
   log.dirs는 레코드를 두는 곳이고, 브로커가 남기는 기록은 LOG_DIR 폴더의 server.log에 쌓입니다." \
   datadir.Open
 
-if glass_only "Rotation at 10 MB: Kafka rotates by the hour" "10MB마다 교체: Kafka는 한 시간마다 교체합니다"; then
+if glass_only "Rotation at 10 MB: Kafka rotates by the hour" "10MB마다 교체: 카프카는 한 시간마다 교체합니다"; then
   run "seq -f '%01023g' 10240 >>app-logs/server.log"
   start_fails 1 LOG_DIR=app-logs TZ=Asia/Seoul
   run ls app-logs

@@ -37,15 +37,15 @@ news A "$CHANGES"
 
 step "A second member, and a third" "두 번째 멤버, 그리고 세 번째 멤버"
 predict "B joins, and needs one partition. How many does A give up?" \
-  "B가 들어오면 파티션 하나를 넘겨받아야 합니다. A는 몇 개를 내놓을까요?"
+  "B가 들어오면 파티션 하나를 넘겨받아야 합니다. A는 몇 개를 반납할까요?"
 member B billing "$QUICK" auto.offset.reset=earliest
 await "A and B have one each" "A와 B가 하나씩 맡음" prints "orders-0 orders-1" share A B
 news A "$CHANGES"
-expect "A gave up both, and got one back" "A는 둘 다 내놓았다가 하나를 돌려받았습니다" "$OUT" has "revoked $BOTH"
+expect "A gave up both, and got one back" "A는 둘 다 반납했다가 하나를 돌려받았습니다" "$OUT" has "revoked $BOTH"
 news B "$CHANGES"
 why "This is an eager rebalance, the Java client's default. Every member lets go of everything and joins again.
   The coordinator waits for all of them, and only then does one member deal the partitions out." \
-  "Java 클라이언트의 기본 방식인 eager 리밸런싱입니다. 모든 멤버가 가진 것을 전부 내려놓고 다시 참여합니다.
+  "Java 클라이언트의 기본 방식인 eager 리밸런싱입니다. 모든 멤버가 가진 것을 전부 반납하고 다시 참여합니다.
   코디네이터는 전원이 모일 때까지 기다리고, 그런 다음에야 멤버 하나가 파티션을 나눕니다." \
   groups.group.prepareRebalance groups.group.maybeCompleteJoin
 predict "C joins too. Does the group read faster?" "C도 들어옵니다. 그룹이 더 빨리 읽게 될까요?"
@@ -56,7 +56,7 @@ expect "three members hold 0, 1 and 1 partitions" "세 멤버가 맡은 파티�
   "$(echo "$OUT" | awk '$1 == "billing" { print $NF }' | sort | xargs)" is "0 1 1"
 event 1 members-idle
 why "Within a group a partition has one reader, or its order would mean nothing. A member too many is a spare." \
-  "한 그룹 안에서 파티션 하나는 한 멤버만 읽습니다. 그래야 순서가 지켜집니다. 남는 멤버는 예비 인력일 뿐입니다." \
+  "한 그룹 안에서 파티션 하나는 한 멤버만 읽습니다. 그래야 순서가 지켜집니다. 남는 멤버는 대기할 뿐입니다." \
   groups.group.sync
 
 step "A second group" "두 번째 그룹"
@@ -78,7 +78,7 @@ belief "The session timeout is 10 seconds." "세션 타임아웃은 10초다."
 say "These workers did not set it, and the coordinator has written down what A asked for." \
   "워커에는 이 값을 설정하지 않았습니다. A가 어떤 값을 요청했는지는 코디네이터가 기록해 두었습니다."
 run "kafka-console-consumer.sh --bootstrap-server $BOOTSTRAP --topic __consumer_offsets --partition 0 --offset earliest --max-messages 2 --formatter org.apache.kafka.tools.consumer.GroupMetadataMessageFormatter 2>/dev/null | grep -o '\"sessionTimeout\":[0-9]*'"
-expect "the default is 45 s, as it has been since Kafka 3.0" "기본값은 45초입니다(Kafka 3.0부터)" "$OUT" is '"sessionTimeout":45000'
+expect "the default is 45 s, as it has been since Kafka 3.0" "기본값은 45초입니다(카프카 3.0부터)" "$OUT" is '"sessionTimeout":45000'
 predict "B closes. Does C wait 45 s for its partition?" "B가 종료합니다. C는 그 파티션을 받으려고 45초를 기다릴까요?"
 hurry
 began=$(now)
@@ -88,7 +88,7 @@ took=$(($(now) - began))
 event 1 member-left
 expect "C took over after $took ms, long before the session's end" "C는 세션이 끝나기 훨씬 전인 $took ms 만에 이어받았습니다" "$took" below 30000
 why "close() sends LeaveGroup. All that remains is for the others to hear of it, at their next heartbeat." \
-  "close()가 LeaveGroup을 보내기 때문입니다. 나머지 멤버가 다음 하트비트에서 소식을 듣기만 하면 됩니다." \
+  "close()가 LeaveGroup을 보내기 때문입니다. 나머지 멤버가 다음 하트비트에서 통보받기만 하면 됩니다." \
   groups.group.leave
 stop C
 
@@ -100,7 +100,7 @@ await "X and Y have one each" "X와 Y가 하나씩 맡음" prints "orders-0 orde
 member D billing session.timeout.ms=3000 heartbeat.interval.ms=1000
 await "A and D have one each" "A와 D가 하나씩 맡음" prints "orders-0 orders-1" share A D
 predict "D's connection stays open, while Y's closes at once. Which partition gets a new reader first?" \
-  "D의 연결은 열린 채로 남고 Y의 연결은 곧바로 닫힙니다. 어느 쪽 파티션이 먼저 새 주인을 찾을까요?"
+  "D의 연결은 열린 채로 남고 Y의 연결은 곧바로 닫힙니다. 어느 쪽 파티션이 먼저 다른 컨슈머에게 넘어갈까요?"
 hurry
 began=$(now)
 freeze D
@@ -133,11 +133,11 @@ member P shipping "$QUICK" "$COOPERATIVE"
 await "P has both partitions" "P가 두 파티션을 모두 맡음" prints "$BOTH" owns P
 before=$(generation P)
 predict "Q joins P as B joined A. How many partitions does P give up?" \
-  "B가 A의 그룹에 들어갔듯이 Q가 P의 그룹에 들어갑니다. P는 몇 개를 내놓을까요?"
+  "B가 A의 그룹에 들어갔듯이 Q가 P의 그룹에 들어갑니다. P는 몇 개를 반납할까요?"
 member Q shipping "$QUICK" "$COOPERATIVE"
 await "P and Q have one each" "P와 Q가 하나씩 맡음" prints "orders-0 orders-1" share P Q
 news P "$CHANGES"
-expect "P gave up only the one that moved" "P는 옮겨 갈 파티션 하나만 내놓았습니다" \
+expect "P gave up only the one that moved" "P는 옮겨 갈 파티션 하나만 반납했습니다" \
   "$(echo "$OUT" | sed -n 's/.* revoked //p')" is "$(owns Q)"
 news Q "$CHANGES"
 expect "that took two generations" "그 대신 세대(generation)를 두 번 거쳤습니다" "$(generation Q)" is $((before + 2))
@@ -165,7 +165,7 @@ expect "none: both are still in generation $before" "한 번도 없습니다. �
 event 1 static-member-replaced
 why "A static member does not leave when it closes, and its seat is kept for one session. The price is that
   nobody reads its partitions until it is back." \
-  "정적 멤버는 종료할 때 그룹을 떠나지 않고, 그 자리는 한 세션 동안 유지됩니다. 그 대신 돌아올 때까지
+  "정적 멤버는 종료할 때 그룹을 떠나지 않고, 할당은 세션 타임아웃 동안 유지됩니다. 그 대신 돌아올 때까지
   그 파티션은 아무도 읽지 않습니다." \
   groups.group.joinStatic
 stop T X

@@ -51,7 +51,7 @@ expect "it went without a poll for longer than the session, in ms" "세션 시�
 expect "its commit was accepted all the same" "그런데도 커밋은 받아들여졌습니다" "$OUT" has "committed jobs-0=1"
 why "Since Kafka 0.10.1 another thread sends the heartbeats (KIP-62).
   The session says that the process is alive, and nothing about its progress." \
-  "Kafka 0.10.1부터는 별도의 스레드가 하트비트를 보냅니다(KIP-62).
+  "카프카 0.10.1부터는 별도의 스레드가 하트비트를 보냅니다(KIP-62).
   세션은 프로세스가 살아 있다는 뜻일 뿐, 일이 진행되고 있다는 뜻은 아닙니다." \
   internal/pollloop.Consumer.heartbeatLoop groups.group.heartbeat
 

@@ -3,7 +3,7 @@
 . "$(dirname "$0")/../lib.sh"
 
 title "A consumer has processed a record. When does Kafka know?" \
-  "컨슈머가 레코드를 처리했다는 것을 Kafka는 언제 알게 될까요?"
+  "컨슈머가 레코드를 처리했다는 것을 카프카는 언제 알게 될까요?"
 
 burst() { run "seq $1 $2 | kafka-console-producer.sh --bootstrap-server $BOOTSTRAP --topic orders"; }
 describe() { run kafka-consumer-groups.sh --bootstrap-server "$BOOTSTRAP" --describe --group "$1"; }
