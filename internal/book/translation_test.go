@@ -1,10 +1,12 @@
 package book
 
 import (
+	"regexp"
 	"testing"
 	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestKoreanCommentsLeaveLinesAndLinksWhereTheyWere(t *testing.T) {
@@ -22,4 +24,21 @@ func TestKoreanCommentsLeaveLinesAndLinksWhereTheyWere(t *testing.T) {
 	assert.Contains(t, source, `s.<a href="log.go.html#L7-L12">Append</a>`)
 	assert.Contains(t, source, `i.<a href="log.go.html#L16-L16">Size</a>`)
 	assert.Contains(t, page("en/source/broker/logs/log.go.html"), "// Append is in Lab 1.")
+}
+
+func TestEveryKoreanSourcePageHasTheLinesAndTheLinksOfTheEnglish(t *testing.T) {
+	pages := pagesOf(t)
+	b, _ := realBook()
+	declaration := regexp.MustCompile(`<a href="[^"]*#L[^"]*">[^<]*</a>`)
+	for _, file := range b.paths {
+		english := between(pages[SourcePath("en", file, 0)], `<span class="line `, "\n")
+		korean := between(pages[SourcePath("ko", file, 0)], `<span class="line `, "\n")
+		require.Len(t, korean, len(english), file)
+		for i := range english {
+			if english[i] != korean[i] {
+				require.Equal(t, declaration.FindAllString(english[i], -1), declaration.FindAllString(korean[i], -1), "%s:%d", file, i+1)
+			}
+		}
+	}
+	assert.Regexp(t, `// advanceHighWatermark\p{Hangul}`, pages[SourcePath("ko", "broker/replication/high_watermark.go", 0)])
 }

@@ -32,6 +32,7 @@ func Parse(text string) *Catalogue {
 	c := &Catalogue{byEnglish: map[string]*entry{}}
 	var open *entry // it has its English, and waits for its Korean
 	for i, line := range strings.Split(text+"\n", "\n") {
+		line = strings.TrimSpace(line) // go test indents what Check says to paste
 		label, words, _ := strings.Cut(line, ":")
 		words = strings.TrimSpace(words)
 		if open != nil && label == "ko" && words != "" {
@@ -46,7 +47,7 @@ func Parse(text string) *Catalogue {
 		}
 		if label == "en" {
 			open = &entry{english: words, line: i + 1}
-		} else if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
+		} else if line != "" && !strings.HasPrefix(line, "#") {
 			c.complain(i+1, `an entry is one line that begins with "en: " and one that begins with "ko: "`)
 		}
 	}
@@ -82,7 +83,11 @@ func (c *Catalogue) find(p passage) (korean string, used *entry) {
 		return kind + ": " + Event(kind, message, facts), nil
 	}
 	for _, e := range c.entries {
-		if facts, matches := readFacts(e.english, p.english, wordOrList); matches {
+		facts, matches := readFacts(e.english, p.english, wordOrList)
+		if event, quotesOne := facts[eventFact]; quotesOne {
+			facts[eventFact], matches = eventOfAnyKind(event)
+		}
+		if matches {
 			return fillFacts(e.korean, facts), e
 		}
 	}

@@ -1,6 +1,10 @@
 package korean
 
-import "maps"
+import (
+	"maps"
+	"slices"
+	"strings"
+)
 
 // Event is an event's sentence in Korean. A library's own message stays as it is.
 func Event(kind, message string, facts map[string]string) string {
@@ -32,6 +36,20 @@ func eventFacts(kind, message string) (map[string]string, bool) {
 		return nil, false
 	}
 	return readFacts(known.english, message, anything)
+}
+
+// eventOfAnyKind translates a message that comes without its kind. Of the sentences that
+// fit, it takes the one with the most words of its own, and never one that is only a fact.
+func eventOfAnyKind(message string) (korean string, found bool) {
+	longest := 0
+	for _, kind := range slices.Sorted(maps.Keys(sentences)) {
+		facts, matches := eventFacts(kind, message)
+		texts, _ := split(sentences[kind].english)
+		if length := len(strings.Join(texts, "")); matches && length > longest {
+			korean, longest = Event(kind, message, facts), length
+		}
+	}
+	return korean, longest > 0
 }
 
 // ChapterOf is the number of the chapter that explains a kind of event.

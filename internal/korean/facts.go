@@ -12,6 +12,9 @@ const (
 	wordOrList = `\[[^]]*\]|\S+`
 )
 
+// eventFact stands for the sentence of any event, and is filled in with its Korean.
+const eventFact = "event..."
+
 // split cuts a sentence into its n facts' names and the n+1 texts around them.
 func split(sentence string) (texts, names []string) {
 	for {

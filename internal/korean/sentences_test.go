@@ -110,6 +110,10 @@ func TestALoggedEventGivesBackItsFacts(t *testing.T) {
 			facts[name] = "[" + name + " 1]"
 		}
 		assert.Equal(t, fillFacts(known.korean, facts), LoggedEvent(kind, fillFacts(known.english, facts)), kind)
+		if known.english != "{problem}" {
+			korean, _ := eventOfAnyKind(fillFacts(known.english, facts))
+			assert.Equal(t, fillFacts(known.korean, facts), korean, "%s, told by its words alone", kind)
+		}
 	}
 	assert.Equal(t, "said in some other way", LoggedEvent("topic-deleted", "said in some other way"))
 }

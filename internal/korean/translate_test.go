@@ -102,6 +102,8 @@ func f() {
 `, c.Translate("logs/testdata/a.txt", sampleTranscript))
 	assert.Equal(t, "/** 두 번째입니다. */\n/**\n * 첫 번째 규칙은\n * 두 줄입니다.\n */\nclass A {}",
 		c.Translate("A.java", "/** The second. */\n/**\n * The first rule,\n * in two lines.\n */\nclass A {}"))
+	told := Parse("en: controller: {event...}\nko: 컨트롤러: {event...}")
+	assert.Equal(t, "컨트롤러: a 토픽을 삭제합니다.\ncontroller: no event", told.Translate("testdata/a.txt", "controller: topic a is deleted\ncontroller: no event"))
 	assert.Equal(t, "// 로그\n//\nf()", c.Translate("a.go", "// a\n// log\nf()"), "too few words for the lines")
 	assert.Equal(t, sampleCode, Parse("").Translate("logs/log.go", sampleCode))
 }
