@@ -37,7 +37,9 @@ func quotedFiles(t *testing.T, root fs.FS) (files []string) {
 
 func TestTheCoreAndAllThatIsQuotedHaveTheirKorean(t *testing.T) {
 	root := os.DirFS("../..")
-	wanted := quotedFiles(t, root)
+	transcripts, err := fs.Glob(root, "broker/*/testdata/*.txt")
+	require.NoError(t, err)
+	wanted := append(quotedFiles(t, root), transcripts...)
 	var catalogues []string
 	visit := func(file string, _ fs.DirEntry, err error) error {
 		if path.Base(file) == korean.CatalogueName {
@@ -58,6 +60,7 @@ func TestTheCoreAndAllThatIsQuotedHaveTheirKorean(t *testing.T) {
 		require.NoError(t, fs.WalkDir(root, folder, visit))
 	}
 	require.Contains(t, wanted, "broker/logs/doc.go")
+	require.Contains(t, wanted, "broker/groups/testdata/member-joins.txt")
 	require.Contains(t, wanted, "internal/pollloop/poll.go")
 	if err := korean.Check(root, wanted, catalogues); err != nil {
 		t.Errorf("edit the catalogues as follows, and then run make chapters\n%v", err)
