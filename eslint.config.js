@@ -11,4 +11,6 @@ export default [
       "no-restricted-properties": ["error", ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property }))],
     },
   },
+  // A page that is opened from a disk may load no module.
+  { files: ["internal/book/assets/*.js"], languageOptions: { sourceType: "script" } },
 ];

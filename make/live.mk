@@ -10,5 +10,8 @@ lint-pages: node_modules/.package-lock.json ## Check the pages' scripts with esl
 	node_modules/.bin/eslint internal tests/pages
 	node_modules/.bin/tsc
 
-test-pages: build node_modules/.package-lock.json ## Test the book and the live view in headless Chromium (needs Node.js)
-	node --test --test-concurrency=1 --test-reporter=spec tests/pages/*.test.js
+PAGE_TESTS = node --test --test-concurrency=1 --test-reporter=spec
+
+test-pages: build node_modules/.package-lock.json ## Test the book in headless Chromium and Firefox, and the live view (needs Node.js)
+	$(PAGE_TESTS) tests/pages/*.test.js
+	PAGES_BROWSER=firefox $(PAGE_TESTS) tests/pages/book.test.js tests/pages/search.test.js

@@ -8,6 +8,7 @@
 //	LANG/12-replication.html        a chapter
 //	LANG/docs/commands.html         a page of the manual
 //	LANG/settings.html              the index of settings
+//	LANG/core.html                  the core, as a reading list
 //	LANG/source/index.html          the list of source files
 //	LANG/source/broker/node.go.html a source file, at #L41 or #L41-L60
 //	LANG/search.js                  what the search looks through
@@ -48,7 +49,10 @@ type book struct {
 	pages     map[string]func() ([]byte, error)
 	templates *template.Template
 	lexers    lexers
+	editions  map[string]*edition
 
+	files   fs.FS
+	core    []stage
 	sources map[string]*sourceFile
 	paths   []string // of the sources, in order
 	index   *source.Index
@@ -56,7 +60,7 @@ type book struct {
 }
 
 func open(files fs.FS) (*book, error) {
-	b := &book{pages: map[string]func() ([]byte, error){}, lexers: newLexers(), sources: map[string]*sourceFile{}}
+	b := &book{files: files, editions: map[string]*edition{}, pages: map[string]func() ([]byte, error){}, lexers: newLexers(), sources: map[string]*sourceFile{}}
 	var err error
 	if b.templates, err = template.ParseFS(own, "templates/*.html"); err != nil {
 		return nil, err
@@ -71,6 +75,9 @@ func open(files fs.FS) (*book, error) {
 	}
 	for _, symbol := range b.index.Symbols {
 		b.sources[symbol.File].symbols = append(b.sources[symbol.File].symbols, symbol)
+	}
+	if b.core, err = readCore(files); err != nil {
+		return nil, err
 	}
 	b.readers.broker, b.readers.quotas = b.index.Readers("broker/config"), b.index.Readers("broker/quotas")
 	b.readers.clients = b.index.Readers("internal/pollloop", "internal/tools/consoleproducer", "internal/cli")

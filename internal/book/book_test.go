@@ -145,7 +145,7 @@ func TestEverySettingLeadsToALabAChapterAndCode(t *testing.T) {
 	assert.Contains(t, between(page, `<tr id="min.insync.replicas">`, "</tr>")[0], `href="source/broker/replication/`)
 	assert.Contains(t, between(page, `<tr id="log.retention.hours">`, "</tr>")[0], `href="source/broker/logs/`)
 	assert.Contains(t, between(page, `<tr id="zookeeper.connect">`, "</tr>")[0], `href="source/broker/node.go.html`)
-	assert.Contains(t, page, `<li id="compression.gzip.level">`)
+	assert.Contains(t, page, `<li id="log.cleaner.io.buffer.load.factor">`)
 }
 
 func TestServingUnderAPrefix(t *testing.T) {

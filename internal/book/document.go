@@ -34,6 +34,7 @@ type section struct {
 	prose         string
 	code          string // the part of it that is set as code
 	hasSnippets   bool
+	names         []string // of a term in the glossary, or the messages of a problem
 }
 
 func (e *edition) read(file string, markdown []byte) *document {

@@ -27,12 +27,16 @@ type edition struct {
 	language
 	Chapters, Docs []*document
 	documents      map[string]*document // by their Markdown file
+	Parts, Paths   []chapterGroup
+	Guides, Manual []*document            // the Docs that serve for looking up, and the rest
+	terms          map[*document][]string // of the glossary, by the chapter that owns them
 	settings       []settingGroup
 	settingRows    map[string]string // a setting's name, to the id of its row
 }
 
 func (b *book) addEdition(files fs.FS, code string) error {
 	e := &edition{book: b, language: language(code), documents: map[string]*document{}}
+	b.editions[code] = e
 	var err error
 	if e.Chapters, err = e.readAll(files, "chapters/*/"+code+".md"); err != nil {
 		return err
@@ -40,9 +44,12 @@ func (b *book) addEdition(files fs.FS, code string) error {
 	if e.Docs, err = e.readAll(files, "docs/"+code+"/*.md"); err != nil {
 		return err
 	}
+	e.arrange()
+	e.readGlossary()
+	e.readProblems()
 	e.indexSettings()
 
-	for _, shelf := range [][]*document{e.Chapters, e.Docs} {
+	for _, shelf := range [][]*document{e.Chapters, e.Guides, e.Manual} {
 		for i, d := range shelf {
 			// Rendering rewrites the document's tree, so it happens once.
 			body := sync.OnceValues(func() (template.HTML, error) { return e.render(d) })
@@ -54,6 +61,7 @@ func (b *book) addEdition(files fs.FS, code string) error {
 				if i+1 < len(shelf) {
 					page.Next = shelf[i+1]
 				}
+				page.Detours = e.detours(d, page.Next)
 				page.Body, err = body()
 				v.Page, v.Sections, v.Beside = page, d.Sections(), e.beside(d)
 				return err
@@ -62,6 +70,7 @@ func (b *book) addEdition(files fs.FS, code string) error {
 	}
 	for _, name := range b.paths {
 		e.add(e.sourcePath(name, 0), name, "source.html", func(v *view) (err error) {
+			v.Stop = e.stopAt(name)
 			v.Page, err = e.sourcePage(v.here, b.sources[name])
 			return err
 		})
@@ -73,6 +82,10 @@ func (b *book) addEdition(files fs.FS, code string) error {
 	})
 	e.add(code+"/source/index.html", e.Say("Source", "소스 코드"), "files.html", func(v *view) error {
 		v.Page = e.folders()
+		return nil
+	})
+	e.add(code+"/core.html", e.Say("Reading the core", "핵심 코드 읽기"), "core.html", func(v *view) error {
+		v.Page = e.readingList()
 		return nil
 	})
 	b.pages[code+"/search.js"] = sync.OnceValues(e.searchIndex)
@@ -130,6 +143,7 @@ type view struct {
 	Title, Kind string
 	Sections    []*section
 	Beside      string // the source that a wide window shows at first
+	Stop        *stop  // of a file in the core
 	Page        any
 	Main        template.HTML
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html"
 	"html/template"
+	"io/fs"
 	"net/url"
 	"path"
 	"slices"
@@ -19,6 +20,7 @@ type documentPage struct {
 	*document
 	Body           template.HTML
 	Previous, Next *document
+	Detours        []detour
 }
 
 // render makes HTML of a document, with its links, code and names leading into the book.
@@ -57,10 +59,41 @@ func (e *edition) figure(h here, s *snippet) (string, error) {
 		lines[i].Indent = max(0, lines[i].Indent-margin)
 	}
 	figure, err := e.execute("snippet.html", map[string]any{
-		"Anchor": s.anchor, "File": s.file.path, "Lines": lines,
+		"Anchor": s.anchor, "File": s.file.path, "Name": s.name(), "Lines": lines,
 		"Href": h.To(e.rangePath(s.file.path, s.first, s.last)), "Hint": e.Say("Whole file", "파일 전체"),
 	})
 	return string(figure), err
+}
+
+// name is the declaration that a snippet is from, which a few lines out of its middle do not say.
+func (s *snippet) name() string {
+	if s.symbol == nil {
+		return ""
+	}
+	_, name, _ := strings.Cut(fullName(s.symbol), ".")
+	return name
+}
+
+func (e *edition) block(kind, code string) (string, error) {
+	pieces, err := e.lexers.split(kind, code)
+	var coloured strings.Builder
+	for _, p := range pieces {
+		coloured.WriteString(p.html())
+	}
+	return fmt.Sprintf(`<div class="block" data-kind="%s"><pre tabindex="0"><code>%s</code></pre></div>`, html.EscapeString(kind), &coloured), err
+}
+
+// measure gives a diagram the size at which its labels are as large as the text.
+// The page shrinks it to fit, and assets/zoom.js does not.
+func (e *edition) measure(image *ast.Image, file string) {
+	const scale = 1.2
+	drawing, _ := fs.ReadFile(e.files, file) // a missing picture has no size
+	_, box, _ := strings.Cut(string(drawing), `viewBox="`)
+	var left, top, width, height float64
+	if _, err := fmt.Sscanf(box, "%f %f %f %f", &left, &top, &width, &height); err == nil {
+		image.SetAttributeString("width", fmt.Sprintf("%.0f", width*scale))
+		image.SetAttributeString("height", fmt.Sprintf("%.0f", height*scale))
+	}
 }
 
 // rewrite changes the code, pictures and links in one block of a section.
@@ -71,17 +104,21 @@ func (e *edition) rewrite(d *document, s *section, node ast.Node) error {
 	}
 	switch n := node.(type) {
 	case *ast.FencedCodeBlock:
-		kind := string(n.Language(d.markdown))
-		pieces, err := e.lexers.split(kind, string(n.Lines().Value(d.markdown)))
-		var code strings.Builder
-		for _, p := range pieces {
-			code.WriteString(p.html())
+		kind, code := string(n.Language(d.markdown)), string(n.Lines().Value(d.markdown))
+		block, err := e.block(kind, code)
+		if err != nil {
+			return err
 		}
-		replace(n, fmt.Sprintf(`<div class="block" data-kind="%s"><pre tabindex="0"><code>%s</code></pre></div>`, html.EscapeString(kind), &code))
+		aside := ""
+		if kind == "sh" && slices.Contains(e.Chapters, d) {
+			aside, err = e.withoutCheckout(h, code)
+		}
+		replace(n, block+aside)
 		return err
 	case *ast.Image:
 		picture := path.Join(path.Dir(d.file), string(n.Destination))
 		n.Destination = []byte(h.To(picture))
+		e.measure(n, picture)
 		wrap(n, anchor("picture", picture), "</a>")
 	case *ast.Link:
 		e.relink(d, n)

@@ -51,6 +51,7 @@ func TestASnippetKnowsItsLinesAndItsFunctionKnowsTheChapter(t *testing.T) {
 	page := get(chapter, "en/01-one.html")
 	assert.Contains(t, page, `<figcaption><a href="source/broker/logs/log.go.html#L9-L11">`)
 	assert.Contains(t, page, `<span class="line i0" data-line="9">`, "the snippet is moved to the margin")
+	assert.Contains(t, page, "<i>Log.Append</i>", "the lines do not say whose they are")
 	assert.Contains(t, page, "&lt;b&gt;")
 	assert.Contains(t, page, `log.go.html#L19-L22"><code>use</code></a>, not <code>Size</code>.`, "two methods are called Size")
 	assert.NotContains(t, page, "<sub>")
@@ -71,6 +72,20 @@ func TestTablesAndLinks(t *testing.T) {
 	assert.Contains(t, page, `<tr><td></td><td class="right" data-title="B">x | y</td></tr>`)
 	assert.Contains(t, page, `<a href="01-one.html#1-one">Here</a>, not carried.`)
 	assert.NotContains(t, page, "Next: two")
+}
+
+func TestALabInACommentLeadsOnlyToAChapterThatNamesTheFunction(t *testing.T) {
+	page := "en/source/broker/logs/log.go.html"
+	assert.NotContains(t, get("# 1. One\n\nAppend records, with `Size`.\n", page), "Explained in")
+	assert.Contains(t, get("# 1. One\n\n## Two\n\nSee `Log.Append`.\n", page), `Explained in <a href="../../../01-one.html#two">`)
+}
+
+func TestLabsForAReaderWithoutACheckout(t *testing.T) {
+	labs, targets := labCommands("make kafka\nSTEP=1 make lab-12 BROKER=kafka # make lab-3\necho make lab-4\nmake lab-1\n")
+	assert.Equal(t, "STEP=1 BROKER=kafka glass lab 12\nglass lab 1\n", labs)
+	assert.Equal(t, []string{"kafka"}, targets)
+	labs, _ = labCommands("make lab-1 # or: glass lab 1\n")
+	assert.Empty(t, labs)
 }
 
 func TestLabsInAComment(t *testing.T) {

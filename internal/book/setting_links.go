@@ -53,7 +53,7 @@ func (e *edition) settingRow(readers *source.Readers, number int, names ...strin
 		}
 		at := lineThatSets(lab, names)
 		if at > 0 || i == 0 {
-			row.Labs = append(row.Labs, link{fmt.Sprint("lab-", m.chapter.Number), e.sourcePath(lab.path, at)})
+			row.Labs = append(row.Labs, link{fmt.Sprint(e.Say("Lab ", "실습 "), m.chapter.Number), e.sourcePath(lab.path, at)})
 		}
 	}
 	return row

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"glassbroker/broker/config"
-	"glassbroker/internal/cli"
 	"glassbroker/internal/source"
 )
 
@@ -71,25 +70,22 @@ func (e *edition) indexSettings() {
 	add(quotas)
 
 	clients := settingGroup{Title: e.Say("Producers and consumers", "프로듀서와 컨슈머"), Anchor: "clients", Note: e.Say(
-		"These belong to your application, not to the broker. The code is that of the console tools and their poll loop.",
-		"브로커가 아니라 애플리케이션에 지정하는 설정입니다. 코드는 콘솔 도구와 그 poll 루프의 것입니다.")}
-	for _, name := range cli.JavaNames {
-		row := e.settingRow(e.readers.clients, clientChapter(name), name)
-		if e.settingRows[name] != "" {
-			row.ID = "client-" + name // the broker has a setting of this name too
+		"These belong to your application, not to the broker. The defaults are those of Kafka 4.4's Java clients, and the code is that of the console tools and their poll loop.",
+		"브로커가 아니라 애플리케이션에 지정하는 설정입니다. 기본값은 카프카 4.4 자바 클라이언트 기준이고, 코드는 콘솔 도구와 그 poll 루프의 것입니다.")}
+	for _, s := range clientSettings() {
+		row := e.settingRow(e.readers.clients, clientChapter(s.name), s.name)
+		row.Meaning, row.Default = e.Say(s.english, s.korean), s.defaultIn(e.language)
+		if e.settingRows[s.name] != "" {
+			row.ID = "client-" + s.name // the broker has a setting of this name too
 		}
-		if len(row.Code) > 0 || len(row.Chapters) > 0 && row.ID == name {
-			clients.Rows = append(clients.Rows, row)
-		} else if e.settingRows[name] == "" {
-			clients.Idle = append(clients.Idle, name)
-		}
+		clients.Rows = append(clients.Rows, row)
 	}
 	add(clients)
 
 	others := settingGroup{Title: e.Say("Only in Apache Kafka", "Apache Kafka에만 있는 설정"), Anchor: "others", Note: e.Say(
 		"Glassbroker does not act on these.", "Glassbroker에서는 효과가 없는 설정입니다.")}
 	for name := range strings.FieldsSeq(e.sources["broker/config/unused.txt"].text) {
-		if e.settingRows[name] != "" || slices.Contains(clients.Idle, name) {
+		if e.settingRows[name] != "" {
 			continue
 		}
 		if row := e.settingRow(&source.Readers{}, 0, name); len(row.Chapters) > 0 {
@@ -99,19 +95,4 @@ func (e *edition) indexSettings() {
 		}
 	}
 	add(others)
-}
-
-// clientChapter is for the settings whose subject a chapter teaches without writing their names.
-func clientChapter(name string) int {
-	switch name {
-	case "allow.auto.create.topics":
-		return 1
-	case "enable.idempotence", "retries", "partitioner.class", "partitioner.ignore.keys", "partitioner.adaptive.partitioning.enable":
-		return 2
-	case "fetch.min.bytes":
-		return 4
-	case "client.id":
-		return 6
-	}
-	return 0
 }

@@ -46,12 +46,24 @@ func (e *edition) sourcePage(h here, file *sourceFile) (sourcePage, error) {
 	return page, nil
 }
 
-// explaining finds the chapters that quote a declaration, and those whose lab its comment names.
+// explaining finds the chapters that quote a declaration by name, and those whose lab its
+// comment names, if their prose names it too.
 func (e *edition) explaining(symbol *source.Symbol) []link {
-	quoted := e.quoting(func(s *snippet) bool {
-		return s.file.path == symbol.File && s.first <= symbol.Last && s.last >= symbol.Line
+	links := e.quoting(func(s *snippet) bool {
+		return s.symbol == symbol || s.file.path == symbol.File && s.first <= symbol.Line && symbol.Line <= s.last
 	})
-	return merge(quoted, e.chapterLinks(labsIn(symbol.Comment)...))
+	for _, number := range labsIn(symbol.Comment) {
+		chapter := e.chapter(number)
+		if chapter == nil {
+			continue
+		}
+		for _, s := range chapter.sections {
+			if slices.ContainsFunc(strings.Fields(s.code), func(word string) bool { return isCalled(symbol, word) }) {
+				links = merge(links, []link{{chapter.Title, chapter.Path + "#" + s.Anchor}})
+			}
+		}
+	}
+	return links
 }
 
 func (e *edition) folderChapters(folder string) []link {

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { glass, launch, open, serve } from "./harness.js";
+import { glass, inFirefox, launch, open, search, serve } from "./harness.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -17,11 +17,11 @@ after(async () => {
   assert.equal(await book.stop(), 0);
 });
 
-const phone = { viewport: { width: 360, height: 720 }, hasTouch: true, isMobile: true };
+const phone = { viewport: { width: 360, height: 720 }, hasTouch: true, isMobile: !inFirefox };
 const file = "broker/replication/high_watermark.go";
 
 /** The snippet that quotes advanceHighWatermark. @param {Page} page */
-const snippetOn = (page) => page.locator(".snippet", { hasText: ") advanceHighWatermark(" });
+const snippetOn = (page) => page.locator(".snippet", { hasText: ") advanceHighWatermark(" }).first();
 
 /** Waits for a marked line with this text, and checks that nothing hides it. @param {Page} page @param {string} text */
 async function seesMarked(page, text) {
@@ -30,14 +30,6 @@ async function seesMarked(page, text) {
     const box = line?.getBoundingClientRect();
     return box && line?.contains(document.elementFromPoint(box.left + 20, box.top + 5));
   }, text);
-}
-
-/** The titles that a search finds. @param {Page} page @param {string} query */
-async function search(page, query) {
-  if (!(await page.locator("#query").isVisible())) await page.keyboard.press("/");
-  await page.fill("#query", query);
-  await page.locator("#search-status", { hasText: /\d|없습니다|Nothing/ }).waitFor();
-  return page.locator("#results b").allTextContents();
 }
 
 test("a reader goes from the cover through a chapter to the next", async (t) => {
@@ -82,32 +74,57 @@ test("a snippet opens its whole file, a name its function, and a function its ch
   assert.match(await page.locator(".snippet:target").innerText(), /advanceHighWatermark/);
 });
 
-test("search understands Korean as it is typed", async (t) => {
-  const page = await open(t, browser, book.url, { locale: "ko-KR" });
-  await page.waitForURL("**/ko/index.html");
-  const same = [
-    ["스레드", "쓰레드", "쓰레드가", "thread", "스레드".normalize("NFD"), " 스레드ㄱ"],
-    ["메시지", "메세지", "메세지를"],
-    ["리밸런싱", "리벨런싱", "리밸런스란?"],
-    ["컨슈머그룹", "콘슈머그룹은"],
-    ["하이워터마크", "하이워터마크가"],
-    ["min.insync.replicas", "MIN.INSYNC.REPLICAS=2", "`min.insync.replicas`"],
-  ];
-  for (const [standard, ...variants] of same) {
-    const expected = await search(page, standard);
-    assert.notEqual(expected.length, 0, standard);
-    for (const variant of variants) assert.deepEqual(await search(page, variant), expected, variant);
-  }
-  assert.equal((await search(page, "컨슈머그룹"))[0], "7. 컨슈머 그룹");
-  assert.equal((await search(page, "메세지 유실"))[0], "13. 데이터 유실");
-  assert.equal((await search(page, "min.insync.replicas"))[0], "min.insync.replicas");
-  assert.equal((await search(page, "advanceHighWatermark"))[0], "replication.replica.advanceHighWatermark");
-  for (const nothing of ["떡볶이", "<b>zq</b>", "zq[*\\"]) assert.deepEqual(await search(page, nothing), []);
+test("going back returns to the place in the last file, and stays in the chapter", async (t) => {
+  const page = await open(t, browser, `${book.url}en/12-replication.html`);
+  await snippetOn(page).locator("figcaption a").click();
+  await seesMarked(page, ") advanceHighWatermark(");
+  const link = page.locator("#pane .line a", { hasText: "SetHighWatermark" }).first();
+  const height = () => link.evaluate((name) => name.getBoundingClientRect().top);
+  const marked = await height();
+  await link.evaluate((name) => new Promise((resolve) => {
+    const code = /** @type {Element} */ (name.closest(".code"));
+    code.addEventListener("scroll", resolve);
+    code.scrollTop += name.getBoundingClientRect().top - code.getBoundingClientRect().top - 30;
+  }));
+  const scrolled = await height();
+  assert(Math.abs(scrolled - marked) > 20);
 
-  await search(page, "쓰레드");
-  assert.equal(await page.locator("#results mark").first().textContent(), "스레드");
-  await page.keyboard.press("Enter");
-  await page.waitForURL("**/ko/04-threads.html");
+  for (const goBack of [() => page.click("#pane-back"), () => page.evaluate(() => history.back())]) {
+    await link.click();
+    await seesMarked(page, "func (l *Log) SetHighWatermark(");
+    await goBack();
+    await page.locator("#pane .self", { hasText: path.basename(file) }).waitFor();
+    assert(Math.abs((await height()) - scrolled) < 2);
+    assert.match(page.url(), /12-replication\.html$/);
+  }
+  await page.evaluate(() => history.forward());
+  await seesMarked(page, "func (l *Log) SetHighWatermark(");
+});
+
+test("a path skips chapters, and the core is read from file to file", async (t) => {
+  const page = await open(t, browser, `${book.url}en/index.html`);
+  assert.equal(await page.locator(".paths section").count(), 2);
+  await page.locator(".paths section").first().getByRole("link", { name: /^3\. / }).click();
+  await page.click(".detour a");
+  await page.waitForURL("**/en/05-logs.html");
+
+  await page.goto(`${book.url}en/core.html`);
+  await page.locator(".core li a").first().click();
+  await page.locator("#pane .stop [rel=next]").click();
+  await page.locator("#pane .self", { hasText: "node.go" }).waitFor();
+  assert.match(await page.locator("#pane .stop").innerText(), /The core 2\/\d+/);
+});
+
+test("commands are copied on a page that is not secure, for a reader without a checkout", async (t) => {
+  const page = await open(t, browser, `${book.url}en/index.html`);
+  // Loopback counts as secure, so take away what a page on a network lacks.
+  await page.addInitScript(() => Object.defineProperty(navigator, "clipboard", { value: undefined }));
+  await page.goto(`${book.url}en/02-ordering.html`);
+  const block = page.locator(".block", { hasText: "glass lab 2" }).first();
+  await block.getByRole("button", { name: "Copy" }).click();
+  await page.click("#show-search");
+  await page.keyboard.press("ControlOrMeta+v");
+  await page.waitForFunction(() => document.querySelector("input")?.value.includes("glass lab 2"));
 });
 
 test("the other language opens at the same place, with the same source and answers", async (t) => {
@@ -128,6 +145,28 @@ test("the other language opens at the same place, with the same source and answe
   await page.waitForURL(`**/ko/source/${file}.html#L1`);
   await page.goto(book.url);
   await page.waitForURL("**/ko/index.html");
+});
+
+test("the keyboard changes the language without losing the place", async (t) => {
+  const page = await open(t, browser, `${book.url}en/12-replication.html`);
+  await page.locator("#pane .marked").first().waitFor();
+  const heading = page.locator("main h2").nth(2);
+  const isInPlace = () => page.waitForFunction(() => Math.abs(document.querySelectorAll("main h2")[2].getBoundingClientRect().top - 98) < 15);
+  await heading.evaluate((place) => scrollBy(0, place.getBoundingClientRect().top - 98));
+  await page.keyboard.press("l");
+  await page.waitForURL("**/ko/12-replication.html");
+  await isInPlace();
+
+  // The long way, backwards through every link above.
+  let presses = 0;
+  while (!(await page.evaluate(() => document.activeElement?.id === "language"))) {
+    assert(++presses < 200);
+    await page.keyboard.press("Shift+Tab");
+  }
+  assert(presses > 3);
+  await page.keyboard.press("Enter");
+  await page.waitForURL("**/en/12-replication.html");
+  await isInPlace();
 });
 
 test("the keyboard reaches the text, the source, the search and the dark theme", async (t) => {
@@ -170,6 +209,25 @@ test("on a phone a snippet takes the whole screen, and no page is wider than it"
     await page.goto(url);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), phone.viewport.width, url);
   }
+});
+
+test("on a phone a diagram opens with labels that can be read, and zooms", async (t) => {
+  const page = await open(t, browser, `${book.url}ko/12-replication.html`, phone);
+  await page.locator(".picture").first().click();
+  const image = page.locator("#zoom img");
+  const width = () => image.evaluate((shown) => shown.clientWidth);
+  const drawing = await (await fetch((await image.getAttribute("src")) ?? "")).text();
+  const units = Number(/viewBox="\S+ \S+ (\S+)/.exec(drawing)?.[1]);
+  const smallest = Math.min(...[...drawing.matchAll(/font-size="([\d.]+)/g)].map(([, size]) => Number(size)));
+  const opened = await width();
+  assert(Number.isFinite(smallest) && (smallest * opened) / units >= 12, `${smallest} units of ${units} in ${opened} pixels`);
+  await page.click("#zoom-in");
+  assert((await width()) > opened);
+  assert(await page.locator("#zoom-view").evaluate((view) => view.scrollLeft > 0));
+  for (let i = 0; i < 5; i++) await page.click("#zoom-out");
+  assert((await width()) <= phone.viewport.width);
+  await page.click("#zoom-close");
+  assert.equal(await image.isVisible(), false);
 });
 
 test("the written site works from a disk, with no server", async (t) => {

@@ -1,10 +1,10 @@
-// Starts glass and a headless Chromium for the tests of its pages.
+// Starts glass and a headless browser for the tests of its pages: Chromium, or Firefox with PAGES_BROWSER=firefox.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 /** How long a test waits for anything. Only a failing test uses it up. */
 export const patience = 90_000;
@@ -46,13 +46,32 @@ export function serve(args, variables = {}) {
   });
 }
 
-/** Starts the browser that CHROMIUM names, or else the one on PATH. */
-export function launch() {
+export const inFirefox = process.env.PAGES_BROWSER === "firefox";
+
+/** The program that a variable names, or else the first of these on PATH. @param {string} variable @param {string[]} names */
+function program(variable, names) {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
-  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((folder) => path.join(folder, name)));
-  const executablePath = process.env.CHROMIUM ?? candidates.find((file) => existsSync(file));
-  assert(executablePath, "found no chromium on PATH: install it, or set CHROMIUM to a browser's path");
+  const candidates = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  const found = process.env[variable] ?? candidates.find((file) => existsSync(file));
+  assert(found, `found no ${names[0]} on PATH: install it, or set ${variable} to the browser's path`);
+  return found;
+}
+
+export function launch() {
+  if (inFirefox) {
+    // This channel drives an ordinary Firefox over WebDriver BiDi. Playwright 1.65 and later send a command that Firefox ESR lacks.
+    return firefox.launch({ channel: "moz-firefox", executablePath: program("FIREFOX", ["firefox", "firefox-esr"]), timeout: patience });
+  }
+  const executablePath = program("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
   return chromium.launch({ executablePath, chromiumSandbox: process.getuid?.() !== 0, args: ["--disable-gpu", "--disable-quic"], timeout: patience });
+}
+
+/** The titles that a search of the book finds. @param {import("playwright-core").Page} page @param {string} query */
+export async function search(page, query) {
+  if (!(await page.locator("#query").isVisible())) await page.keyboard.press("/");
+  await page.fill("#query", query);
+  await page.locator("#search-status", { hasText: /\d|없습니다|Nothing/ }).waitFor();
+  return page.locator("#results b").allTextContents();
 }
 
 /**

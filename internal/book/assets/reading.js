@@ -1,46 +1,12 @@
-// Keeps the reader's place across a change of language, and tends the contents and the copy buttons.
+// Tends the contents and the copy buttons.
 "use strict";
 
 {
-  const root = document.documentElement;
-  const korean = root.lang === "ko";
-  const language = /** @type {HTMLAnchorElement} */ (document.getElementById("language"));
+  const korean = document.documentElement.lang === "ko";
   const contents = /** @type {HTMLElement} */ (document.getElementById("contents"));
-  const answers = [...document.querySelectorAll("details")];
 
   /** The height in the window that counts as being read. */
   const eye = 100;
-
-  /** Both languages have these, in the same order. Their heights divide the page into stretches. */
-  function landmarks() {
-    const marks = document.querySelectorAll("main :is(h2, h3, .snippet, .picture, details, .settings tr, .file .line)");
-    return [0, ...[...marks].map((mark) => mark.getBoundingClientRect().top + scrollY), root.scrollHeight];
-  }
-
-  /** @typedef {{ path: string, stretch: number, part: number, open: boolean[] }} Place */
-
-  language.addEventListener("click", () => {
-    localStorage.setItem("glass-language", language.lang);
-    if (/^#L\d/.test(location.hash)) language.hash = location.hash;
-    if (scrollY === 0) return;
-    const tops = landmarks();
-    const stretch = tops.findLastIndex((top) => top <= scrollY + eye);
-    const part = (scrollY + eye - tops[stretch]) / (tops[stretch + 1] - tops[stretch]);
-    /** @type {Place} */
-    const place = { path: language.pathname, stretch, part, open: answers.map((answer) => answer.open) };
-    sessionStorage.setItem("glass-place", JSON.stringify(place));
-  });
-
-  // Pictures have their heights only once the page has loaded.
-  addEventListener("load", () => {
-    /** @type {Place | null} */
-    const place = JSON.parse(sessionStorage.getItem("glass-place") ?? "null");
-    sessionStorage.removeItem("glass-place");
-    if (place?.path !== location.pathname) return;
-    answers.forEach((answer, i) => (answer.open = place.open[i]));
-    const [from, to = from] = landmarks().slice(place.stretch);
-    scrollTo(0, from + place.part * (to - from) - eye);
-  });
 
   const sections = [...contents.querySelectorAll(".sections a")];
   const headings = [...document.querySelectorAll("main h2")];
@@ -60,14 +26,34 @@
     if (target instanceof Element && target.closest("a")) contents.togglePopover(false);
   });
 
-  // Only a secure page has a clipboard, and one that is served to a network is not.
-  for (const block of navigator.clipboard ? document.querySelectorAll(".block[data-kind=sh]") : []) {
-    const commands = block.textContent ?? "";
-    const button = block.appendChild(document.createElement("button"));
-    const label = (button.textContent = korean ? "복사" : "Copy");
+  /** @param {Element} code @returns {Promise<boolean>} whether the clipboard has it now */
+  async function copy(code) {
+    const commands = (code.textContent ?? "").trimEnd();
+    try {
+      await navigator.clipboard.writeText(commands);
+      return true;
+    } catch {
+      // Only a secure page has navigator.clipboard, and one that is served to a network is not.
+      getSelection()?.selectAllChildren(code);
+      /** @param {ClipboardEvent} event */
+      const supply = (event) => {
+        event.clipboardData?.setData("text/plain", commands);
+        event.preventDefault();
+      };
+      document.addEventListener("copy", supply);
+      const copied = document.execCommand("copy");
+      document.removeEventListener("copy", supply);
+      if (copied) getSelection()?.removeAllRanges();
+      return copied;
+    }
+  }
+
+  const [label, done, selected] = korean ? ["복사", "복사됨", "선택됨"] : ["Copy", "Copied", "Selected"];
+  for (const code of document.querySelectorAll(".block[data-kind=sh] pre")) {
+    const button = Object.assign(document.createElement("button"), { textContent: label });
+    code.after(button);
     button.addEventListener("click", async () => {
-      await navigator.clipboard.writeText(commands.trimEnd());
-      button.textContent = korean ? "복사됨" : "Copied";
+      button.textContent = (await copy(code)) ? done : selected;
       setTimeout(() => (button.textContent = label), 1500);
     });
   }

@@ -1,11 +1,7 @@
-// Searches the edition's index. Korean needs no dictionary for that: a term is
-// looked for inside words, in every common spelling, with or without its particle.
+// The search dialog. ranking.js chooses its results, and landing.js marks the words on the page that one leads to.
 "use strict";
 
 {
-  /** @typedef {{ kind: "chapter" | "doc" | "setting" | "idle" | "code", title: string, where: string, path: string, text: string }} Entry */
-  /** @typedef {{ entries: Entry[], spellings: string[][] }} Index */
-
   const korean = document.documentElement.lang === "ko";
   const edition = new URL(document.documentElement.dataset.edition ?? "", location.href);
   const dialog = /** @type {HTMLDialogElement} */ (document.getElementById("search"));
@@ -14,69 +10,12 @@
   const results = /** @type {HTMLElement} */ (document.getElementById("results"));
 
   const shown = 40;
-  const weights = { chapter: 1, setting: 0.45, doc: 0.5, code: 0.2, idle: 0.15 };
   const labels = korean
-    ? { chapter: "본문", setting: "설정", doc: "매뉴얼", code: "코드", idle: "설정" }
-    : { chapter: "Chapter", setting: "Setting", doc: "Manual", code: "Code", idle: "Setting" };
-  const particle = /(?<=[가-힣]{2}|[a-z])(?:에서는|에서|으로|이란|에게|까지|부터|[은는이가을를의에와과도로란들])$/;
+    ? { chapter: "본문", problem: "증상", term: "용어", setting: "설정", doc: "매뉴얼", code: "코드", idle: "설정" }
+    : { chapter: "Chapter", problem: "Problem", term: "Glossary", setting: "Setting", doc: "Manual", code: "Code", idle: "Setting" };
 
   /** @type {Index | undefined} */
   let index;
-
-  /** A long Korean word may be written with spaces, as 하이 워터마크 is. @param {string} word */
-  function literal(word) {
-    const escaped = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-    return word.length < 4 ? escaped : escaped.replace(/(?<=[가-힣])(?=[가-힣])/g, " ?");
-  }
-
-  /**
-   * The pattern for one term of a query.
-   * @param {string} term
-   * @param {string[][]} spellings
-   * @returns {string}
-   */
-  function pattern(term, spellings) {
-    // A long Korean spelling counts inside a term too, as in 컨슈머그룹. Others must be all of it.
-    const known = spellings.flat().filter((word) => word === term || (/^[가-힣]{2}/.test(word) && term.includes(word)));
-    const word = known.sort((a, b) => b.length - a.length)[0];
-    const stem = term.replace(particle, "");
-    if (stem !== term && (!word || stem.includes(word))) return pattern(stem, spellings);
-    if (!word) return literal(term);
-    const others = spellings.filter((row) => row.includes(word)).flat().sort((a, b) => b.length - a.length);
-    const either = others.map((other) => (/^[a-z]{1,4}$/.test(other) ? `\\b${other}` : literal(other))).join("|");
-    const at = term.indexOf(word);
-    const [before, after] = [term.slice(0, at), term.slice(at + word.length)];
-    return [before && pattern(before, spellings), `(?:${either})`, after && pattern(after, spellings)].filter(Boolean).join(" ?");
-  }
-
-  /** @param {string} query */
-  function terms(query) {
-    // NFKC joins the loose letters that a Mac pastes. Letters still loose are a syllable being typed.
-    const clean = query.replace(/[ㄱ-ㅣ]/g, "").normalize("NFKC").toLowerCase().replace(/\p{Cf}/gu, "");
-    return clean.split(/[\s"'`“”‘’?,()]+|=\S*/).filter(Boolean).slice(0, 10);
-  }
-
-  /** Zero unless the entry has every term. @param {Entry} entry @param {RegExp[]} patterns @param {RegExp} phrase */
-  function score(entry, patterns, phrase) {
-    let sum = 0;
-    for (const term of patterns) {
-      const inTitle = entry.title.match(term)?.[0].length ?? 0;
-      const inText = entry.text.match(term)?.length ?? 0;
-      const inChapter = entry.kind === "chapter" && (entry.where || entry.title).match(term);
-      if (!inTitle && !inText && !inChapter) return 0;
-      sum += Math.log2(1 + inText) + (inTitle ? 4 + (8 * inTitle) / entry.title.length : 0) + (inChapter ? (entry.where ? 2 : 8) : 0);
-    }
-    if (patterns.length > 1) sum += (entry.title.match(phrase) ? 8 : 0) + 3 * Math.log2(1 + (entry.text.match(phrase)?.length ?? 0));
-    return sum * weights[entry.kind];
-  }
-
-  /** Somebody who types a whole name wants that setting or function before any talk of it. @param {Entry} entry @param {string} term */
-  function isNamed({ kind, title }, term) {
-    if (kind === "chapter" || kind === "doc") return false;
-    if (kind !== "code") return title.split(", ").includes(term);
-    const name = title.slice(-term.length);
-    return name.toLowerCase() === term && /[a-z][A-Z._]/.test(name) && !/\w$/.test(title.slice(0, -term.length));
-  }
 
   /** @param {string} tag @param {string} text @param {RegExp} found */
   function marked(tag, text, found) {
@@ -85,11 +24,23 @@
     return element;
   }
 
-  /** @param {Entry} entry @param {RegExp} found @param {RegExp} phrase */
-  function result(entry, found, phrase) {
+  /** The words that were found go into the address, the best first. Code and settings have their own marks. @param {Hit} hit */
+  function address({ entry, found, phrase }) {
+    const url = new URL(entry.path, edition);
+    if (["code", "setting", "idle"].includes(entry.kind)) return url.href;
+    const text = `${entry.title}\n${entry.text}`;
+    const words = [text.match(phrase)?.[0], ...text.split(found).filter((_, i) => i % 2)].flatMap((word) => word?.toLowerCase() ?? []);
+    for (const word of [...new Set(words)].slice(0, 10)) url.searchParams.append("mark", word);
+    return url.href;
+  }
+
+  /** @param {Hit} hit */
+  function result(hit) {
+    const { entry, found, phrase } = hit;
     const at = [entry.text.search(phrase), entry.text.search(found), 0].find((i) => i >= 0) ?? 0;
     const from = at < 50 ? 0 : entry.text.lastIndexOf(" ", at - 30) + 1;
-    const link = Object.assign(document.createElement("a"), { href: new URL(entry.path, edition).href, className: entry.kind });
+    const link = Object.assign(document.createElement("a"), { href: address(hit) });
+    link.dataset.kind = entry.kind;
     const where = Object.assign(document.createElement("small"), { textContent: [labels[entry.kind], entry.where].filter(Boolean).join(" · ") });
     link.append(where, marked("b", entry.title, found), marked("span", (from ? "… " : "") + entry.text.slice(from, from + 260), found));
     const item = document.createElement("li");
@@ -99,19 +50,10 @@
 
   function search() {
     if (!index) return;
-    const { entries, spellings } = index;
-    const typed = terms(input.value);
-    const sources = typed.map((term) => pattern(term, spellings));
-    const patterns = sources.map((source) => new RegExp(source, "gi"));
-    const phrase = new RegExp(sources.join("[ .]?"), "gi");
-    const hits = entries
-      .map((entry) => ({ entry, points: score(entry, patterns, phrase) + (typed.length === 1 && isNamed(entry, typed[0]) ? 100 : 0) }))
-      .filter(({ points }) => points > 0)
-      .sort((a, b) => b.points - a.points);
-    const found = new RegExp(`(${sources.join("|")})`, "i");
-    results.replaceChildren(...hits.slice(0, shown).map(({ entry }) => result(entry, found, phrase)));
+    const hits = ranking.find(index, input.value);
+    results.replaceChildren(...hits.slice(0, shown).map(result));
     results.scrollTop = 0;
-    status.textContent = typed.length ? summary(hits.length) : "";
+    status.textContent = input.value.trim() ? summary(hits.length) : "";
   }
 
   /** @param {number} count */
@@ -145,9 +87,26 @@
     event.preventDefault();
     open();
   });
-  dialog.addEventListener("click", ({ target }) => {
-    if (target === dialog || (target instanceof Element && target.closest("a"))) dialog.close();
+  dialog.addEventListener("click", (event) => {
+    if (event.target === dialog) dialog.close();
+    if (!(event.target instanceof Element) || !event.target.closest("a")) return;
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return; // the result opens elsewhere, and the list stays
+    history.replaceState({ ...history.state, query: input.value }, "");
+    dialog.close();
   });
+
+  /** Back from a result returns to the list that it was chosen from. */
+  function resume() {
+    const { query, ...rest } = history.state ?? {};
+    if (query === undefined) return;
+    history.replaceState(rest, "");
+    input.value = query;
+    open();
+    search();
+  }
+  addEventListener("pageshow", resume);
+  addEventListener("popstate", resume);
+
   dialog.addEventListener("keydown", (event) => {
     if (event.isComposing) return; // this key only ends a Korean syllable
     /** @type {HTMLElement[]} */

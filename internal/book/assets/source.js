@@ -21,17 +21,41 @@
 
   /**
    * What the pane has shown, as addresses below source/. The last is what it shows now.
-   * It outlives a reload, a visit to another page and a change of language.
+   * Each entry of the browser's history has its own, and the latest outlives a change of language.
    * @type {string[]}
    */
   let trail = [];
   const trailKey = `glass-source:${location.pathname.slice(edition.pathname.length)}`;
   if (canFetch && !isSource(location.href)) {
     const kept = sessionStorage.getItem(trailKey);
-    if (kept) trail = JSON.parse(kept);
+    if (history.state?.trail) trail = history.state.trail;
+    else if (kept) trail = JSON.parse(kept);
     else if (first && localStorage.getItem("glass-source") !== "closed") trail = [below(first)];
   }
   root.classList.toggle("beside", trail.length > 0);
+
+  /** Where the reader has scrolled to in the last file of a trail is kept under this key. @param {string[]} steps */
+  const placeKey = (steps) => `${trailKey}:${steps.length}:${steps.at(-1)}`;
+
+  /** @param {Element} code */
+  function placeIn(code) {
+    const top = code.getBoundingClientRect().top;
+    const lines = [...code.querySelectorAll(".line")];
+    const line = lines.findLastIndex((line, i) => i === 0 || line.getBoundingClientRect().top <= top);
+    return { line, offset: lines[line].getBoundingClientRect().top - top };
+  }
+
+  /** Returns to the kept place, and goes on keeping it. @param {Element} code */
+  function keepPlace(code) {
+    const key = placeKey(trail);
+    /** @type {ReturnType<typeof placeIn> | null} */
+    const place = JSON.parse(sessionStorage.getItem(key) ?? "null");
+    const line = place && code.querySelectorAll(".line")[place.line];
+    if (line) code.scrollTop += line.getBoundingClientRect().top - code.getBoundingClientRect().top - place.offset;
+    code.addEventListener("scroll", () => {
+      if (code.clientHeight > 0) sessionStorage.setItem(key, JSON.stringify(placeIn(code)));
+    });
+  }
 
   /** @param {string} href */
   function below(href) {
@@ -60,6 +84,7 @@
 
   /** Makes the pane show the end of the trail. @param {boolean} [focus] */
   async function show(focus) {
+    const asked = trail;
     const wanted = trail.at(-1);
     root.classList.toggle("beside", wanted !== undefined);
     document.getElementById("show-source")?.setAttribute("aria-pressed", String(wanted !== undefined));
@@ -69,13 +94,14 @@
     const url = new URL(sources + wanted);
     const response = await fetch(url);
     const file = new DOMParser().parseFromString(await response.text(), "text/html").querySelector(".file");
-    if (trail.at(-1) !== wanted) return; // a later click has overtaken this one
+    if (trail !== asked) return; // a later click has overtaken this one
     if (!file) throw new Error(`${url} has no source`);
     for (const link of file.querySelectorAll("a")) link.href = new URL(link.getAttribute("href") ?? "", url).href;
     element("pane-file").replaceChildren(file);
     const code = /** @type {HTMLElement} */ (file.querySelector(".code"));
     const line = mark(file, url.hash);
     reveal(line, code);
+    keepPlace(code);
     if (!focus) return;
     // From the marked line the arrows scroll the file, and Tab goes on to the names in it.
     line?.setAttribute("tabindex", "-1");
@@ -94,6 +120,7 @@
     const before = held?.getBoundingClientRect().top ?? 0;
     trail = next;
     sessionStorage.setItem(trailKey, JSON.stringify(trail));
+    history.replaceState({ ...history.state, trail }, "");
     // When the pane cannot get a file, the browser's own attempt says why.
     show(focus).catch(() => location.assign(sources + next.at(-1)));
     if (held) scrollBy(0, held.getBoundingClientRect().top - before);
@@ -117,7 +144,24 @@
     const inPane = element("pane").contains(link);
     if (!inPane) origin = link;
     const next = below(link.href);
-    go(next === trail.at(-1) ? trail : [...trail, next], inPane ? null : target, event.detail === 0); // a key's click has no count
+    const steps = next === trail.at(-1) ? [...trail] : [...trail, next];
+    sessionStorage.removeItem(placeKey(steps));
+    if (steps.length > trail.length) history.pushState({ followed: true }, "");
+    go(steps, inPane ? null : target, event.detail === 0); // a key's click has no count
+  }
+
+  /** The pane's arrow is the browser's Back, unless the entry before this one is not the pane's. */
+  function back() {
+    if (history.state?.followed) history.back();
+    else go(trail.slice(0, -1), null);
+  }
+
+  /** Shows the trail of the history's current entry. A new entry, such as a jump to a heading, takes the pane as it is. */
+  function followHistory() {
+    /** @type {string[] | undefined} */
+    const kept = history.state?.trail;
+    if (!kept) history.replaceState({ ...history.state, trail }, "");
+    else if (kept.join() !== trail.join()) go(kept, null);
   }
 
   function close() {
@@ -136,7 +180,7 @@
   document.addEventListener("DOMContentLoaded", () => {
     document.addEventListener("click", follow);
     element("pane-close").addEventListener("click", close);
-    element("pane-back").addEventListener("click", () => go(trail.slice(0, -1), null));
+    element("pane-back").addEventListener("click", back);
     element("pane").addEventListener("keydown", ({ key }) => {
       if (key === "Escape") (origin ?? element("main")).focus({ preventScroll: true });
     });
@@ -148,6 +192,8 @@
     const showOrClose = () => show().catch(() => go([]));
     wide.addEventListener("change", showOrClose);
     void showOrClose();
+    followHistory();
+    addEventListener("popstate", followHistory);
     addEventListener("hashchange", () => markOwnPage(true));
   });
 
