@@ -8,6 +8,7 @@ import (
 	"glassbroker"
 	"glassbroker/internal/book"
 	"glassbroker/internal/container/cub"
+	"glassbroker/internal/container/probes"
 	"glassbroker/internal/lab"
 	"glassbroker/internal/playground"
 	"glassbroker/internal/tools/configs"
@@ -63,6 +64,8 @@ func commands() []row {
 		{scriptGroup, leaderelection.Command()},
 		{scriptGroup, reassign.Command()},
 		{scriptGroup, metadataquorum.Command()},
+		{scriptGroup, probes.VersionsCommand()},
+		{scriptGroup, probes.ClusterCommand()},
 		{scriptGroup, perftest.Command()},
 		{scriptGroup, zookeeper.StartCommand()},
 		{scriptGroup, zookeeper.StopCommand()},

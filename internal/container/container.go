@@ -15,6 +15,7 @@
 //	testcontainers.go  what its modules expect
 //	memory.go          fitting into the container's memory
 //	warnings.go        what is no cause for a warning in a container
+//	cub/, probes/      the commands that health checks call
 package container
 
 import (

@@ -13,7 +13,7 @@ services:
       - ./apache:/mnt/shared/config:ro
       - data:/tmp/kraft-combined-logs
     healthcheck:
-      test: /opt/kafka/bin/kafka-topics.sh --bootstrap-server localhost:9092 --list
+      test: /opt/kafka/bin/kafka-broker-api-versions.sh --bootstrap-server localhost:9092
 
 volumes:
   data:

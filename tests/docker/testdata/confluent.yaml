@@ -16,7 +16,7 @@ services:
     volumes:
       - data:/var/lib/kafka
     healthcheck:
-      test: cub zk-ready zookeeper:2181 5 && cub kafka-ready -b kafka:29092 1 5 && /usr/bin/kafka-topics --bootstrap-server kafka:29092 --list
+      test: cub zk-ready zookeeper:2181 5 && cub kafka-ready -b kafka:29092 1 5 && /usr/bin/kafka-cluster cluster-id --bootstrap-server kafka:29092
 
 volumes:
   data:
