@@ -39,10 +39,18 @@ buildah config --env PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbi
 buildah commit --quiet --rm "$container" base >/dev/null
 "$go" mod download
 
+build() {
+  buildah build --pull-never --build-arg BASE_IMAGE=localhost/base --file docker/Dockerfile "$@" >"$store/build.log" 2>&1 ||
+    fail "The image did not build:" "$(tail -n 30 "$store/build.log")"
+}
+
 # With every stage run, buildah builds as Docker's legacy builder does.
-buildah build --pull-never --skip-unused-stages=false --build-arg BASE_IMAGE=localhost/base --build-arg GO_IMAGE=localhost/base \
-  --volume "$("$go" env GOROOT):/mnt/go:ro" --volume "$("$go" env GOMODCACHE):/mnt/modules:ro" --volume "$("$go" env GOCACHE):/mnt/cache" \
-  --file docker/Dockerfile --tag glassbroker . >"$store/build.log" 2>&1 || fail "The image did not build:" "$(tail -n 30 "$store/build.log")"
-echo "The image is built, after $SECONDS s."
+build --skip-unused-stages=false --build-arg GO_IMAGE=localhost/base --volume "$("$go" env GOROOT):/mnt/go:ro" \
+  --volume "$("$go" env GOMODCACHE):/mnt/modules:ro" --volume "$("$go" env GOCACHE):/mnt/cache" --tag glassbroker .
+# The same for somebody who asks for host-built, and has no dist/glass-linux.
+mkdir "$store/context"
+cp -R docker "$store/context/"
+build --target host-built --tag no-binary "$store/context"
+echo "The images are built, after $SECONDS s."
 
 "$go" test -trimpath -count=1 -tags external,buildah -run '^TestImage' "$@" ./tests/docker

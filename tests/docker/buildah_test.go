@@ -128,9 +128,7 @@ func (m *machine) create(s service, flags ...string) *box {
 	m.t.Cleanup(func() { _ = exec.Command("buildah", "rm", b.name).Run() }) // buildah.sh removes the whole store anyway
 	b.root = strings.TrimSpace(harness.Run(m.t, "", "buildah", "mount", b.name))
 	b.config = configOf(m.t, b.name)
-	if !slices.Contains(flags, "root") {
-		b.flags = append(b.flags, "--cap-drop", "all") // or buildah lets any user write anywhere
-	}
+	b.flags = append(b.flags, "--cap-drop", "all") // as Docker does for a user who is not root
 	b.flags = append(b.flags, "--no-hosts", "--hostname", cmp.Or(s.Hostname, "3f2a9c1b7e55"), "--volume", filepath.Join(m.folder, "hosts")+":/etc/hosts:ro")
 	for _, variable := range s.variables() {
 		b.flags = append(b.flags, "--env", variable)

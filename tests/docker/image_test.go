@@ -211,15 +211,5 @@ func TestImageIsLabelledAndKeepsNoPackages(t *testing.T) {
 
 func TestImageWithoutItsBinarySaysSo(t *testing.T) {
 	t.Parallel()
-	context := t.TempDir()
-	require.NoError(t, os.CopyFS(filepath.Join(context, "docker"), os.DirFS(inDocker())))
-	// The built image has the packages, which saves the download, and a user who is in the way.
-	m := newMachine(t)
-	base := m.create(service{}, "--user", "root")
-	base.exec("", "sh", "-c", "userdel kafka && rm -r /usr/local/bin/* /opt/*")
-	harness.Run(t, "", "buildah", "config", "--user", "root", base.name)
-	harness.Run(t, "", "buildah", "commit", base.name, "with-packages")
-	harness.Run(t, "", "buildah", "build", "--pull-never", "--build-arg", "BASE_IMAGE=localhost/with-packages", "--target", "host-built",
-		"--file", inDocker("Dockerfile"), "--tag", "no-binary", context)
-	assert.Contains(t, m.create(service{Image: "localhost/no-binary"}).refusal(), "dist/glass-linux was missing")
+	assert.Contains(t, newMachine(t).create(service{Image: "localhost/no-binary"}).refusal(), "dist/glass-linux was missing")
 }
