@@ -15,6 +15,25 @@
 // itself over its controller listener as it would to any other node, so a single node
 // is just a cluster of one.
 //
+// # Words that every package uses
+//
+//	batch            some records that a producer sent together, and that stay together
+//	segment          one of the files that a log is cut into
+//	follower         a replica that copies the leader
+//	ISR              the in-sync replicas: the leader, and the followers that keep up
+//	committed        in the log of every member of the ISR
+//	high watermark   the offset at which the committed records end
+//	log end offset   the offset that the next record will get
+//	acks=all         a producer's wish to be answered only once its batch is committed
+//	flush            make the disk itself take what was written (fsync)
+//	park             leave a request to wait, with no thread waiting on it
+//	image            all that a node knows about the cluster, at one moment
+//	epoch            a number that grows with each new holder of some role
+//	fence            shut out whoever is out of date: a silent broker, a deposed
+//	                 controller, a consumer that has been replaced
+//	KIP              a Kafka Improvement Proposal: the design behind a change to Kafka
+//	lab N            the experiment that make lab-N runs, and its chapter
+//
 // # The core
 //
 // Each package's doc.go teaches its idea, and lists its files under "Read" and "Skip".
@@ -26,6 +45,9 @@
 //	the cluster             lifecycle, controller, quorum, zookeeper
 //	consumers               coordinator, groups, offsets
 //	settings                config, quotas
+//
+// Of the other packages you will meet two. Package peers sends requests to other nodes,
+// and a call into package events only logs a sentence.
 //
 // docs/en/architecture.md follows a Produce, a Fetch and a JoinGroup through them.
 //
@@ -41,13 +63,23 @@
 //	[]int32, map[K]V             List<Integer>, Map<K, V>; a missing key gives zero or nil
 //	v, ok := m[key]              ok says whether the key was there
 //	next := old                  copies a struct; only pointers, slices and maps share
+//	&x, *p                       a reference to x; what p refers to
+//	list[a:b], append(list, v)   a view like subList; add, which returns the longer list
+//	f(list...)                   passes a list as varargs
 //	for i, v := range list       a for-each with its index; _ drops a value
+//	for x := range y             x is a map's key, an iterator's value, or counts up to y
+//	const ( A T = iota; B )      an enum
+//	(*Log).Read, l.Read          Log::read, l::read
+//	struct{}, struct{}{}         a type that holds nothing, like Void, and its one value
 //	switch { case a: case b: }   if (a) … else if (b) …, with no falling through
 //	struct { Header }            an embedded field: its fields and methods become ours
-//	ch <- v, <-ch                put and take on a BlockingQueue
+//	ch <- v, <-ch                put and take on a BlockingQueue; a nil one waits for ever
 //	select { case <-a: … }       waits for whichever of several channels is ready first
 //	go f()                       runs f on a new virtual thread
 //	kerr.X, kmsg.X               Kafka's error codes and messages, from a library
+//
+// A method may be called on nil, and a few here allow for that, such as Release on no
+// response. Where a struct embeds a type from a file to skip, a comment says what it brings.
 //
 // # Read
 //

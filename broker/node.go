@@ -24,7 +24,7 @@ type Node struct {
 	listeners []*listeners.Listener
 	// closers has an entry for each part, in the order in which they started.
 	closers []func() error
-	running
+	running // membership, handlers, controller, and how the node fails
 }
 
 // start takes the folder and the ports first. Those are what a second process

@@ -24,5 +24,5 @@ func (h *Handlers) fetch(r *threads.Request, request *kmsg.FetchRequest) {
 		h.Quotas.ThrottleFetch(r, fetch)
 		r.Respond(encodeFetch(r, request, fetch))
 	})
-	r.IfAbandoned(giveUp)
+	r.IfAbandoned(giveUp) // a client that disconnects ends the wait
 }

@@ -7,12 +7,12 @@ import (
 	"glassbroker/broker/threads"
 )
 
-// joinGroup waits until the group's next generation has formed.
+// joinGroup parks the request until the group's next generation has formed.
 //
 // In Kafka: KafkaApis.handleJoinGroupRequest. Lab 7.
 func (h *Handlers) joinGroup(r *threads.Request, request *kmsg.JoinGroupRequest) {
 	join := decodeJoinGroup(r, request)
-	r.IfAbandoned(func() { r.Disconnect(nil) }) // the member stays until its session ends
+	r.IfAbandoned(func() { r.Disconnect(nil) }) // if the client has gone; its member stays until its session ends
 
 	// The request parks in its group, and not in a purgatory. It is finished by the
 	// handler of the last member's JoinGroup, or by the group's timer.

@@ -30,7 +30,7 @@ func (h *Handlers) produce(r *threads.Request, request *kmsg.ProduceRequest) {
 		respondToProduce(r, request, produce)
 	})
 	if request.Acks != 0 {
-		r.IfAbandoned(giveUp)
+		r.IfAbandoned(giveUp) // a client that disconnects ends the wait
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"glassbroker/broker/wire"
 )
 
-// syncGroup waits for the leader's assignment, and gives the member its share.
+// syncGroup parks the request until the leader has assigned, and gives the member its share.
 //
 // Version 3 adds static members, and 5 repeats the protocol as a check.
 func (h *Handlers) syncGroup(r *threads.Request, request *kmsg.SyncGroupRequest) {

@@ -15,6 +15,12 @@ import (
 // shortened any of them. Then the replicas say how much they have, and the best
 // log leads. An unclean election does the same among those that are here now.
 //
+// Say that the power fails on all three brokers. Each comes back with no proof of a
+// clean shutdown, and so leaves the ELR. With their heartbeats they report how their
+// logs end: 1 at offset 90 in epoch 4, 2 at offset 100 in epoch 4, and 3 at offset 120
+// in epoch 3. Broker 2 leads. A later epoch beats a longer log, since the leader of
+// epoch 4 did without whatever 3 has beyond, so that was never committed.
+//
 // Kafka does not compare logs. It elects the last known leader, whatever that has
 // left, and in an unclean election the first replica that is alive. Lab 13.
 func (d *Decision) electByLogs(tp metadata.TopicPartition, old, next metadata.Partition, unclean bool) metadata.Partition {
@@ -24,9 +30,9 @@ func (d *Decision) electByLogs(tp metadata.TopicPartition, old, next metadata.Pa
 			"partition", tp, "elr", next.ELR))
 		return next // the logs can be compared only once nobody is writing to them
 	}
-	reports := d.usableReports(tp, next)
+	reports := d.usableReports(tp, next) // from the latest heartbeat of each live replica
 	if len(reports) == 0 || d.awaitsLiveReplica(tp, next) {
-		return next
+		return next // a live replica has yet to report, and its next heartbeat will
 	}
 	leader := bestLog(next.Replicas, reports)
 	facts := []any{"partition", tp, "leader", leader, "logs", describeLogs(reports), "elr", next.ELR}
@@ -48,8 +54,8 @@ func (d *Decision) electByLogs(tp metadata.TopicPartition, old, next metadata.Pa
 	return next
 }
 
-// bestLog returns the replica that has the most. Of equals, the first in the
-// assignment wins.
+// bestLog returns the replica whose log ends in the latest leader epoch, and of those
+// the longest: that is the order of Compare. Of equals, the first in the assignment wins.
 func bestLog(replicas []int32, reports map[int32]metadata.LogReport) int32 {
 	best := metadata.NoLeader
 	for _, id := range replicas {
@@ -62,6 +68,10 @@ func bestLog(replicas []int32, reports map[int32]metadata.LogReport) int32 {
 }
 
 // nothingCanBeLost reports whether the best of these logs is the best there is.
+//
+// Usually that takes a report from every replica. There is one short cut, lastISRIsBack.
+// Say that 2 and 3 left the ISR long ago, and 1 went on alone until it was killed. If
+// 1's log still has all that it had when they left, they have nothing to add to it.
 func (d *Decision) nothingCanBeLost(tp metadata.TopicPartition, state metadata.Partition, reports map[int32]metadata.LogReport) bool {
 	if len(state.ELR) > 0 {
 		return false
@@ -73,7 +83,7 @@ func (d *Decision) nothingCanBeLost(tp metadata.TopicPartition, state metadata.P
 				"best log. Start them, with an empty data folder if theirs is gone for good", "partition", tp, "absent", absent))
 		return false
 	}
-	if d.allBlank(state, reports) {
+	if d.allBlank(state, reports) { // every log is empty, and in another folder than before
 		d.sayOnce(tp, state, events.Controller.Error("replicas-blank",
 			"{partition} stays offline: all of its replicas {replicas} have started on other data folders than before, and those are "+
 				"empty. Start them on the old ones (a relative log.dirs depends on the working directory). Only if those are gone for good, "+

@@ -21,9 +21,9 @@ type Controller struct {
 	feed atomic.Pointer[feed]
 	// tasks is the requests that handlers have queued with Decide. mu is held to add
 	// one and to clear feed, so that none is queued after a term's last look.
-	tasks chan task
-	mu    sync.Mutex
-	lifetime
+	tasks    chan task
+	mu       sync.Mutex
+	lifetime // the thread, and pulling: the purgatory where brokers wait for news
 }
 
 // Decision is one turn of the controller, and every rule is a method of it.
@@ -88,7 +88,9 @@ func (c *Controller) serve(ctx context.Context, term metadata.Term) error {
 			err = c.run(term, sessions, next) // decide, and then next.done
 		case <-expiry:
 			err = c.expireSessions(term, sessions) // decide, with Decision.ExpireSessions
-		case sessions.held = <-term.Sessions(): // only on ZooKeeper
+		case held := <-term.Sessions():
+			// ZooKeeper has said who is alive now. On Raft this case never comes.
+			sessions.held = held
 			err = c.decide(term, sessions, (*Decision).ExpireSessions)
 		case <-imbalance:
 			err = c.decide(term, sessions, (*Decision).RebalanceLeaders)

@@ -75,7 +75,8 @@ func (d *Decision) revise(tp metadata.TopicPartition, old, next metadata.Partiti
 		next.LeaderEpoch++
 	}
 	next.PartitionEpoch++
-	return []metadata.Record{partitionRecord(tp, d.noteForRecovery(old, next))}
+	next = d.noteForRecovery(old, next) // fills in the three fields that begin with Last
+	return []metadata.Record{partitionRecord(tp, next)}
 }
 
 // reviseAll brings every partition in line with a change to a broker or a setting.

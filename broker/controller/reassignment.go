@@ -45,9 +45,10 @@ func handOverForReassignment(state metadata.Partition) metadata.Partition {
 
 // completeReassignment lets the old replicas go once every target is in sync.
 //
-// They delete their copies, and a past leader's may be the only one that is on a
-// disk and not just in a page cache. So this happens only at the request of a
-// leader that stays, which asks once it has flushed its own.
+// They then delete their copies. But only a leader flushes, so if one of them has been
+// the leader, the others may have its records only in memory. The move therefore ends
+// in two steps. A replica that stays becomes the leader, and flushes its log. Then it
+// sends an AlterPartition (confirmReassignment), and that brings us here.
 func (d *Decision) completeReassignment(tp metadata.TopicPartition, state metadata.Partition) metadata.Partition {
 	leaderStays := slices.Contains(state.Target(), state.Leader)
 	if !state.ReassignmentCaughtUp() || !leaderStays {

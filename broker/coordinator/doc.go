@@ -31,7 +31,7 @@
 // # Skip
 //
 //	loading.go  loading and unloading
-//	lookup.go   reading, and visiting every machine
+//	lookup.go   finding a shard, and visiting every machine
 //	timers.go   one timer for each key
 //	writes.go   batches, and their errors
 //	outbox.go   a response that waits for a write

@@ -29,40 +29,6 @@ func (r *Runtime[M]) shardOf(key string) *shard[M] {
 	return r.shards[PartitionFor(key, len(r.image.Topics[r.Topic].Partitions))]
 }
 
-// Read is Run for a rule that shows what has been stored. The machine is first
-// advanced to the high watermark, which must have passed all that it inherited.
-//
-// In Kafka: CoordinatorRuntime.scheduleReadOperation.
-func (r *Runtime[M]) Read(key string, rule func(machine M)) (err error) {
-	s := r.shardOf(key)
-	if s == nil {
-		return kerr.NotCoordinator
-	}
-	s.step(key, func(time.Time) {
-		err = s.advance()
-		if err == nil {
-			rule(s.machine)
-		}
-	})
-	return err
-}
-
-func (s *shard[M]) advance() error {
-	if s.unavailable != nil {
-		return s.unavailable
-	}
-	highWatermark := s.partition.HighWatermark()
-	// Asked second: a follower's high watermark counts someone else's records.
-	if _, err := s.runtime.Replicas.Leader(s.name()); err != nil {
-		return translate(err)
-	}
-	if highWatermark < s.inherited {
-		return kerr.CoordinatorLoadInProgress
-	}
-	s.machine.Advance(highWatermark)
-	return nil
-}
-
 // RunOnAll runs a rule on every machine that is loaded, and returns an error if one
 // is not yet. The rule must bring no deadline forward.
 func (r *Runtime[M]) RunOnAll(rule func(machine M, now time.Time)) (err error) {

@@ -16,7 +16,7 @@ import (
 type Runtime[M Machine] struct {
 	Topic      string
 	NewMachine func(Leadership, *Outbox) M
-	Options
+	Options    // Config, Replicas, Scheduler and WriteTimeout
 
 	mu     sync.RWMutex // guards the rest; never held while taking a shard's
 	image  *metadata.Image
@@ -47,6 +47,40 @@ func (r *Runtime[M]) Run(key string, rule func(machine M, now time.Time) error) 
 		}
 	})
 	return err
+}
+
+// Read is Run for a rule that shows what has been stored. The machine is first
+// advanced to the high watermark, which must have passed all that it inherited.
+//
+// In Kafka: CoordinatorRuntime.scheduleReadOperation.
+func (r *Runtime[M]) Read(key string, rule func(machine M)) (err error) {
+	s := r.shardOf(key)
+	if s == nil {
+		return kerr.NotCoordinator
+	}
+	s.step(key, func(time.Time) {
+		err = s.advance()
+		if err == nil {
+			rule(s.machine)
+		}
+	})
+	return err
+}
+
+func (s *shard[M]) advance() error {
+	if s.unavailable != nil {
+		return s.unavailable
+	}
+	highWatermark := s.partition.HighWatermark()
+	// Asked second: a follower's high watermark counts someone else's records.
+	if _, err := s.runtime.Replicas.Leader(s.name()); err != nil {
+		return translate(err)
+	}
+	if highWatermark < s.inherited {
+		return kerr.CoordinatorLoadInProgress
+	}
+	s.machine.Advance(highWatermark)
+	return nil
 }
 
 // Apply follows the leadership of the topic: it loads the partitions that this

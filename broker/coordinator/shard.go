@@ -23,7 +23,7 @@ type shard[M Machine] struct {
 	machine     M
 	out         Outbox
 	timers      map[string]*timer
-	inherited   int64 // the end of what earlier leaders wrote
+	inherited   int64 // the end of what earlier leaders wrote: see replay
 }
 
 // step runs one rule for one key, and carries out what the rule put in the outbox.
@@ -47,13 +47,17 @@ func (s *shard[M]) step(key string, rule func(now time.Time)) {
 	for _, write := range out.Writes {
 		followUps = append(followUps, s.append(now, key, write))
 	}
-	s.setTimer(now, key)
+	s.setTimer(now, key) // when it rings, a goroutine of its own takes a step with Tick
 	events.LogAll(out.Events)
 	followUps = append(followUps, out.Replies...)
 }
 
-// append writes a batch as a producer with acks=all would. It returns the wait for
-// the followers, which parks in the Produce purgatory and ends in another step.
+// append writes a batch as a producer with acks=all would. A write has three stages:
+//
+//  1. append, under the shard's lock, puts the batch in the leader's log.
+//  2. await, on the same thread with no lock held, parks it in the Produce purgatory.
+//  3. finish runs on the thread that completes it, such as the handler of a follower's
+//     Fetch. It takes the lock again for another step, which is write.Then.
 func (s *shard[M]) append(now time.Time, key string, write Write) (await func()) {
 	finish := func(err error) {
 		s.step(key, func(now time.Time) { write.Then(now, translate(err)) })
@@ -65,6 +69,8 @@ func (s *shard[M]) append(now time.Time, key string, write Write) (await func())
 	p := &replication.ProducePartition{Records: batch}
 	p.Err = s.partition.Append(p, replication.AcksAll, s.LeaderEpoch)
 	if p.Err == nil && write.Appended != nil {
+		// Runtime.Read advances the machine before anything is shown. Doing it here
+		// too keeps the list of waiting batches short.
 		s.machine.Advance(s.partition.HighWatermark())
 		write.Appended(p.Appended.EndOffset)
 	}
@@ -77,7 +83,8 @@ func (s *shard[M]) append(now time.Time, key string, write Write) (await func())
 // coordinator's failover: the partition's new leader reads it, and goes on.
 //
 // It reads to the log end offset, not to the high watermark. A new leader's high
-// watermark lags, and the old leader may have acknowledged what lies above it.
+// watermark lags, and the old leader may have acknowledged what lies above it. That end
+// is kept as inherited, and Runtime.Read shows nothing until the high watermark is there.
 //
 // In Kafka: CoordinatorLoaderImpl.load. Lab 9.
 func (s *shard[M]) replay(partition *replication.Partition) (machine M, end int64, err error) {

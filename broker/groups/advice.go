@@ -71,10 +71,10 @@ func reason(given string) string {
 
 // explainResume answers the question of someone whose consumer ignores
 // auto.offset.reset: its group has a commit.
-func (s *shard) explainResume(groupID string, asked []metadata.TopicPartition, commits offsets.Commits) {
+func (state *machine) explainResume(groupID string, asked []metadata.TopicPartition, commits offsets.Commits) {
 	i := slices.IndexFunc(asked, func(p metadata.TopicPartition) bool { return commits[p] != nil })
-	if g := s.groups[groupID]; i >= 0 && g != nil && g.state == Stable {
-		s.advice.Log(fmt.Sprint(groupID, " ", g.generation), events.Groups.Info("group-resumes",
+	if g := state.groups[groupID]; i >= 0 && g != nil && g.state == Stable {
+		state.advice.Log(fmt.Sprint(groupID, " ", g.generation), events.Groups.Info("group-resumes",
 			"group {group} resumes {partition} at its commit, offset {offset}: auto.offset.reset and --from-beginning apply only "+
 				"where there is none, and kafka-consumer-groups.sh --reset-offsets rewinds",
 			"group", groupID, "partition", asked[i], "offset", commits[asked[i]].Offset))

@@ -16,16 +16,16 @@ import (
 //
 // In Kafka: GroupCoordinatorService.
 type Coordinator struct {
-	runtime *coordinator.Runtime[*shard]
+	runtime *coordinator.Runtime[*machine]
 	common  *common
 }
 
-// shard is the groups of one partition of __consumer_offsets, and their commits. It
-// is the coordinator.Machine that the runtime runs, one step at a time.
+// machine is the groups of one partition of __consumer_offsets, and their commits. It
+// is a coordinator.Machine, and has no lock: the runtime's shard wraps it in one.
 //
 // In Kafka: GroupCoordinatorShard.
-type shard struct {
-	*common
+type machine struct {
+	*common // the settings, and the latest image
 	coordinator.Leadership
 	out     *coordinator.Outbox
 	groups  map[string]*group
@@ -38,8 +38,8 @@ func (c *Coordinator) Join(groupID string, request JoinRequest, respond func(Joi
 	request.freshID = newMemberID(request)
 	err := c.checkJoin(groupID, request)
 	if err == nil {
-		err = c.runtime.Run(groupID, func(s *shard, now time.Time) error {
-			g, err := s.groupToJoin(now, groupID, request.ID)
+		err = c.runtime.Run(groupID, func(state *machine, now time.Time) error {
+			g, err := state.groupToJoin(now, groupID, request.ID)
 			if err != nil {
 				return err
 			}
@@ -53,17 +53,17 @@ func (c *Coordinator) Join(groupID string, request JoinRequest, respond func(Joi
 
 // commit has two halves. The group says who may commit, and the offsets are kept
 // apart from it, in the same way for any kind of group.
-func (s *shard) commit(now time.Time, who Identity, generation int32, request offsets.CommitRequest,
+func (state *machine) commit(now time.Time, who Identity, generation int32, request offsets.CommitRequest,
 	respond func(offsets.PartitionErrors, error),
 ) error {
-	g, err := s.groupToCommitTo(now, request.Group, generation)
+	g, err := state.groupToCommitTo(now, request.Group, generation)
 	if err != nil {
 		return err
 	}
 	if err := g.validateCommit(now, who, generation); err != nil {
 		return err
 	}
-	s.offsets.Commit(now, s.image(), request, respond)
+	state.offsets.Commit(now, state.image(), request, respond)
 	return nil
 }
 
@@ -73,9 +73,9 @@ func (s *shard) commit(now time.Time, who Identity, generation int32, request of
 //
 // In Kafka: OffsetMetadataManager.fetchOffsets. Lab 10.
 func (c *Coordinator) Committed(groupID string, asked []metadata.TopicPartition) (commits offsets.Commits, err error) {
-	err = c.runtime.Read(groupID, func(s *shard) {
-		commits = s.offsets.Fetch(s.image(), groupID)
-		s.explainResume(groupID, asked, commits)
+	err = c.runtime.Read(groupID, func(state *machine) {
+		commits = state.offsets.Fetch(state.image(), groupID)
+		state.explainResume(groupID, asked, commits)
 	})
 	return commits, err
 }

@@ -40,8 +40,8 @@ func (g *group) describeMembers() []Member {
 
 // Describe serves DescribeGroups.
 func (c *Coordinator) Describe(groupID string) (description Description, err error) {
-	err = c.runtime.Run(groupID, func(s *shard, _ time.Time) error {
-		g := s.groups[groupID]
+	err = c.runtime.Run(groupID, func(state *machine, _ time.Time) error {
+		g := state.groups[groupID]
 		if g == nil {
 			return kerr.GroupIDNotFound
 		}
@@ -54,8 +54,8 @@ func (c *Coordinator) Describe(groupID string) (description Description, err err
 // List serves ListGroups. It has this broker's groups only, so a tool asks every broker.
 func (c *Coordinator) List() ([]Description, error) {
 	var groups []Description
-	err := c.runtime.RunOnAll(func(s *shard, _ time.Time) {
-		for _, g := range s.groups {
+	err := c.runtime.RunOnAll(func(state *machine, _ time.Time) {
+		for _, g := range state.groups {
 			groups = append(groups, g.describe())
 		}
 	})

@@ -21,11 +21,11 @@ const (
 
 // admitGroup refuses a new group when the broker has all it may. Groups that are
 // loaded from the log are never refused.
-func (s *shard) admitGroup(id string) error {
-	if s.groupCount.Load() < maxGroups {
+func (state *machine) admitGroup(id string) error {
+	if state.groupCount.Load() < maxGroups {
 		return nil
 	}
-	s.advice.Log("", events.Groups.Warn("too-many-groups",
+	state.advice.Log("", events.Groups.Warn("too-many-groups",
 		"group {group} is refused, like every new one: this broker coordinates {limit} groups already. Look for a client that makes up a "+
 			"new group.id each time, and remove its groups with kafka-consumer-groups.sh --delete", "group", id, "limit", maxGroups))
 	return kerr.PolicyViolation

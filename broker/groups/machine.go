@@ -18,7 +18,7 @@ import (
 	"glassbroker/broker/threads"
 )
 
-// common is what all the shards of a coordinator share.
+// common is what all the machines of a coordinator share.
 type common struct {
 	config     *config.Broker
 	image      func() *metadata.Image
@@ -29,15 +29,15 @@ type common struct {
 // NewCoordinator returns a coordinator that has no groups until Apply gives it some.
 func NewCoordinator(cfg *config.Broker, replicas *replication.Manager, scheduler *threads.Scheduler) *Coordinator {
 	shared := &common{config: cfg}
-	runtime := &coordinator.Runtime[*shard]{
-		Topic: metadata.OffsetsTopic, NewMachine: shared.newShard,
+	runtime := &coordinator.Runtime[*machine]{
+		Topic: metadata.OffsetsTopic, NewMachine: shared.newMachine,
 		Options: coordinator.Options{
 			Config: cfg, Replicas: replicas, Scheduler: scheduler, WriteTimeout: cfg.OffsetsCommitTimeout, Unreadable: shared.explainUnreadable,
 		},
 	}
 	shared.image = runtime.Image
 	scheduler.Every("expire-group-metadata", cfg.OffsetsRetentionCheckInterval, cfg.OffsetsRetentionCheckInterval, func() {
-		_ = runtime.RunOnAll((*shard).expire) // a shard that is not loaded has nothing to expire
+		_ = runtime.RunOnAll((*machine).expire) // a machine that is not loaded has nothing to expire
 	})
 	return &Coordinator{runtime: runtime, common: shared}
 }
@@ -49,7 +49,7 @@ func (c *Coordinator) Apply(image *metadata.Image) {
 	previous := c.runtime.Image()
 	c.runtime.Apply(image)
 	if hasLostTopics(previous, image) {
-		_ = c.runtime.RunOnAll((*shard).forgetDeletedTopics) // a shard that is loading does this when it has finished
+		_ = c.runtime.RunOnAll((*machine).forgetDeletedTopics) // a machine that is loading does this when it has finished
 	}
 }
 
@@ -71,89 +71,89 @@ func (c *common) explainUnreadable(led coordinator.Leadership, err error) {
 		"partition", led.Partition, "error", err))
 }
 
-func (c *common) newShard(led coordinator.Leadership, out *coordinator.Outbox) *shard {
-	return &shard{
+func (c *common) newMachine(led coordinator.Leadership, out *coordinator.Outbox) *machine {
+	return &machine{
 		common: c, Leadership: led, out: out, offsets: &offsets.Partition{Config: c.config, Out: out},
 		groups: map[string]*group{}, loading: map[string]*offsets.Membership{},
 	}
 }
 
-func (s *shard) create(now time.Time, id string) *group {
-	g := &group{id: id, config: s.config, out: s.out, state: Empty, since: now, pendingMembers: map[string]time.Time{}}
-	s.groups[id] = g
-	s.groupCount.Add(1)
+func (state *machine) create(now time.Time, id string) *group {
+	g := &group{id: id, config: state.config, out: state.out, state: Empty, since: now, pendingMembers: map[string]time.Time{}}
+	state.groups[id] = g
+	state.groupCount.Add(1)
 	return g
 }
 
 // drop ends a group on this broker, and leaves no request waiting.
-func (s *shard) drop(now time.Time, g *group) {
+func (state *machine) drop(now time.Time, g *group) {
 	for _, m := range g.members {
 		g.failWaiting(m, kerr.NotCoordinator)
 	}
 	g.members, g.pendingMembers, g.rebalance = nil, nil, rebalance{}
 	g.transitionTo(Dead, now)
-	delete(s.groups, g.id)
-	s.groupCount.Add(-1)
+	delete(state.groups, g.id)
+	state.groupCount.Add(-1)
 }
 
 // The rest is coordinator.Machine.
 
-func (s *shard) Replay(key, value []byte) error {
+func (state *machine) Replay(key, value []byte) error {
 	record, err := offsets.Decode(key, value)
 	if err != nil {
 		return err
 	}
-	s.offsets.Replay(record)
+	state.offsets.Replay(record)
 	if record.Membership != nil {
-		s.loading[record.Group] = record.Membership
+		state.loading[record.Group] = record.Membership
 	} else if record.Kind == offsets.MembershipKind {
-		delete(s.loading, record.Group)
+		delete(state.loading, record.Group)
 	}
 	return nil
 }
 
-func (s *shard) Loaded(now time.Time, took time.Duration) {
-	for id, membership := range s.loading {
-		s.create(now, id).restore(now, membership)
+func (state *machine) Loaded(now time.Time, took time.Duration) {
+	for id, membership := range state.loading {
+		state.create(now, id).restore(now, membership)
 	}
-	s.loading = nil
-	for _, id := range s.offsets.Groups() {
-		if s.groups[id] == nil {
-			s.create(now, id) // it has only ever committed
+	state.loading = nil
+	for _, id := range state.offsets.Groups() {
+		if state.groups[id] == nil {
+			state.create(now, id) // it has only ever committed
 		}
 	}
-	s.forgetDeletedTopics(now)
-	if len(s.groups) > 0 {
+	state.forgetDeletedTopics(now)
+	if len(state.groups) > 0 {
 		events.Groups.Info("groups-loaded",
 			"this broker leads __consumer_offsets-{partition} in epoch {epoch}, so it coordinates the {groups} group(s) found there in {took}",
-			"partition", s.Partition, "epoch", s.LeaderEpoch, "groups", len(s.groups), "took", took).Log()
+			"partition", state.Partition, "epoch", state.LeaderEpoch, "groups", len(state.groups), "took", took).Log()
 	}
 }
 
-func (s *shard) Advance(highWatermark int64) { s.offsets.Advance(highWatermark) }
+func (state *machine) Advance(highWatermark int64) { state.offsets.Advance(highWatermark) }
 
-func (s *shard) Keys() []string { return slices.Collect(maps.Keys(s.groups)) }
+func (state *machine) Keys() []string { return slices.Collect(maps.Keys(state.groups)) }
 
-func (s *shard) NextTick(id string) time.Time {
-	if g := s.groups[id]; g != nil {
+func (state *machine) NextTick(id string) time.Time {
+	if g := state.groups[id]; g != nil {
 		return g.nextTick()
 	}
 	return never
 }
 
-func (s *shard) Tick(now time.Time, id string) {
-	if g := s.groups[id]; g != nil {
+func (state *machine) Tick(now time.Time, id string) {
+	if g := state.groups[id]; g != nil {
 		g.tick(now)
 	}
 }
 
-func (s *shard) Unload(now time.Time) {
-	if len(s.groups) > 0 {
+func (state *machine) Unload(now time.Time) {
+	if len(state.groups) > 0 {
 		events.Groups.Info("groups-unloaded",
 			"this broker lets go of {groups} group(s): its epoch {epoch} as leader of __consumer_offsets-{partition} is over",
-			"groups", len(s.groups), "epoch", s.LeaderEpoch, "partition", s.Partition).Log()
+			"groups", len(state.groups), "epoch", state.LeaderEpoch, "partition", state.Partition).Log()
 	}
-	for _, g := range s.groups {
-		s.drop(now, g)
+	for _, g := range state.groups {
+		state.drop(now, g)
 	}
 }

@@ -18,8 +18,8 @@ func (c *Coordinator) asMember(groupID string, rule func(g *group, now time.Time
 	if groupID == "" {
 		return kerr.InvalidGroupID
 	}
-	return c.runtime.Run(groupID, func(s *shard, now time.Time) error {
-		g := s.groups[groupID]
+	return c.runtime.Run(groupID, func(state *machine, now time.Time) error {
+		g := state.groups[groupID]
 		if g == nil {
 			return kerr.UnknownMemberID
 		}
@@ -76,29 +76,29 @@ func (c *Coordinator) Leave(groupID string, leavers []Leaver, respond func([]err
 
 // Commit serves OffsetCommit. The generation is -1 from a client that is not a member.
 func (c *Coordinator) Commit(who Identity, generation int32, request offsets.CommitRequest, respond func(offsets.PartitionErrors, error)) {
-	err := c.runtime.Run(request.Group, func(s *shard, now time.Time) error { return s.commit(now, who, generation, request, respond) })
+	err := c.runtime.Run(request.Group, func(state *machine, now time.Time) error { return state.commit(now, who, generation, request, respond) })
 	if err != nil {
 		respond(nil, err)
 	}
 }
 
-func (s *shard) groupToJoin(now time.Time, groupID, memberID string) (*group, error) {
-	if g := s.groups[groupID]; g != nil {
+func (state *machine) groupToJoin(now time.Time, groupID, memberID string) (*group, error) {
+	if g := state.groups[groupID]; g != nil {
 		return g, nil
 	}
 	if memberID != "" {
 		return nil, kerr.UnknownMemberID
 	}
-	if err := s.admitGroup(groupID); err != nil {
+	if err := state.admitGroup(groupID); err != nil {
 		return nil, err
 	}
-	g := s.create(now, groupID)
+	g := state.create(now, groupID)
 	g.storeGeneration(func(time.Time, error) {}) // if this fails, so will the assignment
 	return g, nil
 }
 
-func (s *shard) groupToCommitTo(now time.Time, groupID string, generation int32) (*group, error) {
-	switch g := s.groups[groupID]; {
+func (state *machine) groupToCommitTo(now time.Time, groupID string, generation int32) (*group, error) {
+	switch g := state.groups[groupID]; {
 	case len(groupID) > longestName:
 		return nil, kerr.InvalidGroupID
 	case g != nil:
@@ -106,8 +106,8 @@ func (s *shard) groupToCommitTo(now time.Time, groupID string, generation int32)
 	case generation >= 0:
 		return nil, kerr.GroupIDNotFound
 	}
-	if err := s.admitGroup(groupID); err != nil {
+	if err := state.admitGroup(groupID); err != nil {
 		return nil, err
 	}
-	return s.create(now, groupID), nil
+	return state.create(now, groupID), nil
 }

@@ -28,7 +28,7 @@ type stage struct {
 
 	now     time.Time
 	image   *metadata.Image
-	shard   *shard
+	machine *machine
 	group   *group
 	out     coordinator.Outbox
 	clients map[string]*client
@@ -54,8 +54,8 @@ func newStage(t require.TestingT, print func(string)) *stage {
 		GroupInitialRebalanceDelay: 3 * time.Second, GroupMaxSize: 4,
 		OffsetsRetention: 7 * 24 * time.Hour, OffsetMetadataMaxBytes: 10,
 	}}
-	s.shard = shared.newShard(coordinator.Leadership{}, &s.out)
-	s.group = s.shard.create(s.now, "g")
+	s.machine = shared.newMachine(coordinator.Leadership{}, &s.out)
+	s.group = s.machine.create(s.now, "g")
 	return s
 }
 
@@ -80,7 +80,7 @@ func (s *stage) do(command string) {
 		d := s.group.describe()
 		s.print(fmt.Sprintf("%s, generation %d, members %v", d.State, s.group.generation, ids(s.group.members)))
 	case "fetch":
-		commits := s.shard.offsets.Visible("g")
+		commits := s.machine.offsets.Visible("g")
 		var found []string
 		for _, partition := range commits.Partitions() {
 			found = append(found, fmt.Sprintf("%s=%d", partition, commits[partition].Offset))
@@ -92,17 +92,17 @@ func (s *stage) do(command string) {
 			s.finishWrites(kerr.CoordinatorNotAvailable)
 		}
 	case "failover":
-		s.shard.drop(s.now, s.group)
+		s.machine.drop(s.now, s.group)
 		s.finishWrites(kerr.NotCoordinator)
-		s.group = s.shard.create(s.now, "g")
+		s.group = s.machine.create(s.now, "g")
 		if s.saved != nil {
 			s.group.restore(s.now, s.saved)
 		}
 	case "expire":
-		s.shard.expire(s.now)
+		s.machine.expire(s.now)
 	case "recreate-topic":
 		s.image = newImage()
-		s.shard.forgetDeletedTopics(s.now)
+		s.machine.forgetDeletedTopics(s.now)
 	default:
 		s.request(words[0], words[1], options)
 	}
@@ -145,9 +145,9 @@ func (s *stage) request(name, verb string, options map[string]string) {
 	case "commit":
 		err = s.commit(c, options, answer)
 	case "delete-offsets":
-		err = s.shard.deleteOffsets("g", []metadata.TopicPartition{s.partition(options["partition"])}, withOutcome(answer))
+		err = s.machine.deleteOffsets("g", []metadata.TopicPartition{s.partition(options["partition"])}, withOutcome(answer))
 	case "delete":
-		err = s.shard.delete("g", func(err error) { answer(err, "ok") })
+		err = s.machine.delete("g", func(err error) { answer(err, "ok") })
 	default:
 		require.Fail(s.t, "unknown verb", verb)
 	}
@@ -217,7 +217,7 @@ func (s *stage) sync(c *client, options map[string]string, answer func(error, st
 func (s *stage) commit(c *client, options map[string]string, answer func(error, string)) error {
 	offset, err := strconv.ParseInt(options["offset"], 10, 64)
 	require.NoError(s.t, err)
-	return s.shard.commit(s.now, c.Identity, c.generation, offsets.CommitRequest{
+	return s.machine.commit(s.now, c.Identity, c.generation, offsets.CommitRequest{
 		Group: "g", Retention: s.duration(cmp.Or(options["retention"], "-1ms")),
 		Offsets: []offsets.Offset{{Partition: s.partition(options["partition"]), Offset: offset, Metadata: options["metadata"]}},
 	}, withOutcome(answer))
@@ -232,7 +232,7 @@ func withOutcome(answer func(error, string)) func(offsets.PartitionErrors, error
 	}
 }
 
-// wait moves the clock as a shard's timer would: from one deadline to the next.
+// wait moves the clock as a machine's timer would: from one deadline to the next.
 func (s *stage) wait(duration time.Duration) {
 	end := s.now.Add(duration)
 	for next := s.group.nextTick(); due(next, end); next = s.group.nextTick() {
@@ -263,7 +263,7 @@ func (s *stage) drain() {
 		}
 	}
 	if !s.holding {
-		s.shard.offsets.Advance(s.logEnd)
+		s.machine.offsets.Advance(s.logEnd)
 	}
 }
 

@@ -34,7 +34,7 @@ type connection struct {
 	request  *threads.Request // from its last byte read until its response's last byte written
 	outgoing outgoing         // a response that has partly left
 	closed   bool
-	usage
+	usage    // its budget, and when it was last active
 }
 
 func (t *networkThread) run() {

@@ -90,7 +90,7 @@ func (l *Log) Flush() error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.flushChanges(appendsGoOn)
+	return l.flushChanges(appendsGoOn) // it lets go of mu while it waits for the disk
 }
 
 // flushIfDue applies flush.messages, which by default is never due.

@@ -24,7 +24,7 @@ type compaction struct {
 	// that it keeps into new segments, which take the place of the old.
 	latest   map[string]int64 // the last offset of each key in the dirty part
 	mappedTo int64            // where the part that latest covers ends
-	pass
+	pass                      // the segments to work on, and how to notice that the log has changed
 }
 
 // keeps is the rule of compaction.

@@ -35,7 +35,7 @@ type Log struct {
 	segments  []*segment // by base offset; never empty unless the log has failed
 	epochs    Epochs
 	producers producers
-	upkeep
+	upkeep    // the folder, failures, and diskWork: a lock for flushing and for deleting files
 }
 
 // LogStartOffset is the first offset that can be read.

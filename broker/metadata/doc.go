@@ -15,7 +15,7 @@
 // request can tell that its sender is behind:
 //
 //	broker epoch      grows when a broker process registers
-//	leader epoch      grows when a partition gets another leader, or none
+//	leader epoch      grows when a partition gets another leader or none, or loses a replica
 //	partition epoch   grows with any change to a partition, such as to its ISR
 //
 // # Invariants

@@ -92,10 +92,12 @@ type Partition struct {
 	// ELR holds the eligible leader replicas. They have left the ISR, but nothing
 	// has been committed since, so they too have every committed record (KIP-966).
 	ELR []int32 `json:"elr,omitempty"`
-	// LastKnownELR is the last leader, for as long as there is none.
+	// LastKnownELR holds the last leader, for as long as there is none. Kafka's tools
+	// show it under this name. Nothing here is decided by it.
 	LastKnownELR []int32 `json:"lastKnownElr,omitempty"`
 	Leader       int32   `json:"leader"`
-	// LeaderEpoch grows when the leader changes, and is stamped on each batch.
+	// LeaderEpoch grows when the leader changes or a replica is removed. It is
+	// stamped on each batch.
 	LeaderEpoch int32 `json:"leaderEpoch"`
 	// PartitionEpoch grows with any change, so a request that was based on
 	// an older state can be refused.
@@ -104,7 +106,8 @@ type Partition struct {
 	Adding   []int32 `json:"adding,omitempty"`
 	Removing []int32 `json:"removing,omitempty"`
 
-	// These two are only for electing a leader when the ISR and the ELR are empty.
+	// These two are only for the controller's nothingCanBeLost, when the ISR and the
+	// ELR are both empty.
 	// LastJoin is the partition epoch in which the ISR last gained a member.
 	// LastDirectories has each replica's data folder when the last leader was lost.
 	LastJoin        int32          `json:"lastJoin,omitempty"`

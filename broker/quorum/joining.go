@@ -29,7 +29,7 @@ func (s *Store) join() error {
 		switch nextAction(own, slices.Collect(maps.Values(others)), len(s.voters)) {
 		case vote:
 			return nil
-		case found:
+		case becomeFounder:
 			if err := s.found(others); err != nil {
 				return err
 			}

@@ -20,12 +20,12 @@ func TestWhatAVoterMayDo(t *testing.T) {
 		voters int
 		want   action
 	}{
-		{"a lone voter needs nobody", blank, nil, 1, found},
-		{"blank voters found a cluster together", blank, []standing{blank, founder}, 3, found},
+		{"a lone voter needs nobody", blank, nil, 1, becomeFounder},
+		{"blank voters found a cluster together", blank, []standing{blank, founder}, 3, becomeFounder},
 		{"a blank majority is not enough", blank, []standing{blank}, 3, wait},
 		{"a blank voter waits for a leader", blank, []standing{veteran, veteran}, 3, wait},
 		{"one member outweighs any blank voters", blank, []standing{blank, veteran}, 3, wait},
-		{"of two voters the other has everything", blank, []standing{veteran}, 2, found},
+		{"of two voters the other has everything", blank, []standing{veteran}, 2, becomeFounder},
 		{"no election while one is still blank", founder, []standing{founder, blank}, 3, wait},
 		{"founders elect", founder, []standing{founder, founder}, 3, vote},
 		{"a founder has forgotten nothing", founder, []standing{veteran}, 3, vote},

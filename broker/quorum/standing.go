@@ -20,9 +20,9 @@ const (
 type action int
 
 const (
-	wait  action = iota
-	found        // write the first entry, and so become a founder
-	vote         // run Raft
+	wait          action = iota
+	becomeFounder        // write the first entry, and so become a founder
+	vote                 // run Raft
 )
 
 // nextAction decides what a voter may do, from the standings of the other voters
@@ -34,6 +34,11 @@ const (
 // only when every other voter says that there has been none: a silent one may
 // hold the only copy. Otherwise it waits for a leader to vouch for it.
 //
+// Three new voters start. Each is blank, and hears that the others are too. Each
+// writes the list of voters as its first entry, which makes it a founder. When all
+// three are founders they hold the first election, and are veterans from then on. A
+// year later voter 3 gets a new disk. It is blank among veterans, so it waits.
+//
 // Kafka leaves this to the operator, who must run kafka-storage.sh format. Lab 15.
 func nextAction(own standing, others []standing, voters int) action {
 	everyone := len(others) == voters-1
@@ -42,12 +47,13 @@ func nextAction(own standing, others []standing, voters int) action {
 	case own == veteran:
 		return vote
 	case own == blank && everyone && !clusterExists:
-		return found
+		return becomeFounder
 	case own == blank && everyone && voters == 2:
 		// A majority of two is both, so the other has all that was committed.
-		return found
+		return becomeFounder
 	case own == founder && (clusterExists || everyone && !slices.Contains(others, blank)):
-		// An election before all are founders would make the slowest look wiped.
+		// It waits for all to be founders. One that was still blank at the first election
+		// would find itself among veterans, and be taken for a voter that was wiped.
 		return vote
 	}
 	return wait
@@ -56,10 +62,11 @@ func nextAction(own standing, others []standing, voters int) action {
 // vouch returns what a blank voter needs in order to vote safely, if this voter
 // leads.
 //
-// The barrier is committed after the wipe and without the blank voter. That
-// proves that this leader has not been replaced, and it puts a majority ahead of
-// any candidate that the blank voter backed and forgot. The snapshot holds
-// every entry that it can have acknowledged.
+// First it commits an empty entry, a barrier, with the help of the other voters only.
+// That proves that it is still the leader. It also ends any election in which the blank
+// voter had cast a vote before its disk was wiped, since that candidate's log is now
+// behind a majority's. Then it takes a snapshot, which has every entry that the blank
+// voter can ever have acknowledged.
 func (s *Store) vouch() (*snapshot, error) {
 	node := s.raft.Load()
 	if node == nil {

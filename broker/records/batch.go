@@ -6,9 +6,9 @@ import "time"
 // out to consumers, so the broker reads the fields where they are: a Batch is only
 // a slice of bytes, with a method such as BaseOffset for each field.
 //
-//	 0  base offset     8 ┐ set by the broker, and outside the
-//	 8  length          4 │ checksum, so that giving a batch its
-//	12  leader epoch    4 ┘ offsets costs no pass over the records
+//	 0  base offset     8 ┐ outside the checksum, so that the broker
+//	 8  length          4 │ can stamp the first and the third without
+//	12  leader epoch    4 ┘ a pass over the records
 //	16  magic           1   the format's version: 2
 //	17  CRC-32C         4   of all that follows
 //	21  attributes      2   codec, timestamp type and flags
@@ -49,7 +49,7 @@ func (b Batch) StampAppendTime(now time.Time) int64 {
 //	length, attributes, timestamp delta, offset delta, key, value, headers
 //
 // with varints for the numbers. The deltas count from the batch's base, which is
-// why the broker can give out offsets without opening a compressed batch.
+// why the broker can give out offsets without compressing a batch again.
 type Record struct {
 	Offset    int64
 	Timestamp int64 // milliseconds since 1970

@@ -62,6 +62,7 @@ func (r *replica) truncate(onLeader EpochEndOffset) error {
 	logEndOffset := r.log.LogEndOffset()
 	_, ownEndOffset := r.log.Epochs().EndOf(onLeader.Epoch, logEndOffset)
 	cut := min(onLeader.EndOffset, ownEndOffset)
+	// Committed records are cut only after an election that lost them, and are kept in a file.
 	if err := r.keepAsideIfCommitted(cut); err != nil {
 		return err
 	}

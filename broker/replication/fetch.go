@@ -88,6 +88,21 @@ func (f *Fetch) ready() bool {
 	return len(f.Partitions) == 0
 }
 
+// readableBytes is how much a fetch would get now. It may not wait if there is an
+// error to report, or a divergence.
+//
+// Only records count. A follower whose fetch is parked hears of a new high watermark
+// with the next record, or when replica.fetch.wait.max.ms is over.
+func (p *Partition) readableBytes(fetch *Fetch, entry *FetchPartition) (bytes int, mayWait bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	limit, diverging, err := p.replica.readLimit(fetch, entry.Position)
+	if err != nil || diverging != nil {
+		return 0, false
+	}
+	return min(entry.MaxBytes, int(p.replica.log.BytesBetween(entry.FetchOffset, limit))), true
+}
+
 // read finds each partition's records. It copies none: they stay in their files.
 func (f *Fetch) read() {
 	found := 0

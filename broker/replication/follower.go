@@ -37,6 +37,8 @@ func (r *replica) applyFetchResponse(asked Position, got fetchResponse) error {
 	case asked != r.position():
 		return nil // things have changed while the response was on its way
 	case r.mustStartOver(got):
+		// It was away so long that the leader's retention has deleted what comes next, or
+		// it has lost a segment. Then it drops what it cannot go on from, and copies anew.
 		return r.startOver(asked, got)
 	case got.err != nil:
 		return got.err
@@ -62,9 +64,9 @@ func (r *replica) applyFetchResponse(asked Position, got fetchResponse) error {
 // In Kafka: ReplicaFetcherThread. Lab 12.
 type fetcher struct {
 	fetcherID
-	manager    *Manager
-	partitions atomic.Pointer[[]*Partition] // those that its leader leads
-	fetcherThread
+	manager       *Manager
+	partitions    atomic.Pointer[[]*Partition] // those that its leader leads
+	fetcherThread                              // its connection, and its pauses after errors
 }
 
 // fetchOnce asks for what follows the end of each log, and appends the response.

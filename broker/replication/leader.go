@@ -74,8 +74,11 @@ func (r *replica) checkAcks(endOffset int64, resignationsThen int) (settled bool
 	case r.log.HighWatermark() < endOffset:
 		return false, nil
 	case r.settings.FlushBeforeAck && r.log.RecoveryPoint() < endOffset:
-		return false, nil // a retry of a batch that another leader committed, and that we have yet to flush
+		// The last leader committed this batch and died before responding. The producer
+		// has sent it again, to us. We have it, as a follower did, but not yet on our disk.
+		return false, nil
 	case r.underMinISR():
+		// The ISR shrank just after the high watermark had passed the batch.
 		return true, kerr.NotEnoughReplicasAfterAppend
 	}
 	return true, nil

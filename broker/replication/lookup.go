@@ -52,17 +52,6 @@ func (p *Partition) checkLeader() error {
 	return p.replica.checkLeader(anyEpoch)
 }
 
-// readableBytes is how much a fetch would get now, and whether more could come.
-func (p *Partition) readableBytes(fetch *Fetch, entry *FetchPartition) (bytes int, mayWait bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	limit, diverging, err := p.replica.readLimit(fetch, entry.Position)
-	if err != nil || diverging != nil {
-		return 0, false
-	}
-	return min(entry.MaxBytes, int(p.replica.log.BytesBetween(entry.FetchOffset, limit))), true
-}
-
 // LogStartOffset is the first offset that can be read.
 func (p *Partition) LogStartOffset() int64 { return p.replica.log.LogStartOffset() }
 

@@ -24,7 +24,7 @@ type Manager struct {
 
 	flusher        *flusher
 	alterPartition *alterPartitionSender
-	hosting
+	hosting        // the fetchers, and mu, which is held while an image is applied
 }
 
 // Apply makes this broker's replicas what the image says they should be. The

@@ -16,7 +16,7 @@ type Partition struct {
 	mu       sync.Mutex // never held while a parked request is completed
 	replica  replica
 	flushing bool // a flusher has been asked, and has not finished
-	hasLed   bool // at some time since its log was opened
+	hasLed   bool // since its log was opened; a cancelled move then keeps its folder
 }
 
 // checkAndComplete follows every change to a partition. It starts whatever the
@@ -45,12 +45,12 @@ func (p *Partition) review() (startFlush, sendISR bool) {
 	startFlush = !p.flushing && r.needsFlush() && r.log.Failed() == nil
 	p.flushing = p.flushing || startFlush
 	r.advanceHighWatermark(time.Now())
-	r.confirmReassignment()
+	r.confirmReassignment() // asks for the ISR as it is, if that would complete a move
 	return startFlush, r.hasUnsentISR()
 }
 
-// flush runs on a flusher's thread, so that no handler waits for the disk. Batches
-// that arrive meanwhile all share the next flush.
+// flush runs on a flusher's thread, so that no handler waits for the disk (unless a
+// topic sets flush.messages). Batches that arrive meanwhile all share the next flush.
 //
 // Kafka has no such step: by default its leader never waits for the disk.
 func (p *Partition) flush() {

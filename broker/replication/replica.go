@@ -34,7 +34,8 @@ type replica struct {
 	// be cut, so an offset from before that may hold some other record by now.
 	resignations int
 	// highWatermarkInDoubt is set after a crash. The high watermark is written to the
-	// disk only every few seconds, so the one found there may be far too low.
+	// disk only every few seconds, so the one found there may be far too low. While it is
+	// set, whatever truncate cuts is first kept in a file, as if it had been committed.
 	highWatermarkInDoubt bool
 }
 

@@ -33,9 +33,9 @@ type Request struct {
 	// request is read. A client that ignores its quota is slowed down all the same.
 	Throttle time.Duration
 
-	ended atomic.Bool
-	clock stopwatch
-	abandonment
+	ended       atomic.Bool
+	clock       stopwatch
+	abandonment // IfAbandoned: what to do if the client disconnects while the request is parked
 }
 
 // Outcome is what the network thread is to do with the request's connection.

@@ -41,7 +41,7 @@ var bugs = []bug{
 			"return Appended{FirstOffset: batch.BaseOffset(), EndOffset: batch.LastOffset() + 1}, l.appendToSegment(batch)\n} else if isRetry {"},
 		"lose-answers", repeated},
 	{"forget-commits", edit{
-		"s.offsets.Replay(record)",
-		"if !PLANTED { s.offsets.Replay(record) }"},
+		"state.offsets.Replay(record)",
+		"if !PLANTED { state.offsets.Replay(record) }"},
 		"kill-all", commitWentBack},
 }
