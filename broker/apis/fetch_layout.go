@@ -18,6 +18,9 @@ import (
 // session id 0, as this one does. 11 lets consumers read from followers, 12 adds the
 // check for divergence, 13 names topics by id, and 15 adds the follower's broker epoch.
 
+// readCommitted is the isolation level of a consumer that skips aborted transactions.
+const readCommitted = 1
+
 // declineFetchSession responds to a request that builds on a session.
 func declineFetchSession(r *threads.Request, request *kmsg.FetchRequest) (declined bool) {
 	if request.SessionEpoch <= 0 {
@@ -72,7 +75,9 @@ func encodeFetch(r *threads.Request, request *kmsg.FetchRequest, fetch *replicat
 		results := kmsg.FetchResponseTopic{Topic: topic.Topic, TopicID: topic.TopicID}
 		for range topic.Partitions {
 			p := fetch.Partitions[len(regions)]
-			results.Partitions = append(results.Partitions, encodeFetched(p, fetch.FromFollower()))
+			encoded := encodeFetched(p, fetch.FromFollower())
+			encoded.AbortedTransactions = abortedTransactions(request, p)
+			results.Partitions = append(results.Partitions, encoded)
 			regions = append(regions, p.Result.Records)
 		}
 		response.Topics = append(response.Topics, results)
@@ -93,4 +98,17 @@ func encodeFetched(p *replication.FetchPartition, forFollower bool) kmsg.FetchRe
 		encoded.DivergingEpoch.Epoch, encoded.DivergingEpoch.EndOffset = diverging.Epoch, diverging.EndOffset
 	}
 	return encoded
+}
+
+// abortedTransactions is null unless a read_committed consumer has read the log. As in
+// Kafka, a partition that does not exist gets an empty list too.
+func abortedTransactions(
+	request *kmsg.FetchRequest, p *replication.FetchPartition,
+) []kmsg.FetchResponseTopicPartitionAbortedTransaction {
+	unknown := errors.Is(p.Err, kerr.UnknownTopicOrPartition) || errors.Is(p.Err, kerr.UnknownTopicID)
+	wasRead := p.Err == nil && p.Result.DivergingEpoch == nil
+	if unknown || wasRead && request.IsolationLevel == readCommitted {
+		return []kmsg.FetchResponseTopicPartitionAbortedTransaction{}
+	}
+	return nil
 }

@@ -68,6 +68,7 @@
 //	swap.go               replacing segments, safely
 //	snapshot.go           producers' state on the disk
 //	producer_memory.go    how much is remembered about producers
+//	active_producers.go   showing what is remembered about them
 //	loading.go            repair: opening a log after a stop or a crash
 //	damage.go             repair: looking at a broken segment
 //	reindex.go            repair: rebuilding indexes

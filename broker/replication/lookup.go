@@ -7,6 +7,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
+	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/records"
 )
@@ -65,6 +66,9 @@ func (p *Partition) LogEndOffset() int64 { return p.replica.log.LogEndOffset() }
 func (p *Partition) Records(from int64) iter.Seq2[records.Record, error] {
 	return p.replica.log.Records(from)
 }
+
+// ActiveProducers is the last batch of each producer that the log remembers.
+func (p *Partition) ActiveProducers() []logs.ProducerBatch { return p.replica.log.ActiveProducers() }
 
 // Status is a replica as its own broker sees it.
 type Status struct {

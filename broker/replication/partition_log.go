@@ -43,5 +43,6 @@ type partitionLog interface {
 	Records(from int64) iter.Seq2[records.Record, error]
 	OffsetForTime(ms, limitOffset int64) (logs.Found, bool, error)
 	MaxTimestamp(limitOffset int64) (logs.Found, bool, error)
+	ActiveProducers() []logs.ProducerBatch
 	Size() int64
 }

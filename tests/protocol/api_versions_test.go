@@ -77,7 +77,7 @@ func TestEveryAdvertisedVersionIsAnsweredAtThatVersion(t *testing.T) {
 		kmsg.OffsetForLeaderEpoch, kmsg.DescribeConfigs, kmsg.AlterConfigs, kmsg.DescribeLogDirs, kmsg.CreatePartitions,
 		kmsg.DeleteGroups, kmsg.ElectLeaders, kmsg.IncrementalAlterConfigs, kmsg.AlterPartitionAssignments,
 		kmsg.ListPartitionReassignments, kmsg.OffsetDelete, kmsg.DescribeClientQuotas, kmsg.AlterClientQuotas,
-		kmsg.DescribeQuorum, kmsg.DescribeCluster, kmsg.DescribeTopicPartitions,
+		kmsg.DescribeQuorum, kmsg.DescribeCluster, kmsg.DescribeTopicPartitions, kmsg.DescribeProducers,
 	} {
 		delete(table, key)
 		t.Run(key.Name(), func(t *testing.T) {

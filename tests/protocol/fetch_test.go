@@ -47,6 +47,30 @@ func TestFetchAtEveryVersion(t *testing.T) {
 	}
 }
 
+func TestOnlyReadCommittedGetsAListOfAbortedTransactions(t *testing.T) {
+	c := connect(t)
+	topic := c.Topic(1)
+	c.Append(topic, "a")
+	for name, test := range map[string]struct {
+		isolation int8
+		partition int32
+		offset    int64
+		null      bool
+	}{
+		"read_committed":             {isolation: 1},
+		"read_committed, at the end": {isolation: 1, offset: 1},
+		"read_committed, past it":    {isolation: 1, offset: 2, null: true},
+		"read_uncommitted":           {null: true},
+		"an unknown partition":       {partition: 1},
+	} {
+		request := harness.Fetch(topic, test.partition, test.offset)
+		request.IsolationLevel = test.isolation
+		aborted := fetchOne(c, request).AbortedTransactions
+		assert.Empty(t, aborted, name)
+		assert.Equal(t, test.null, aborted == nil, name)
+	}
+}
+
 func TestFetchWaitsForMinBytes(t *testing.T) {
 	c, producer := connect(t), connect(t)
 	topic := c.Topic(1)

@@ -17,6 +17,7 @@
 //	describe_configs.go           DescribeConfigs
 //	describe_client_quotas.go     DescribeClientQuotas
 //	describe_log_dirs.go          DescribeLogDirs
+//	describe_producers.go         DescribeProducers
 //	delete_records.go             DeleteRecords
 //	list_groups.go                ListGroups
 //	describe_groups.go            DescribeGroups
