@@ -19,7 +19,10 @@ import (
 )
 
 func openDescriptors(t *testing.T) int {
-	open, err := os.ReadDir("/dev/fd")
+	folder, err := os.Open("/dev/fd")
+	require.NoError(t, err)
+	defer folder.Close()
+	open, err := folder.Readdirnames(0) // ReadDir fails at a kqueue on macOS
 	require.NoError(t, err)
 	return len(open)
 }

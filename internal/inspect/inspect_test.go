@@ -5,6 +5,8 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"glassbroker/broker/events"
 )
@@ -63,6 +66,18 @@ func TestSocketsOfNoListenerAreListedToo(t *testing.T) {
 		states[socket.Local.String()] = socket.State
 	}
 	require.Equal(t, map[string]string{listener.Addr().String(): "LISTEN", conn.LocalAddr().String(): "ESTABLISHED"}, states)
+}
+
+func TestSocketsThatCannotBeListedAreAnErrorAndNotAnEmptyList(t *testing.T) {
+	var original unix.Rlimit
+	require.NoError(t, unix.Getrlimit(unix.RLIMIT_NOFILE, &original))
+	require.NoError(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 3, Max: original.Max}))
+	answer := httptest.NewRecorder()
+	new(Server).serveSockets(answer, nil)
+	require.NoError(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &original))
+
+	require.Equal(t, http.StatusInternalServerError, answer.Code)
+	require.Contains(t, answer.Body.String(), "too many open files")
 }
 
 func TestAFolderWithAnotherProcessesNameIsNotBelievedAndALeftoverIsRemoved(t *testing.T) {

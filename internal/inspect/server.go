@@ -89,7 +89,7 @@ func (s *Server) routes() http.Handler {
 	serveJSON("/state", func(*http.Request) any { return describe(s.node.Load()) })
 	mux.HandleFunc("GET /records", s.serveRecords)
 	serveJSON("/threads", func(*http.Request) any { return threads.TakeDump() })
-	serveJSON("/sockets", func(*http.Request) any { return s.sockets() })
+	mux.HandleFunc("GET /sockets", s.serveSockets)
 	serveJSON("/queues", func(*http.Request) any { return s.describeQueues() })
 	serveJSON("/events", func(r *http.Request) any {
 		after, _ := strconv.ParseInt(r.FormValue("after"), 10, 64) // 0, for all, when absent

@@ -1,6 +1,9 @@
 package inspect
 
 import (
+	"encoding/json"
+	"fmt"
+	"net/http"
 	"net/netip"
 	"os"
 	"slices"
@@ -21,9 +24,18 @@ type Socket struct {
 	State  string         `json:"state"`  // as lsof names it
 }
 
+func (s *Server) serveSockets(w http.ResponseWriter, _ *http.Request) {
+	all, err := s.sockets()
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	_ = json.NewEncoder(w).Encode(all) // fails only when the asker has left
+}
+
 // sockets asks the kernel about each open descriptor, as lsof does, and adds
 // what the listeners know about theirs.
-func (s *Server) sockets() (all []Socket) {
+func (s *Server) sockets() (all []Socket, _ error) {
 	known := map[int]listeners.Socket{}
 	if node := s.node.Load(); node != nil {
 		for _, listener := range node.Listeners() {
@@ -33,9 +45,12 @@ func (s *Server) sockets() (all []Socket) {
 		}
 	}
 
-	open, _ := os.ReadDir("/dev/fd") // a descriptor may close at any time, so take what is there
-	for _, entry := range open {
-		descriptor, _ := strconv.Atoi(entry.Name())
+	open, err := descriptors()
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the open descriptors: %w", err)
+	}
+	for _, name := range open {
+		descriptor, _ := strconv.Atoi(name)
 		state, isTCP := tcpState(descriptor)
 		if !isTCP {
 			continue
@@ -48,5 +63,16 @@ func (s *Server) sockets() (all []Socket) {
 		all = append(all, socket)
 	}
 	slices.SortFunc(all, func(a, b Socket) int { return a.Descriptor - b.Descriptor })
-	return all
+	return all, nil
+}
+
+// descriptors reads only the names. os.ReadDir would also stat each, which on macOS
+// fails at the first kqueue and ends the list there.
+func descriptors() ([]string, error) {
+	folder, err := os.Open("/dev/fd")
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	return folder.Readdirnames(0)
 }
