@@ -37,6 +37,7 @@
 //	poller_linux.go   epoll
 //	poller_darwin.go  kqueue
 //	socket.go         the system calls
+//	taken.go          a port that another server answers on
 //	admission.go      the limits on connections
 //	usage.go          what a connection holds
 //	sweep.go          finding clients that have stalled or gone

@@ -1,7 +1,6 @@
 package listeners
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -20,9 +19,7 @@ import (
 // socket when the host is empty. Then it takes the socket away, because Go's own
 // poller would otherwise watch it in place of the acceptor.
 func listen(address string) (socket int, port int32, err error) {
-	var settings net.ListenConfig
-	settings.SetMultipathTCP(false)
-	listener, err := settings.Listen(context.Background(), "tcp", address)
+	listener, err := Listen(address)
 	if err != nil {
 		return 0, 0, errors.Unwrap(err) // the wrapper only repeats the address
 	}

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"glassbroker/broker/listeners"
 	"glassbroker/internal/cluster"
 )
 
@@ -120,7 +121,7 @@ func (o options) layOut(folder, glass string) (*cluster.Cluster, error) {
 
 func (o options) checkPorts() error {
 	for i := range o.brokers {
-		listener, err := net.Listen("tcp", o.address(o.bind, i))
+		listener, err := listeners.Listen(o.address(o.bind, i))
 		if err != nil {
 			return fmt.Errorf("broker %d cannot have its address: %w; --port and --bind choose others", i+1, err)
 		}

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"glassbroker/broker/listeners"
 )
 
 // Assets holds assets/base.css and assets/theme.js.
@@ -37,7 +39,7 @@ func Listen(address string) (*Listener, error) {
 	if host == "" {
 		host = "127.0.0.1" // opening the page to a network takes saying so
 	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
+	listener, err := listeners.Listen(net.JoinHostPort(host, port))
 	if err != nil {
 		return nil, fmt.Errorf("%w; --listen chooses another address", err)
 	}
