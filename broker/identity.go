@@ -37,7 +37,7 @@ func (n *Node) bind() (err error) {
 func (n *Node) identity() metadata.Broker {
 	self := metadata.Broker{
 		ID: n.config.NodeID, Incarnation: metadata.NewUUID(), Directory: n.folder.DirectoryID,
-		Rack: n.config.Rack, Endpoints: slices.Clone(n.config.Advertised),
+		Rack: n.config.Rack, Endpoints: slices.Clone(n.config.Advertised), IgnoresCase: n.folder.IgnoresCase(),
 	}
 	var files unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_NOFILE, &files) == nil {

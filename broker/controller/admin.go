@@ -133,6 +133,9 @@ func (d *Decision) checkReassignment(tp metadata.TopicPartition, target []int32,
 	if err := d.checkAssignment(target); err != nil {
 		return old, err
 	}
+	if err := d.checkCase(tp.Topic, without(target, old.Replicas...)); err != nil {
+		return old, err
+	}
 	if factor := len(old.Target()); !mayChangeFactor && len(target) != factor {
 		return old, wire.Errorf(kerr.InvalidReplicationFactor, "The replication factor is changed from %d to %d", factor, len(target))
 	}

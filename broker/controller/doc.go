@@ -50,6 +50,7 @@
 //	min_isr.go         the cluster's one min.insync.replicas
 //	new_partitions.go  checking what a new topic asks for
 //	capacity.go        how many replicas a broker can take
+//	letter_case.go     names that a disk cannot tell apart
 //	admin.go           what operators ask for
 //	producer_ids.go    ids for idempotent producers
 //	replica_sets.go    lists of brokers

@@ -74,6 +74,9 @@ func (d *Decision) assign(topic string, first, count, factor int, assignments []
 		tp := metadata.TopicPartition{Topic: topic, Partition: int32(first + i)}
 		records = append(records, partitionRecord(tp, metadata.Partition{Replicas: replicas, ISR: isr, Leader: isr[0]}))
 	}
+	if err := d.checkCase(topic, assignments...); err != nil {
+		return nil, err
+	}
 	if err := d.makeRoom(assignments...); err != nil {
 		return nil, err
 	}

@@ -167,6 +167,13 @@ func (f *Folder) JoinCluster(id, whereFrom string) error {
 	return nil
 }
 
+// IgnoresCase reports whether the disk takes two names that differ only in case for
+// one, as a Mac's does by default. It looks for the lock file in capitals.
+func (f *Folder) IgnoresCase() bool {
+	_, err := os.Lstat(filepath.Join(f.Path, strings.ToUpper(lockFile)))
+	return err == nil
+}
+
 // Close lets another process have the folder.
 func (f *Folder) Close() error { return f.lock.Close() }
 

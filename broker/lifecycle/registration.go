@@ -62,6 +62,7 @@ func (m *Manager) registration() *kmsg.BrokerRegistrationRequest {
 		IncarnationID: m.Self.Incarnation, LogDirs: [][16]byte{m.Self.Directory}, PreviousBrokerEpoch: m.Logs.PreviousEpoch(),
 	}
 	wire.SetTag(&request.UnknownTags, wire.OpenFilesTag, m.Self.OpenFiles)
+	wire.SetTag(&request.UnknownTags, wire.IgnoreCaseTag, m.Self.IgnoresCase)
 	wire.SetTag(&request.UnknownTags, wire.MinISRTag, m.Config.FileMinISR())
 	wire.SetTag(&request.UnknownTags, wire.HasLogsTag, len(m.Logs.Logs()) > 0)
 	for _, endpoint := range m.Self.Endpoints {

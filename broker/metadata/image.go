@@ -54,6 +54,8 @@ type Broker struct {
 	Endpoints   []Endpoint `json:"endpoints"`
 	// OpenFiles is the process's ulimit -n, which bounds its replicas; 0 if unknown.
 	OpenFiles int32 `json:"openFiles,omitempty"`
+	// IgnoresCase is set if its disk takes Orders-0 and orders-0 for one folder.
+	IgnoresCase bool `json:"ignoresCase,omitempty"`
 	// MinISR is the min.insync.replicas in the broker's own file.
 	MinISR int `json:"minIsr,omitempty"`
 	// A fenced broker leads nothing, and clients are not told about it.

@@ -13,6 +13,7 @@ const (
 	OpenFilesTag  = 1000 // BrokerRegistration: the broker's ulimit -n
 	MinISRTag     = 1001 // BrokerRegistration: the min.insync.replicas in its file
 	HasLogsTag    = 1002 // BrokerRegistration: whether its data folder holds partitions
+	IgnoreCaseTag = 1003 // BrokerRegistration: whether its disk ignores case in names
 	LogReportsTag = 1000 // BrokerHeartbeat: its partitions that have no leader
 	RequestIDTag  = 1000 // Envelope: the same in each attempt to forward one request
 	VersionTag    = 1000 // the response to an Envelope: the controller's metadata version

@@ -33,6 +33,7 @@ func (h *Brokers) BrokerRegistration(r *threads.Request, request *kmsg.BrokerReg
 		broker.Endpoints = append(broker.Endpoints, metadata.Endpoint{Listener: listener.Name, Host: listener.Host, Port: int32(listener.Port)})
 	}
 	broker.OpenFiles = wire.Tag[int32](&request.UnknownTags, wire.OpenFilesTag)
+	broker.IgnoresCase = wire.Tag[bool](&request.UnknownTags, wire.IgnoreCaseTag)
 	broker.MinISR = int(max(0, wire.Tag[int32](&request.UnknownTags, wire.MinISRTag)))
 	registration := metadata.Registration{
 		Broker: broker, ClusterID: request.ClusterID, PreviousEpoch: request.PreviousBrokerEpoch,
