@@ -72,7 +72,7 @@ try() {
   _ask command "$_command"
   STATUS=0
   (eval "$_command") >"$LAB_DIR/.lab/out" 2>&1 </dev/null 8>&- 9<&- || STATUS=$?
-  OUT=$(tr -d '\0' <"$LAB_DIR/.lab/out")
+  OUT=$(LC_ALL=C tr -d '\0' <"$LAB_DIR/.lab/out")
   _ask output "$OUT"
 }
 
@@ -229,6 +229,18 @@ jstack_of() {
   esac
 }
 
+# use_worker puts the command of the labs' consumer application in ${WORKER[@]}. That is
+# glass worker, or with Kafka's tools a script in the lab's folder that runs its Java twin.
+# shellcheck disable=SC2034 # read by the labs
+use_worker() {
+  WORKER=(glass worker)
+  [ "$TOOLS" = kafka ] || return 0
+  WORKER=(./worker)
+  printf '#!/usr/bin/env bash\nTOOLS=kafka LAB_DIR=%q LAB_KAFKA=%q LAB_SOURCE=%q exec %q "$@"\n' \
+    "$LAB_DIR" "$LAB_KAFKA" "$LAB_SOURCE" "$LAB_SOURCE/bin/worker" >"$LAB_DIR/worker"
+  chmod +x "$LAB_DIR/worker"
+}
+
 log_of() {
   case $1 in
     *[!0-9]*) echo "$LAB_DIR/$1.log" ;;
@@ -265,6 +277,22 @@ _signal() {
   _ask signal "$signal" "${targets[@]}"
 }
 
-# Should the runner itself be killed, its pipe closes and this ends what the lab started.
-(read -r <&7 || kill -KILL 0) >/dev/null 2>&1 8>&- 9<&- &
+# _end_everything does what the runner would have: it kills the daemons, which have left
+# the lab's process group, and then the group. The SIGTERM keeps any more from being started.
+_end_everything() {
+  local _ pids
+  trap '' TERM
+  kill -TERM 0
+  for _ in 1 2 3 4 5; do
+    pids=$(ps -A -ww -o pid=,args= | folder=/${LAB_DIR##*/}/ awk '
+      / (server-start|kafka\.Kafka) |\.QuorumPeerMain / && index($0, ENVIRON["folder"]) { print $1 }')
+    [ -n "$pids" ] || break
+    # shellcheck disable=SC2086 # one word for each pid
+    kill -KILL $pids
+  done
+  kill -KILL 0
+}
+
+# Should the runner itself be killed, its pipe closes.
+(read -r <&7 || _end_everything) >/dev/null 2>&1 8>&- 9<&- &
 exec 7<&-

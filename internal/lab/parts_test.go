@@ -2,6 +2,8 @@ package lab
 
 import (
 	"os/exec"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +23,34 @@ func TestEveryLabHasATitleAndIgnoresWhichBrokerItHas(t *testing.T) {
 		script, err := glassbroker.Files.ReadFile("labs/" + lab.Folder + "/lab.sh")
 		require.NoError(t, err)
 		assert.NotRegexp(t, `\$\{?(BROKER|TOOLS)\b`, string(script), lab.Folder)
+	}
+}
+
+// A reader's shell has neither the lab's functions nor what only labs/bin puts on PATH,
+// and its jstack is the JDK's.
+func TestALabShowsOnlyCommandsThatCanBeTyped(t *testing.T) {
+	read := func(name string) string {
+		text, err := glassbroker.Files.ReadFile("labs/" + name)
+		require.NoError(t, err)
+		return string(text)
+	}
+	private := []string{"jstack"}
+	helpers, err := glassbroker.Files.ReadDir("labs/bin")
+	require.NoError(t, err)
+	for _, helper := range helpers {
+		if !strings.HasSuffix(helper.Name(), ".sh") {
+			private = append(private, helper.Name())
+		}
+	}
+	labs, err := All(glassbroker.Files)
+	require.NoError(t, err)
+	for _, lab := range labs {
+		script, names := read(lab.Folder+"/lab.sh"), slices.Clone(private)
+		for _, function := range regexp.MustCompile(`(?m)^(\w+)\(\)`).FindAllStringSubmatch(read("lib.sh")+script, -1) {
+			names = append(names, function[1])
+		}
+		shown := regexp.MustCompile(`(?m)^\s*((run|try|spawn \S+) +("|"[^(]*\| )?|\w+=\()(` + strings.Join(names, "|") + `)[ "].*`)
+		assert.Empty(t, shown.FindAllString(script, -1), lab.Folder)
 	}
 }
 

@@ -37,7 +37,10 @@ func processes() ([]process, error) {
 }
 
 // servesFrom knows a server by its properties file, whose full path lies in the lab's folder.
+// Only the path from that folder's random name on is compared. What comes before may not
+// be ASCII, and ps prints such letters differently in each locale.
 func (p process) servesFrom(folder string) bool {
+	folder = folder[max(0, strings.LastIndex(folder, "/"+folderPrefix)):]
 	return slices.ContainsFunc([]string{" server-start ", " kafka.Kafka ", ".QuorumPeerMain "}, func(program string) bool {
 		_, arguments, found := strings.Cut(p.command, program)
 		return found && strings.Contains(arguments, folder+"/")

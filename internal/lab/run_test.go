@@ -43,7 +43,7 @@ func newTrial(t *testing.T, script string) *trial {
 		"labs/07-trial/lab.sh": {Data: []byte(". \"$(dirname \"$0\")/../lib.sh\"\ntitle \"Trial\" \\\n  \"시험\"\n" + script)},
 		"broker/logs/log.go":   {Data: []byte("package logs\n\n// Append appends.\nfunc Append() {}\n")},
 	}
-	for _, name := range []string{"labs/lib.sh", "labs/bin/kafka-server-start.sh"} {
+	for _, name := range []string{"labs/lib.sh", "labs/bin/kafka-server-start.sh", "labs/bin/kafka-server-stop.sh"} {
 		text, err := fs.ReadFile(glassbroker.Files, name)
 		require.NoError(t, err)
 		files[name] = &fstest.MapFile{Data: text}
@@ -59,15 +59,16 @@ func newTrial(t *testing.T, script string) *trial {
 var standInPath string
 
 // The stand-in is written before any test forks, or running it could fail with "text file busy".
+// Every lab here runs under a path that ps cannot print in its locale.
 func TestMain(m *testing.M) {
-	folder, err := os.MkdirTemp("", "lab-test-")
+	folder, err := os.MkdirTemp("", "lab-test-실습-")
 	if err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(folder) //nolint:errcheck // the tests are over
 	standInPath = filepath.Join(folder, "glass")
 	if err := errors.Join(os.WriteFile(standInPath, []byte(standIn), 0o755), os.Setenv("TMPDIR", folder),
-		os.Setenv("KAFKA_NODE_ID", "99")); err != nil {
+		os.Setenv("KAFKA_NODE_ID", "99"), os.Setenv("LC_ALL", "C")); err != nil {
 		panic(err)
 	}
 	m.Run()
@@ -157,6 +158,35 @@ func TestAnInterruptedLabLeavesNothing(t *testing.T) {
 	assert.Contains(t, output, "Interrupted.")
 	assert.NoDirExists(t, folderIn(output))
 	requireGone(t, output+string(busy), 4)
+}
+
+func TestALabWhoseRunnerIsKilledLeavesNothingRunning(t *testing.T) {
+	r := newTrial(t, leavesThreeProcesses+"finish")
+	lab, err := Find(r.Files, "7", r.Language)
+	require.NoError(t, err)
+	w, err := newWorkspace(r.Options)
+	require.NoError(t, err)
+	script, err := startScript(lab, w, r.Out)
+	require.NoError(t, err)
+	s := newSession(lab, r.Options, w.folder)
+	t.Cleanup(func() { s.ports.Release(); assert.NoError(t, killDaemons(w.folder)) })
+	s.follow(t.Context(), script)
+	require.NotZero(t, serverPID(w.folder), r.output())
+
+	// This is all that the runner's death does.
+	require.NoError(t, errors.Join(script.lifeline.Close(), script.answers.Close()))
+	require.NoError(t, awaitGone(func(p process) bool { return p.group == script.group || p.servesFrom(w.folder) }))
+	requireGone(t, r.output(), 3)
+}
+
+func TestTheStopScriptFindsADaemon(t *testing.T) {
+	status, output := newTrial(t, `
+combined 1
+run kafka-server-start.sh -daemon node-1/server.properties
+await "it runs" - "ps -ww -o args= -p ${OUT#pid=} | grep -v -e -daemon"
+run kafka-server-stop.sh --node-id 1
+finish`).run(t.Context())
+	assert.Equal(t, 0, status, output)
 }
 
 func TestMistakesEndTheLab(t *testing.T) {

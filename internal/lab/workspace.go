@@ -11,6 +11,8 @@ import (
 	"strings"
 )
 
+const folderPrefix = "glass-lab-"
+
 // workspace is a lab's temporary folder. The reader sees node-N/ in it, and
 // .lab/ has the scripts and the links that make up PATH.
 type workspace struct {
@@ -25,7 +27,7 @@ func newWorkspace(o Options) (workspace, error) {
 			"found no Apache Kafka: run make kafka in a checkout, or set KAFKA_HOME to a folder that has bin/kafka-topics.sh",
 			"Apache Kafka를 찾지 못했습니다. 저장소에서 make kafka 명령을 실행하거나, bin/kafka-topics.sh 파일이 있는 폴더를 KAFKA_HOME에 지정하세요"))
 	}
-	folder, err := os.MkdirTemp("", "glass-lab-")
+	folder, err := os.MkdirTemp("", folderPrefix)
 	if err != nil {
 		return workspace{}, err
 	}

@@ -102,11 +102,11 @@ why "The broker refused nothing. The records waited in the producer until delive
   quotas.Manager.throttle
 
 step "background.threads, and a restart" "background.threads, 그리고 재시작"
-run "jstack $(pid_of 1) | grep -c '^\"kafka-scheduler-'"
+run "$(jstack_of 1) | grep -c '^\"kafka-scheduler-'"
 expect "ten threads wait for scheduled work" "주기 작업을 기다리는 스레드가 10개입니다" "$OUT" is 10
 stop 1
 start 1 KAFKA_BACKGROUND_THREADS=2 --override auto.create.topics.enable=false
-run "jstack $(pid_of 1) | grep -o '^\"kafka-scheduler-[0-9]*\"'"
+run "$(jstack_of 1) | grep -o '^\"kafka-scheduler-[0-9]*\"'"
 expect "now there are two" "이제 2개입니다" "$(echo "$OUT" | grep -c kafka-scheduler)" is 2
 try "echo 'order 2' | kafka-console-producer.sh --bootstrap-server $BOOTSTRAP --topic odrers --max-block-ms 1500 2>&1 | grep -o -m 1 'Topic odrers not present.*'"
 expect "and a slip is now an error" "오타도 이제는 오류가 됩니다" "$OUT" has "not present in metadata"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # shellcheck source=labs/lib.sh
 . "$(dirname "$0")/../lib.sh"
+use_worker
 
 title "A consumer dies. Who reads its partitions, and how soon?" \
   "컨슈머가 죽으면 그 파티션은 누가, 언제부터 읽을까요?"
@@ -10,7 +11,7 @@ member() {
   local name=$1 group=$2 setting settings=()
   shift 2
   for setting in "$@"; do settings+=(--command-property "$setting"); done
-  spawn "$name" worker --bootstrap-server "$BOOTSTRAP" --topic orders --group "$group" --name "$name" "${settings[@]}"
+  spawn "$name" "${WORKER[@]}" --bootstrap-server "$BOOTSTRAP" --topic orders --group "$group" --name "$name" "${settings[@]}"
 }
 # What a member said after its latest rebalance: its partitions, and the generation.
 owns() { sed -n 's/.* owns=//p' "$1.log" | tail -n 1; }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # shellcheck source=labs/lib.sh
 . "$(dirname "$0")/../lib.sh"
+use_worker
 
 # elapsed NAME FROM TO is the milliseconds between two of a worker's lines, by its own clock.
 elapsed() {
@@ -26,10 +27,10 @@ jobs=(--bootstrap-server "$BOOTSTRAP" --topic jobs --command-property auto.offse
 step "How much does one poll return?" "poll 한 번은 몇 개를 돌려줄까요?"
 predict "Eleven records are waiting. With max.poll.records=2, how many times does the consumer fetch records from the broker?" \
   "레코드 11개가 기다리고 있습니다. max.poll.records=2이면 컨슈머는 브로커에서 레코드를 몇 번 가져올까요?"
-run "worker ${jobs[*]} --group twos --max-records 11 --command-property max.poll.records=2 | grep -E ' (poll|totals) '"
+run "${WORKER[*]} ${jobs[*]} --group twos --max-records 11 --command-property max.poll.records=2 | grep -E ' (poll|totals) '"
 expect "the polls hold at most 2 records" "poll마다 최대 2개씩 나옵니다" "$(poll_sizes)" is "2 2 2 2 2 1"
 expect "one fetch brought all of them" "fetch 한 번으로 전부 가져왔습니다" "$OUT" matches "polls=6 fetches=1$"
-run "worker ${jobs[*]} --group fives --max-records 11 --command-property max.poll.records=5 | grep -E ' (poll|totals) '"
+run "${WORKER[*]} ${jobs[*]} --group fives --max-records 11 --command-property max.poll.records=5 | grep -E ' (poll|totals) '"
 expect "the polls hold at most 5 records" "poll마다 최대 5개씩 나옵니다" "$(poll_sizes)" is "5 5 1"
 expect "again, one fetch brought all of them" "이번에도 fetch는 한 번입니다" "$OUT" matches "polls=3 fetches=1$"
 why "A fetch is sized in bytes, and the broker never hears of max.poll.records.
@@ -41,7 +42,7 @@ why "A fetch is sized in bytes, and the broker never hears of max.poll.records.
 step "Work for longer than the session timeout" "세션 타임아웃보다 오래 일하기"
 belief "poll() sends the heartbeats, so a consumer must call it within session.timeout.ms." \
   "하트비트는 poll()이 보내므로 session.timeout.ms 안에 poll()을 다시 호출해야 한다."
-spawn patient worker "${jobs[@]}" --group patient --name P --work-ms 4000 --commit sync --max-records 1 \
+spawn patient "${WORKER[@]}" "${jobs[@]}" --group patient --name P --work-ms 4000 --commit sync --max-records 1 \
   --command-property max.poll.records=1 \
   --command-property session.timeout.ms=3000 --command-property heartbeat.interval.ms=300
 finished patient
@@ -62,9 +63,9 @@ predict "A polls 5 records and takes a second for each, with max.poll.interval.m
   각 레코드는 몇 번 처리될까요?"
 slow=(--work-ms 1000 --commit sync --command-property max.poll.interval.ms=3000)
 hurry
-spawn A worker "${jobs[@]}" --group billing --name A "${slow[@]}" --max-records 5 --command-property max.poll.records=5
+spawn A "${WORKER[@]}" "${jobs[@]}" --group billing --name A "${slow[@]}" --max-records 5 --command-property max.poll.records=5
 await "A has its records" "A가 레코드를 받음" logged A " poll records="
-spawn B worker "${jobs[@]}" --group billing --name B --commit sync --max-records 5 --command-property max.poll.records=5
+spawn B "${WORKER[@]}" "${jobs[@]}" --group billing --name B --commit sync --max-records 5 --command-property max.poll.records=5
 finished A
 finished B
 run "sort -s -k 1,1 A.log B.log | grep -E '^[0-9].* (assigned|poll|processed|commit[a-z-]*|lost) '"
@@ -82,7 +83,7 @@ why "After 3 seconds without a poll, A's heartbeat thread left the group. Nothin
 step "Mend it" "고치기"
 say "Keep max.poll.records x the time for a record below max.poll.interval.ms. Here, 1 x 1000 ms < 3000 ms." \
   "max.poll.records x 레코드 하나의 처리 시간이 max.poll.interval.ms보다 작아야 합니다. 여기서는 1 x 1000 ms < 3000 ms입니다."
-spawn mended worker "${jobs[@]}" --group mended --name A "${slow[@]}" --max-records 4 --command-property max.poll.records=1
+spawn mended "${WORKER[@]}" "${jobs[@]}" --group mended --name A "${slow[@]}" --max-records 4 --command-property max.poll.records=1
 finished mended
 news mended " (assigned|processed|commit[a-z-]*|lost) "
 expect "the same slow work is now committed, record by record" "똑같이 느린데도 이제는 레코드마다 커밋됩니다" \
@@ -91,7 +92,7 @@ expect "the same slow work is now committed, record by record" "똑같이 느린
 step "Freeze the broker" "브로커 멈춰 세우기"
 predict "A frozen broker keeps its sockets open and answers nothing. Which timeout notices?" \
   "멈춘 브로커는 소켓을 열어 둔 채 아무 응답도 하지 않습니다. 이것은 어느 타임아웃이 알아챌까요?"
-spawn waiting worker --bootstrap-server "$BOOTSTRAP" --topic jobs --group waiting --name W --command-property request.timeout.ms=2000
+spawn waiting "${WORKER[@]}" --bootstrap-server "$BOOTSTRAP" --topic jobs --group waiting --name W --command-property request.timeout.ms=2000
 await "W is waiting for records" "W가 레코드를 기다림" logged waiting " starts jobs-0"
 hurry
 earlier=$(grep -c "due to request timeout" waiting.log)

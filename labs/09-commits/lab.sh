@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # shellcheck source=labs/lib.sh
 . "$(dirname "$0")/../lib.sh"
+use_worker
 
 title "A consumer has processed a record. When does Kafka know?" \
   "컨슈머가 레코드를 처리했다는 것을 카프카는 언제 알게 될까요?"
@@ -19,8 +20,8 @@ say "A worker is a consumer that prints what it does. This one commits by itself
 combined 1
 start 1
 run kafka-topics.sh --bootstrap-server "$BOOTSTRAP" --create --topic orders --partitions 1
-WORKER=(worker --bootstrap-server "$BOOTSTRAP" --topic orders --command-property auto.offset.reset=earliest)
-spawn A "${WORKER[@]}" --group auto --name A --command-property auto.commit.interval.ms=2000
+READER=("${WORKER[@]}" --bootstrap-server "$BOOTSTRAP" --topic orders --command-property auto.offset.reset=earliest)
+spawn A "${READER[@]}" --group auto --name A --command-property auto.commit.interval.ms=2000
 await "A is reading" "A가 읽기 시작함" logged A starts
 run kafka-consumer-groups.sh --bootstrap-server "$BOOTSTRAP" --list
 expect "a group exists as soon as it has a member" "그룹은 멤버가 들어오는 순간 생깁니다" "$OUT" is auto
@@ -45,13 +46,13 @@ belief "Auto commit runs in the background." "자동 커밋은 백그라운드�
 predict "B commits every 100 ms. It polls the ten records, spends 200 ms on each, and crashes after the fifth. What is committed?" \
   "B의 커밋 주기는 100 ms입니다. 레코드 열 개를 받아 하나에 200 ms씩 처리하다가 다섯 번째를 마치고 죽습니다. 어디까지 커밋됐을까요?"
 hurry
-try "${WORKER[@]}" --group busy --name B --command-property auto.commit.interval.ms=100 --work-ms 200 --crash-after 5
+try "${READER[@]}" --group busy --name B --command-property auto.commit.interval.ms=100 --work-ms 200 --crash-after 5
 expect "B processed five records" "B는 레코드 다섯 개를 처리했습니다" "$(echo "$OUT" | grep -c processed)" is 5
 describe busy
 expect "ten intervals went by, and none of the five is committed" "커밋 주기가 열 번 지났는데도 다섯 개 중 커밋된 것은 없습니다" \
   "$(columns)" matches '^(- 10 -|0 10 10)$'
 say "C is the opposite: its interval is an hour, and it closes properly." "C는 그 반대입니다. 커밋 주기는 한 시간이고, 정상적으로 종료합니다."
-spawn C "${WORKER[@]}" --group brief --name C --command-property auto.commit.interval.ms=3600000 --max-records 10
+spawn C "${READER[@]}" --group brief --name C --command-property auto.commit.interval.ms=3600000 --max-records 10
 finished C
 news C 'committed|closed'
 describe brief
@@ -65,17 +66,17 @@ why "There is no timer. poll() looks at the clock and commits what earlier polls
 step "Without auto commit" "자동 커밋을 끄면"
 predict "D processes everything and never commits. What is its LAG: 0 or 10?" \
   "D는 모든 레코드를 처리하지만 커밋은 하지 않습니다. LAG는 0일까요, 10일까요?"
-spawn D "${WORKER[@]}" --group my-group --name D --command-property enable.auto.commit=false
+spawn D "${READER[@]}" --group my-group --name D --command-property enable.auto.commit=false
 await "D has processed ten records" "D가 레코드 열 개를 처리함" logged D processed 10
 describe my-group
 expect "neither: with no commit there is nothing to subtract" "둘 다 아닙니다. 커밋이 없으면 뺄 값도 없습니다" "$(columns)" is "- 10 -"
 stop D
 say "E calls commitSync() once, and closes. F then carries on as D did." "E는 commitSync()를 한 번 호출하고 종료합니다. 그 뒤를 F가 D와 같은 방식으로 이어 갑니다."
-spawn E "${WORKER[@]}" --group my-group --name E --commit sync --max-records 10
+spawn E "${READER[@]}" --group my-group --name E --commit sync --max-records 10
 finished E
 news E 'starts|committed'
 expect "E did all of D's work again" "E는 D가 한 일을 처음부터 다시 했습니다" "$(offsets E | xargs)" is "$(offsets D | xargs)"
-spawn F "${WORKER[@]}" --group my-group --name F --command-property enable.auto.commit=false
+spawn F "${READER[@]}" --group my-group --name F --command-property enable.auto.commit=false
 for total in 5 10; do
   burst $((total + 6)) $((total + 10))
   await "F has caught up" "F가 끝까지 따라잡음" logged F processed "$total"
@@ -85,7 +86,7 @@ done
 stop F
 event 1 group-resumes my-group
 say "G calls commitAsync(), which does not wait for the answer." "G는 응답을 기다리지 않는 commitAsync()를 호출합니다."
-spawn G "${WORKER[@]}" --group my-group --name G --commit async --max-records 10
+spawn G "${READER[@]}" --group my-group --name G --commit async --max-records 10
 finished G
 news G 'starts|committed'
 describe my-group
@@ -102,10 +103,10 @@ say "Each worker polls five records at a time, and crashes after the eighth. Its
 FIVES=(--command-property max.poll.records=5 --command-property group.instance.id=pod-0)
 # crash_and_resume GROUP COMMIT FIRST SECOND
 crash_and_resume() {
-  spawn "$3" "${WORKER[@]}" "${FIVES[@]}" --group "$1" --name "$3" --commit "$2" --crash-after 8
+  spawn "$3" "${READER[@]}" "${FIVES[@]}" --group "$1" --name "$3" --commit "$2" --crash-after 8
   finished "$3"
   news "$3" 'processed|committed|crashed'
-  spawn "$4" "${WORKER[@]}" "${FIVES[@]}" --group "$1" --name "$4" --commit "$2"
+  spawn "$4" "${READER[@]}" "${FIVES[@]}" --group "$1" --name "$4" --commit "$2"
   await "$4 has reached the end" "$4 워커가 끝까지 읽음" logged "$4" 'processed .* offset=19'
   stop "$4"
   news "$4" starts
@@ -141,7 +142,7 @@ why "A commit is a record whose key is the group, the topic and the partition. T
   coordinator.PartitionFor offsets.Table.Advance
 belief "__consumer_offsets holds the topics' metadata." "__consumer_offsets에는 토픽의 메타데이터가 들어 있다."
 run kafka-topics.sh --bootstrap-server "$BOOTSTRAP" --create --topic never-read
-run "grep -r -l never-read node-1/data/__consumer_offsets-*/*.log node-1/data/__cluster_metadata-0"
+run "LC_ALL=C grep -r -l never-read node-1/data/__consumer_offsets-*/*.log node-1/data/__cluster_metadata-0"
 expect "a topic that no group reads is not in it" "어느 그룹도 읽지 않는 토픽은 여기에 나오지 않습니다" "$OUT" lacks __consumer_offsets
 expect "the controller's own log has it" "그 토픽은 컨트롤러의 로그에 있습니다" "$OUT" has __cluster_metadata
 

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # shellcheck source=labs/lib.sh
 . "$(dirname "$0")/../lib.sh"
+use_worker
 
 # read_five GROUP POLICY runs a worker that reads five records, commits and closes.
 read_five() {
-  try "worker --bootstrap-server $BOOTSTRAP --topic events --group $1 --commit sync --max-records 5 \
+  try "${WORKER[*]} --bootstrap-server $BOOTSTRAP --topic events --group $1 --commit sync --max-records 5 \
 --command-property max.poll.records=5 --command-property auto.offset.reset=$2 | grep -E ' (processed|committed|failed) '"
 }
 first_offset() { echo "$OUT" | sed -n 's/.* processed events-0 offset=\([0-9]*\) .*/\1/p' | head -n 1; }
@@ -21,7 +22,7 @@ run "seq 0 29 | kafka-console-producer.sh --bootstrap-server $BOOTSTRAP --topic 
 step "A new group, with the default" "새 그룹을 기본값으로 시작하기"
 predict "The topic has 30 records, and this group has never read any. How many will it get?" \
   "토픽에는 레코드가 30개 있고, 이 그룹은 아직 아무것도 읽은 적이 없습니다. 몇 개를 받을까요?"
-spawn late worker --bootstrap-server "$BOOTSTRAP" --topic events --group late
+spawn late "${WORKER[@]}" --bootstrap-server "$BOOTSTRAP" --topic events --group late
 await "the worker has found its position" "워커가 시작 위치를 정함" logged late " starts events-0"
 stop late
 news late " (starts|processed|closed)"
@@ -30,7 +31,7 @@ run kafka-consumer-groups.sh --bootstrap-server "$BOOTSTRAP" --describe --group 
 expect "it read nothing, and committed 30 all the same" "아무것도 읽지 않았는데 30을 커밋했습니다" "$(described 4)" is 30
 predict "We start it again with auto.offset.reset=earliest. Does it get the 30 records now?" \
   "auto.offset.reset=earliest로 바꿔 다시 시작합니다. 이번에는 레코드 30개를 받을까요?"
-spawn again worker --bootstrap-server "$BOOTSTRAP" --topic events --group late --command-property auto.offset.reset=earliest
+spawn again "${WORKER[@]}" --bootstrap-server "$BOOTSTRAP" --topic events --group late --command-property auto.offset.reset=earliest
 await "the worker has found its position" "워커가 시작 위치를 정함" logged again " starts events-0"
 run "echo 30 | kafka-console-producer.sh --bootstrap-server $BOOTSTRAP --topic events"
 await "the new record arrives" "새 레코드가 도착함" logged again " processed .* offset=30 "
@@ -72,7 +73,7 @@ predict "Offsets 23 to 30 are still there, unread. What does each of the three v
   "오프셋 23부터 30까지는 아직 읽지 않은 채 남아 있습니다. 세 가지 값은 이제 각각 어떻게 동작할까요?"
 read_five billing none
 expect "none fails, with another error" "none은 이번에는 다른 오류로 실패합니다" "$OUT" has "failed OffsetOutOfRangeException"
-spawn skipping worker --bootstrap-server "$BOOTSTRAP" --topic events --group billing --command-property enable.auto.commit=false
+spawn skipping "${WORKER[@]}" --bootstrap-server "$BOOTSTRAP" --topic events --group billing --command-property enable.auto.commit=false
 await "the worker has moved its position" "워커가 위치를 옮김" logged skipping " starts events-0 offset=31"
 stop skipping
 news skipping " (starts|processed) "
@@ -103,7 +104,7 @@ run "printf 'd:%s\n' 1 2 3 | kafka-console-producer.sh --bootstrap-server $BOOTS
 predict "The group billing is not new. Can latest still skip them?" "billing은 새 그룹이 아닙니다. 그래도 latest가 이 레코드를 건너뛸까요?"
 # join_with NAME POLICY shows where a member starts in each partition, and commits nothing.
 join_with() {
-  spawn "$1" worker --bootstrap-server "$BOOTSTRAP" --topic events --group billing \
+  spawn "$1" "${WORKER[@]}" --bootstrap-server "$BOOTSTRAP" --topic events --group billing \
     --command-property enable.auto.commit=false --command-property "auto.offset.reset=$2"
   await "the worker has found its positions" "워커가 시작 위치를 정함" logged "$1" " starts events-" 2
   stop "$1"

@@ -39,7 +39,7 @@ predict "The producer wrote to broker 3 only. Does the leader push records to th
   "프로듀서는 브로커 3에만 썼습니다. 리더가 팔로워에게 보내 줄까요, 팔로워가 가지러 올까요?"
 say "Among the threads of broker 2, which glass jstack lists (or jstack, for Apache Kafka), is this one:" \
   "브로커 2의 스레드 목록에는 다음 스레드가 있습니다. 목록은 glass jstack으로, 아파치 카프카라면 jstack으로 봅니다."
-FETCHERS=$(jstack "$(pid_of 2)" | grep -o '^"ReplicaFetcherThread[^"]*"')
+FETCHERS=$(eval "$(jstack_of 2)" | grep -o '^"ReplicaFetcherThread[^"]*"')
 show "$FETCHERS"
 expect "broker 2 has one thread that fetches from broker 3" "브로커 2에는 브로커 3에서 가져오는 스레드가 하나 있습니다" \
   "$FETCHERS" is '"ReplicaFetcherThread-0-3"'

@@ -3,9 +3,10 @@
 # would stop every broker on the machine.
 set -eu
 
+# The folder's own name is unique, and ps prints it the same in every locale.
 case "$*" in
-  '') folder=$LAB_DIR/ ;;
-  --node-id[=\ ]*) folder=$LAB_DIR/node-$(echo "$*" | cut -c 11-)/ ;;
+  '') folder=/${LAB_DIR##*/}/ ;;
+  --node-id[=\ ]*) folder=/${LAB_DIR##*/}/node-$(echo "$*" | cut -c 11-)/ ;;
   *)
     echo "usage: kafka-server-stop.sh [--node-id N]" >&2
     exit 1
