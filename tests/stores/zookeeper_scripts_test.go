@@ -25,12 +25,23 @@ func TestZooKeepersScriptsWorkOutsideACheckout(t *testing.T) {
 	harness.Run(t, "", harness.Glass(t), "link", folder)
 	settings := strings.Replace(glassbroker.ZooKeeperProperties, "clientPort=2181", "clientPort="+address[strings.Index(address, ":")+1:], 1)
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "zookeeper.properties"), []byte(strings.ReplaceAll(settings, "\n", "\r\n")), 0o644))
-	script := func(dir, name string, arguments ...string) (string, error) {
-		command := exec.Command(filepath.Join(folder, "zookeeper-"+name+".sh"), arguments...)
+	locale := "C.UTF-8"
+	run := func(dir, name string, arguments ...string) (string, error) {
+		command := exec.Command(filepath.Join(folder, name), arguments...)
 		command.Dir = dir
-		command.Env = append(command.Environ(), "LOG_DIR=")
+		command.Env = append(command.Environ(), "LOG_DIR=", "LC_ALL="+locale)
 		output, err := command.CombinedOutput()
 		return string(output), err
+	}
+	script := func(dir, name string, arguments ...string) (string, error) {
+		return run(dir, "zookeeper-"+name+".sh", arguments...)
+	}
+	startAndStopAKRaftNode := func() string {
+		output, err := run(folder, "kafka-server-start.sh", "-daemon", "--override", "listeners=PLAINTEXT://127.0.0.1:0")
+		require.NoError(t, err, output)
+		stopped, err := run(folder, "kafka-server-stop.sh")
+		require.NoError(t, err, stopped)
+		return output
 	}
 	t.Cleanup(func() { _, _ = script(folder, "server-stop") })
 
@@ -47,8 +58,11 @@ func TestZooKeepersScriptsWorkOutsideACheckout(t *testing.T) {
 	require.NoError(t, err, output)
 	assert.Contains(t, output, "/zookeeper/config")
 
-	output, err = script(folder, "server-stop")
+	locale = "C" // in which ps cannot print the folder's name
+	assert.Contains(t, startAndStopAKRaftNode(), "config/zookeeper-broker.properties", "the old quickstart gets a hint")
+	output, err = script(folder, "server-stop", "zookeeper.properties")
 	require.NoError(t, err, output)
+	assert.NotContains(t, startAndStopAKRaftNode(), "ZooKeeper")
 	_, err = script(folder, "server-stop")
 	assert.Error(t, err)
 }

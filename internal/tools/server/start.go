@@ -21,6 +21,7 @@ import (
 	"glassbroker/internal/cli"
 	"glassbroker/internal/container"
 	"glassbroker/internal/inspect"
+	"glassbroker/internal/tools/zookeeper"
 )
 
 // StartCommand returns kafka-server-start.sh.
@@ -96,6 +97,7 @@ func (p *process) run(ctx context.Context, log *applicationLog) error {
 		return cli.ExitCode(1)
 	}
 	slog.SetDefault(slog.New(plan.Handler(handler, cfg)))
+	p.mentionUnusedZooKeeper(cfg)
 	announced, err := announce(cfg, plan.File)
 	if err != nil {
 		p.say(events.Server.Warn("no-pid-file", "kafka-server-stop.sh will not find this node, so stop it with kill {pid}: {cause}",
@@ -145,6 +147,15 @@ func (p *process) load(ctx context.Context) (*container.Plan, *config.Broker, er
 		p.say(plan.Review(warning))
 	}
 	return plan, cfg, err
+}
+
+// mentionUnusedZooKeeper is for the quickstart of before Kafka 4, whose
+// config/server.properties was the file for ZooKeeper.
+func (p *process) mentionUnusedZooKeeper(cfg *config.Broker) {
+	if cfg.ZooKeeperConnect == "" && zookeeper.RunsHere() {
+		p.say(events.Server.Warn("zookeeper-unused",
+			"ZooKeeper runs here, but this node has no zookeeper.connect and will leave it empty. To use it, stop this node and start one with config/zookeeper-broker.properties"))
+	}
 }
 
 // ownListeners gives each listener's address as this machine dials it.

@@ -47,7 +47,8 @@ func StartCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			server := installed.Server(file, logsMark+logs)
+			noteStart(logs)
+			server := installed.Server(file, mark("logs", logs), mark("file", file))
 			if daemon {
 				return startDaemon(command.Context(), server, filepath.Join(logs, strings.TrimSuffix(filepath.Base(file), ".properties")+".out"))
 			}

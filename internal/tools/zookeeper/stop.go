@@ -3,18 +3,12 @@ package zookeeper
 import (
 	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 )
-
-// logsMark, with a log folder, is on the command line of each server started here.
-const logsMark = "-Dglassbroker.logs="
 
 // StopCommand is zookeeper-server-stop.sh. Kafka's stops every ZooKeeper on the
 // machine, and this one only those that are meant.
@@ -26,16 +20,16 @@ func StopCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			logs, err := logFolder()
-			mark := logsMark + logs + " -D"
+			wanted := mark("logs", logs)
 			if len(args) == 1 {
 				var file string
 				file, err = filepath.Abs(args[0])
-				mark = serverClass + " " + file + "\n"
+				wanted = mark("file", file)
 			}
 			if err != nil {
 				return err
 			}
-			return stop(mark)
+			return stop(wanted)
 		},
 	}
 }
@@ -60,22 +54,4 @@ func stop(mark string) error {
 		time.Sleep(50 * time.Millisecond)
 	}
 	return err
-}
-
-// servers lists this user's ZooKeeper servers whose command line has the mark.
-func servers(mark string) (pids []int, err error) {
-	listing, err := exec.Command("ps", "xww", "-o", "pid=", "-o", "args=").Output()
-	if err != nil {
-		return nil, fmt.Errorf("cannot list processes with ps: %w", err)
-	}
-	for line := range strings.Lines(string(listing)) {
-		if strings.Contains(line, mark) && strings.Contains(line, logsMark) && strings.Contains(line, serverClass) {
-			pid, err := strconv.Atoi(strings.Fields(line)[0])
-			if err != nil {
-				return nil, err
-			}
-			pids = append(pids, pid)
-		}
-	}
-	return pids, nil
 }
