@@ -28,10 +28,12 @@ ENTRYPOINT ["/entrypoint.sh"]
 
 FROM runtime AS host-built
 # A wildcard may match nothing, as long as another source does.
-COPY docker/image/no-binary.sh dist/glass-linu[x] /usr/local/bin/
+COPY docker/image/no-binary.sh dist/glass-linu[x] dist/THIRD-PARTY-NOTICES.tx[t] /usr/local/bin/
 RUN cd /usr/local/bin \
     && if [ -f glass-linux ]; then \
         mv glass-linux glass && rm no-binary.sh && chmod 755 glass \
+        && if [ -f THIRD-PARTY-NOTICES.txt ]; then chmod 644 *.txt && mv *.txt /usr/local/share/glassbroker/; \
+            else echo "This image has no licence notices: scripts/notices.sh >dist/THIRD-PARTY-NOTICES.txt makes them."; fi \
         && sh /usr/local/share/glassbroker/link-tools.sh /usr/local/bin /usr/bin; \
     else \
         mv no-binary.sh glass && chmod 755 glass; \
@@ -43,9 +45,11 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w" -o /glass ./cmd/glass
+RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w" -o /glass ./cmd/glass \
+    && bash scripts/notices.sh >/THIRD-PARTY-NOTICES.txt
 
 FROM runtime AS broker
 COPY --from=build /glass /usr/local/bin/glass
+COPY --from=build /THIRD-PARTY-NOTICES.txt /usr/local/share/glassbroker/
 RUN sh /usr/local/share/glassbroker/link-tools.sh /usr/local/bin /usr/bin
 USER kafka

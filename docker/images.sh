@@ -36,6 +36,7 @@ build_stand_in() {
   trap 'chmod -R u+w "$context"; rm -rf "$context"' EXIT
   cp docker/stand-in/* docker/image/install-missing.sh "$context/"
   cp dist/glass-linux "$context/glass"
+  cp dist/THIRD-PARTY-NOTICES.txt "$context/"
   cp -RL "$("$go" env GOROOT)" "$context/go"
   # Only this project's modules, and from this machine's cache when it has them.
   GOPROXY="file://$("$go" env GOMODCACHE)/cache/download,$("$go" env GOPROXY)" GOMODCACHE=$context/modules "$go" mod download
@@ -49,6 +50,7 @@ build_stand_in() {
 if [ "${HOST_BUILT:-}" = 1 ]; then
   CGO_ENABLED=0 GOOS=linux GOARCH=$architecture "$go" build -trimpath -ldflags "-s -w" -o dist/glass-linux ./cmd/glass
   chmod 755 dist/glass-linux
+  GOOS=linux GOARCH=$architecture scripts/notices.sh >dist/THIRD-PARTY-NOTICES.txt
   build_target host-built "${GLASS_IMAGE:-glassbroker}"
 else
   build_target broker "${GLASS_IMAGE:-glassbroker}"

@@ -27,6 +27,7 @@ for platform in "$@"; do
   cp -RP "$common" "$stage/$name"
   CGO_ENABLED=0 GOOS=${platform%-*} GOARCH=${platform#*-} \
     "${GO:-go}" build -trimpath -ldflags "-s -w" -o "$stage/$name/bin/glass" ./cmd/glass
+  GOOS=${platform%-*} GOARCH=${platform#*-} scripts/notices.sh >"$stage/$name/THIRD-PARTY-NOTICES.txt"
   chmod -R a+rX "$stage/$name"
   # Without the variable, the tar of macOS adds a ._ file beside each one.
   COPYFILE_DISABLE=1 tar --numeric-owner -czf "$folder/$name.tar.gz" -C "$stage" "$name"

@@ -11,5 +11,6 @@ ENV GOPATH=/go PATH=/usr/local/go/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/
 
 COPY jars /opt/zookeeper/lib
 COPY glass zookeeper.sh /usr/local/bin/
+COPY THIRD-PARTY-NOTICES.txt /usr/local/share/glassbroker/
 ENV ZOOKEEPER_HOME=/opt/zookeeper ZOO_DATA_DIR=/data
 CMD ["sh", "/usr/local/bin/zookeeper.sh"]

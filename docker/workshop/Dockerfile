@@ -30,11 +30,12 @@ WORKDIR /home/learner/glassbroker
 ENV HOME=/home/learner
 USER learner
 # This fills Go's cache too, so the first lab starts without a long build.
-RUN make build
+RUN make build && bash scripts/notices.sh >bin/THIRD-PARTY-NOTICES.txt
 # And this fills Maven's, so the Spring example can be built again with no network.
 RUN [ -d /opt/zookeeper ] || mvn --batch-mode --quiet --file examples/spring package
 USER root
 RUN install bin/glass /usr/local/bin/glass \
+    && install -D -m 644 -t /usr/local/share/glassbroker bin/THIRD-PARTY-NOTICES.txt \
     && sh /usr/local/sbin/link-tools /usr/local/bin \
     && echo "cat /home/learner/glassbroker/docker/image/welcome.txt" >>/home/learner/.bashrc
 

@@ -209,6 +209,12 @@ func TestImageIsLabelledAndKeepsNoPackages(t *testing.T) {
 	assert.Empty(t, b.exec("", "sh", "-c", "ls /var/cache/apt /var/cache/apt/archives | sed -n '/\\.deb$/p; /\\.bin$/p'"))
 }
 
+func TestImageHasTheNoticesOfItsLibraries(t *testing.T) {
+	t.Parallel()
+	notices := newMachine(t).create(service{}).exec("", "cat", "/usr/local/share/glassbroker/THIRD-PARTY-NOTICES.txt")
+	assert.Contains(t, notices, "github.com/hashicorp/raft@")
+}
+
 func TestImageWithoutItsBinarySaysSo(t *testing.T) {
 	t.Parallel()
 	assert.Contains(t, newMachine(t).create(service{Image: "localhost/no-binary"}).refusal(), "dist/glass-linux was missing")

@@ -6,6 +6,7 @@ package release
 import (
 	"context"
 	"crypto/sha256"
+	"debug/buildinfo"
 	"fmt"
 	"os"
 	"os/exec"
@@ -79,6 +80,21 @@ func TestAnUnpackedArchiveRunsALab(t *testing.T) {
 	assert.FileExists(t, filepath.Join(home, "config", "server.properties"))
 	assert.Contains(t, run(t, home, "bin/kafka-topics.sh", "--help"), "--bootstrap-server")
 	runsLab2InAnEmptyFolder(t, filepath.Join(home, "bin", "glass"))
+	hasANoticeForEachLibrary(t, home)
+}
+
+// hasANoticeForEachLibrary asks the binary itself what went into it.
+func hasANoticeForEachLibrary(t *testing.T, home string) {
+	notices := run(t, home, "cat", "THIRD-PARTY-NOTICES.txt")
+	built, err := buildinfo.ReadFile(filepath.Join(home, "bin", "glass"))
+	require.NoError(t, err)
+	require.NotEmpty(t, built.Deps)
+	for _, library := range built.Deps {
+		assert.True(t, strings.Contains(notices, "======== "+library.Path+"@"+library.Version+"/"), library.Path)
+	}
+	for _, text := range []string{"standard library", "The Go Authors", "Mozilla Public License", "/zstd/internal/xxhash/LICENSE.txt"} {
+		assert.True(t, strings.Contains(notices, text), text)
+	}
 }
 
 func TestAnInstallRunsALabAndShadowsNothing(t *testing.T) {
