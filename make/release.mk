@@ -1,7 +1,7 @@
 PREFIX ?= /usr/local
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
-.PHONY: dist install uninstall
+.PHONY: dist install uninstall lint-workflows
 
 dist: build ## Make archives and their checksums in dist/ (PLATFORMS="linux-amd64 darwin-arm64")
 	@GO="$(GO)" scripts/dist.sh dist $(PLATFORMS)
@@ -11,3 +11,6 @@ install: build ## Install glass under PREFIX, which is /usr/local unless given
 
 uninstall: ## Remove it again
 	@scripts/install.sh uninstall "$(PREFIX)" "$(DESTDIR)"
+
+lint-workflows:
+	actionlint .github/workflows/*.yml
