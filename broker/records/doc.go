@@ -26,6 +26,7 @@
 //	builder.go      making a batch
 //	validate.go     checking what a producer sent
 //	compression.go  the four codecs
+//	lz4_frame.go    the part of lz4 that Java can read
 //	expansion.go    the limit on what a batch may decompress to
 //	scan.go         walking the batches of a file
 //

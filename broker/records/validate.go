@@ -27,6 +27,11 @@ func Validate(records []byte, tp metadata.TopicPartition, settings *config.Topic
 	if err != nil {
 		return nil, err
 	}
+	if batch.Codec() == LZ4 {
+		if err := checkLZ4Frame(batch[HeaderSize:]); err != nil {
+			return nil, invalid("%v", err)
+		}
+	}
 	maxTimestamp, numbered, err := checkRecords(batch, tp, settings, time.Now().UnixMilli())
 	if err != nil {
 		return nil, err
