@@ -38,6 +38,7 @@ func (m *Manager) Join(ctx context.Context) error {
 func (m *Manager) sendHeartbeats(ctx context.Context) {
 	channel := m.Controller.Channel("heartbeat", m.requestTimeout())
 	defer channel.Close()
+	channel.ReportOutages()
 	for {
 		response, err := channel.Request(ctx, m.heartbeatRequest())
 		if err != nil {

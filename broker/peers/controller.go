@@ -36,20 +36,24 @@ type Channel struct {
 	*Controller
 	connection *Connection
 	timeout    time.Duration
+
+	reportsOutages bool
 }
 
 // Channel returns a new channel, which gives each candidate so long to answer.
 func (c *Controller) Channel(purpose string, timeout time.Duration) *Channel {
-	return &Channel{c, NewConnection(fmt.Sprintf("broker-%d-%s", c.nodeID, purpose)), timeout}
+	return &Channel{Controller: c, connection: NewConnection(fmt.Sprintf("broker-%d-%s", c.nodeID, purpose)), timeout: timeout}
 }
 
 // Request tries until the active controller has answered or ctx ends. A request
 // whose response was lost is sent again, so it may be carried out twice.
 func (c *Channel) Request(ctx context.Context, request kmsg.Request) (kmsg.Response, error) {
+	search := &outage{began: time.Now()}
 	for pause := shortestPause; ; pause = min(2*pause, longestPause) {
 		guess := c.guess.Load()
 		response, err := c.try(ctx, guess, request)
 		if err == nil {
+			c.noteAnswer(search)
 			return response, nil
 		}
 		c.guess.CompareAndSwap(guess, guess+1)
@@ -57,6 +61,7 @@ func (c *Channel) Request(ctx context.Context, request kmsg.Request) (kmsg.Respo
 		case <-ctx.Done():
 			return nil, err
 		case <-time.After(pause):
+			c.noteFailure(search, err)
 		}
 	}
 }

@@ -21,6 +21,7 @@
 //
 //	connection.go  a request and its response
 //	controller.go  finding the active controller
+//	outage.go      saying when there is none
 //	forwarder.go   the thread that takes requests there for the handlers
 //
 // # In Kafka
