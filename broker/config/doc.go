@@ -33,7 +33,8 @@
 //	quotas.go           the settings of a client
 //	declarations.go     reading those declarations
 //	setting.go          what makes a value right
-//	sources.go          the file, the variables and the overrides
+//	properties.go       a Java properties file
+//	sources.go          the variables and the overrides
 //	load.go             from those to a Broker, or to all that is wrong
 //	identity.go         the node's id and its data folder
 //	roles.go            broker, controller or both, and the quorum

@@ -78,6 +78,7 @@ func (l *loader) accept(all []Property) {
 	}
 	for _, i := range slices.Sorted(maps.Values(last)) {
 		property := all[i]
+		property.Value = strings.TrimSpace(property.Value) // as Kafka does, whatever the setting's type
 		setting, known := byName[property.Name]
 		if !known {
 			l.explainUnused(property)
@@ -118,7 +119,7 @@ func checkWritten(setting Setting, written string) error {
 func (l *loader) warnOfRepeats(file []Property) {
 	seen := map[string]Property{}
 	for _, property := range file {
-		if earlier, found := seen[property.Name]; found && earlier.Value != property.Value {
+		if earlier, found := seen[property.Name]; found && strings.TrimSpace(earlier.Value) != strings.TrimSpace(property.Value) {
 			l.warnings = append(l.warnings, events.Server.Warn("setting-repeated",
 				"{where}: {setting} is also set at {earlier}, and the later line wins",
 				"where", property.Where, "setting", property.Name, "earlier", earlier.Where))

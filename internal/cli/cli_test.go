@@ -74,7 +74,7 @@ func TestOneDashIsAsGoodAsTwo(t *testing.T) {
 
 func TestAFileAsAnEditorSavesIt(t *testing.T) {
 	output, code := runTool("--command-config", saved(t, "\ufeffbootstrap.servers = a:1  \r\n# 주석\r\nclient.id=${me}\r\n"))
-	assert.Equal(t, " map[bootstrap.servers:a:1 client.id:${me}]\n", output)
+	assert.Equal(t, " map[bootstrap.servers:a:1   client.id:${me}]\n", output)
 	assert.Zero(t, code)
 }
 

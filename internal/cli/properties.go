@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -32,6 +33,9 @@ func LoadProperties(defaults Properties, file string, pairs []string) (Propertie
 			return nil, err
 		}
 		for _, line := range lines {
+			if strings.ContainsRune(line.Value, utf8.RuneError) {
+				return nil, fmt.Errorf("%s: the value of %s is not UTF-8. Save the file as UTF-8", line.Where, line.Name)
+			}
 			all[line.Name] = line.Value
 		}
 	}

@@ -39,7 +39,7 @@ func (s *settings) useFile(file string) {
 	s.fromFile = map[string]string{}
 	properties, _ := config.ReadProperties(file) // the node reads it again, and reports what is wrong
 	for _, property := range properties {
-		s.fromFile[property.Name] = property.Value
+		s.fromFile[property.Name] = strings.TrimSpace(property.Value)
 	}
 }
 

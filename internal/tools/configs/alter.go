@@ -71,7 +71,7 @@ func (t *tool) settingsToAdd() (map[string]string, error) {
 			return nil, err
 		}
 		for _, property := range properties {
-			settings[property.Name] = property.Value
+			settings[property.Name] = strings.TrimSpace(property.Value)
 		}
 	}
 	for _, rest := range t.add {
