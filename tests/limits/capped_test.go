@@ -98,10 +98,12 @@ func (b *capped) requireServing() {
 	require.Equal(b.t, []string{"still here"}, harness.Values(harness.Records(b.t, b.bystander.Fetch(b.topic, offset))))
 }
 
-// awaitLog waits for the broker to say something.
-func (b *capped) awaitLog(text string) {
+func (b *capped) events() harness.Events { return harness.EventsOf(b.t, b.Node) }
+
+// awaitClosedFor waits until the broker has closed a connection for a cause that mentions this.
+func (b *capped) awaitClosedFor(cause string) {
 	b.t.Helper()
-	harness.WaitFor(b.t, "whether the log has "+text, true, func() bool { return strings.Contains(b.Output(), text) })
+	b.events().Await("connection-closed", harness.Mentions("cause", cause))
 }
 
 // awaitConnections waits until this many clients with the id are connected.

@@ -51,7 +51,7 @@ func TestParkedRequestsPayForWhatTheyDecodeTo(t *testing.T) {
 		poll.ForgottenTopics[i].UnknownTags.Set(1, nil)
 	}
 	b.flood(400, frameOf(poll)) // 14 MB on the wire, and a gigabyte in memory
-	b.awaitLog("does not fit")
+	b.awaitClosedFor("does not fit")
 	b.requireServing()
 	b.awaitRoomFor(30 * megabyte)
 }
@@ -67,18 +67,18 @@ func TestClientsThatNeverReadGiveWayToOthers(t *testing.T) {
 	harness.OK(t, harness.Ask(member.Conn, 5, member.SyncRequest(member)).ErrorCode)
 
 	b.flood(700, frameOf(&kmsg.DescribeGroupsRequest{Groups: []string{"group"}})) // 30 bytes each, for a megabyte
-	b.awaitLog("does not fit")
+	b.awaitClosedFor("does not fit")
 	b.requireServing()
 	b.awaitRoomFor(30 * megabyte)
-	b.awaitLog("it held memory for 5s")
+	b.awaitClosedFor("it held memory for 5s")
 }
 
 func TestClientsThatSendSlowlyGiveWayToOthers(t *testing.T) {
 	t.Parallel()
 	b := startCapped(t, memoryCap, plentyFiles, smallAccount...)
 	b.flood(10, slices.Concat(claim(8*megabyte), make([]byte, 3*megabyte)))
-	b.awaitLog("does not fit")
+	b.awaitClosedFor("does not fit")
 	b.requireServing()
 	b.awaitRoomFor(30 * megabyte)
-	b.awaitLog("it held memory for 5s")
+	b.awaitClosedFor("it held memory for 5s")
 }

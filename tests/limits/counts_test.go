@@ -39,7 +39,7 @@ func TestConnectionsPastTheLimitAreClosed(t *testing.T) {
 	b := startCapped(t, memoryCap, plentyFiles, "max.connections=50")
 	vanish := b.flood(60, nil)
 	b.dial().RequireClosed()
-	b.awaitLog("as many as max.connections allows")
+	b.events().Await("connection-refused", harness.Mentions("cause", "max.connections"))
 	b.requireServing()
 	vanish()
 	b.awaitRoomFor(1)
@@ -59,7 +59,7 @@ func TestABrokerIsGivenNoMorePartitionsThanItCanOpen(t *testing.T) {
 	grow := &kmsg.CreatePartitionsRequest{Topics: []kmsg.CreatePartitionsRequestTopic{{Topic: "last", Count: 10}}, TimeoutMillis: harness.PatienceMillis}
 	harness.Code(t, kerr.PolicyViolation, harness.Ask(conn, 3, grow).Topics[0].ErrorCode)
 	harness.Ask(conn, 12, &kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: new("mentioned")}}, AllowAutoTopicCreation: true})
-	b.awaitLog("cannot be created automatically: Broker 1 has 100")
+	b.events().Await("auto-creation-failed", harness.Is("topic", "mentioned"), harness.Mentions("cause", "Broker 1 has 100"))
 
 	harness.Ask(conn, 5, &kmsg.DeleteTopicsRequest{TopicNames: []string{"first"}, TimeoutMillis: harness.PatienceMillis})
 	harness.OK(t, harness.Ask(conn, 3, grow).Topics[0].ErrorCode)
@@ -82,7 +82,7 @@ func TestRunningOutOfDescriptorsIsSurvived(t *testing.T) {
 	conn := b.bystander
 	rolling := conn.Topic(1, "segment.ms=1", "retention.ms=-1")
 	written := int64(0)
-	write := func() int16 { // each of these needs a new segment, which stays open
+	write := func() int16 { // each of these needs a new segment
 		request := harness.Produce(rolling, 0, harness.BatchOf(10*written, kmsg.Record{Value: []byte("a")}).Bytes())
 		request.Acks = 1 // with all, the answer waits until the folder can be opened and synced
 		result := harness.Ask(conn, 9, request).Topics[0].Partitions[0]
@@ -95,21 +95,21 @@ func TestRunningOutOfDescriptorsIsSurvived(t *testing.T) {
 
 	b.requireServing()
 	vanish := b.flood(200, nil)
-	b.awaitLog("nearly out of file descriptors")
+	b.events().Await("connection-refused", harness.Mentions("cause", "ulimit -n"))
 	for range 10 {
 		harness.OK(t, write(), "connections leave some descriptors to the logs")
 	}
-	var code int16
-	for code == 0 {
-		require.Less(t, written, int64(200))
-		code = write()
-	}
-	harness.Code(t, kerr.KafkaStorageError, code)
+	// A rolled segment is closed once it is flushed, so writes alone use up no descriptors.
+	// Partitions do: each keeps its active segment open, and 50 are left for them.
+	harness.OK(t, conn.CreateTopics(harness.NewTopic("wide", 70, 1))[0].ErrorCode)
+	b.events().Await("replica-not-opened")
+	harness.WaitFor(t, "the write's error code", kerr.KafkaStorageError.Code, write)
 	b.requireServing()
 	harness.OK(t, conn.CreateTopics(harness.NewTopic("late", 3, 1))[0].ErrorCode)
 
 	vanish()
 	harness.WaitFor(t, "the write's error code", 0, write)
+	conn.AwaitLeaders("wide")
 	conn.AwaitLeaders("late")
 	require.Equal(t, written, conn.Append(rolling, "synced"))
 	require.Len(t, b.dial().ReadAll(rolling, 0), int(written)+1)

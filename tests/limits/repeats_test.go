@@ -82,7 +82,7 @@ func TestDecodingIsBoundedForEveryHandlerAtOnce(t *testing.T) {
 	entry.UnknownTags.Set(1, nil) // four bytes that decode to a whole map
 	request := &kmsg.DescribeTopicPartitionsRequest{Topics: slices.Repeat([]kmsg.DescribeTopicPartitionsRequestTopic{entry}, 250_000)}
 	require.Equal(t, make([]kmsg.Response, 8), b.atOnce(8, request))
-	b.awaitLog("names too many things")
+	b.awaitClosedFor("names too many things")
 	b.requireServing()
 }
 

@@ -24,7 +24,7 @@ func TestARequestOverTheSizeLimitIsRefusedAtItsFirstBytes(t *testing.T) {
 	_, err := conn.Write(claim(100*megabyte + 1))
 	require.NoError(t, err)
 	conn.RequireClosed()
-	b.awaitLog("socket.request.max.bytes is 104857600")
+	b.awaitClosedFor("socket.request.max.bytes is 104857600")
 
 	b.flood(1000, append(claim(100*megabyte), "and no more"...)) // 100 GB of claims
 	b.awaitRoomFor(99 * megabyte)
@@ -35,7 +35,7 @@ func TestHalfSentRequestsStayWithinTheDefaultAccount(t *testing.T) {
 	t.Parallel()
 	b := startCapped(t, 1536*megabyte, plentyFiles) // the account, and as much garbage again
 	vanish := b.flood(20, append(claim(100*megabyte), make([]byte, 17*megabyte)...))
-	b.awaitLog("does not fit in the 536870912 bytes")
+	b.awaitClosedFor("536870912 bytes")
 	b.requireServing()
 	vanish()
 	b.awaitRoomFor(20 * megabyte)
