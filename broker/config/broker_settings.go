@@ -272,8 +272,8 @@ type Broker struct {
 	// voters가 없을 때 쓰는 컨트롤러 주소(host:port). 컨트롤러에서는 자기 자신만 가능
 	_ noField `name:"controller.quorum.bootstrap.servers" type:"list" lab:"15"`
 
-	// How long a candidate waits for votes before it tries again. Never less than the fetch timeout below.
-	// 후보가 선거를 다시 열기 전까지 표를 기다리는 시간. 아래의 fetch 타임아웃보다 짧아지지는 않음
+	// How long a candidate waits for votes before it tries again. Unlike in Kafka it is never less than the fetch timeout below, so the default acts as 2000.
+	// 후보가 선거를 다시 열기 전까지 표를 기다리는 시간. 카프카와 달리 아래의 fetch 타임아웃보다 짧아지지 않으므로 기본값은 실제로 2000으로 동작
 	QuorumElectionTimeout time.Duration `name:"controller.quorum.election.timeout.ms" type:"int" default:"1000" min:"10" lab:"15"`
 
 	// How long a voter goes without the leader before it stands for election.
