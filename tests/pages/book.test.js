@@ -20,8 +20,11 @@ after(async () => {
 const phone = { viewport: { width: 360, height: 720 }, hasTouch: true, isMobile: !inFirefox };
 const file = "broker/replication/high_watermark.go";
 
-/** The snippet that quotes advanceHighWatermark. @param {Page} page */
-const snippetOn = (page) => page.locator(".snippet", { hasText: ") advanceHighWatermark(" }).first();
+/** A line of advanceHighWatermark, however the chapter cuts the function. */
+const quoted = "r.log.SetHighWatermark(";
+
+/** The snippet that quotes it. @param {Page} page */
+const snippetOn = (page) => page.locator(".snippet", { hasText: quoted }).first();
 
 /** Waits for a marked line with this text, and checks that nothing hides it. @param {Page} page @param {string} text */
 async function seesMarked(page, text) {
@@ -58,8 +61,8 @@ test("a reader goes from the cover through a chapter to the next", async (t) => 
 
 test("a snippet opens its whole file, a name its function, and a function its chapter", async (t) => {
   const page = await open(t, browser, `${book.url}en/12-replication.html`);
-  await snippetOn(page).locator(".c").first().click();
-  await seesMarked(page, ") advanceHighWatermark(");
+  await snippetOn(page).locator(".indent").first().click();
+  await seesMarked(page, quoted);
   const whole = readFileSync(path.join(import.meta.dirname, "../..", file), "utf8");
   assert.equal((await page.locator("#pane .line").allTextContents()).join(""), whole);
   assert.deepEqual(await page.locator("#pane .marked").allTextContents(), await snippetOn(page).locator(".line").allTextContents());
@@ -67,17 +70,18 @@ test("a snippet opens its whole file, a name its function, and a function its ch
   await page.locator("#pane .marked a", { hasText: "SetHighWatermark" }).click();
   await seesMarked(page, "func (l *Log) SetHighWatermark(");
   await page.click("#pane-back");
-  await seesMarked(page, ") advanceHighWatermark(");
+  await seesMarked(page, quoted);
 
-  await page.locator("#pane .explained:has(+ .marked) a", { hasText: /^0\. / }).click();
-  await page.waitForURL("**/en/00-map.html#snippet-*");
+  await page.goto(`${book.url}en/source/${file}.html`);
+  await page.locator('.explained:has(+ .line:has-text("// advanceHighWatermark")) a', { hasText: /^12\. / }).click();
+  await page.waitForURL("**/en/12-replication.html#snippet-*");
   assert.match(await page.locator(".snippet:target").innerText(), /advanceHighWatermark/);
 });
 
 test("going back returns to the place in the last file, and stays in the chapter", async (t) => {
   const page = await open(t, browser, `${book.url}en/12-replication.html`);
   await snippetOn(page).locator("figcaption a").click();
-  await seesMarked(page, ") advanceHighWatermark(");
+  await seesMarked(page, quoted);
   const link = page.locator("#pane .line a", { hasText: "SetHighWatermark" }).first();
   const height = () => link.evaluate((name) => name.getBoundingClientRect().top);
   const marked = await height();
@@ -137,7 +141,7 @@ test("the other language opens at the same place, with the same source and answe
     await page.waitForURL(`**/${language}/12-replication.html`);
     const id = await snippetOn(page).getAttribute("id");
     await page.waitForFunction((id) => Math.abs((document.getElementById(id ?? "")?.getBoundingClientRect().top ?? 0) - 80) < 15, id);
-    await seesMarked(page, ") advanceHighWatermark(");
+    await seesMarked(page, quoted);
     assert.equal(await page.locator("details[open]").count(), 1);
   }
   await page.goto(`${book.url}en/source/${file}.html#L1`);
@@ -177,7 +181,7 @@ test("the keyboard reaches the text, the source, the search and the dark theme",
   assert.equal(await focused(), "main");
 
   await snippetOn(page).locator("figcaption a").press("Enter");
-  await seesMarked(page, ") advanceHighWatermark(");
+  await seesMarked(page, quoted);
   assert(await page.evaluate(() => document.querySelector("#pane .code")?.matches(":focus-within")));
   await page.keyboard.press("Escape");
   assert.match((await focused()) ?? "", /high_watermark\.go/);
@@ -200,9 +204,9 @@ test("on a phone a snippet takes the whole screen, and no page is wider than it"
   const pages = await page.locator("#contents > ul > li > a").evaluateAll((links) => links.map((link) => /** @type {HTMLAnchorElement} */ (link).href));
   await page.tap("#show-contents");
   await page.locator('#contents a[href="12-replication.html"]').tap();
-  await snippetOn(page).locator(".c").first().tap({ position: { x: 5, y: 5 } });
+  await snippetOn(page).locator(".indent").first().tap({ position: { x: 5, y: 5 } });
   await page.waitForURL(`**/ko/source/${file}.html#L*`);
-  await seesMarked(page, ") advanceHighWatermark(");
+  await seesMarked(page, quoted);
 
   assert(pages.length > 20);
   for (const url of [page.url(), ...pages, ...pages.map((korean) => korean.replace("/ko/", "/en/"))]) {
@@ -238,6 +242,6 @@ test("the written site works from a disk, with no server", async (t) => {
   await page.waitForURL("**/ko/index.html");
   await search(page, "레플리케이션");
   await page.keyboard.press("Enter");
-  await snippetOn(page).locator(".c").first().click();
-  await seesMarked(page, ") advanceHighWatermark(");
+  await snippetOn(page).locator(".indent").first().click();
+  await seesMarked(page, quoted);
 });
