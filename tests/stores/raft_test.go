@@ -15,6 +15,8 @@ import (
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/quorum"
 	"glassbroker/broker/wire"
+	"glassbroker/tests/harness"
+	"glassbroker/tests/proxy"
 )
 
 func TestTheContractOnRaft(t *testing.T) { contract(t, newRaft) }
@@ -24,7 +26,7 @@ type raft struct {
 	t      *testing.T
 	paths  [3]string
 	stores [3]atomic.Pointer[quorum.Store]
-	links  [3][3]*link
+	links  [3][3]*proxy.Proxy
 }
 
 func newRaft(t *testing.T) backend {
@@ -32,7 +34,7 @@ func newRaft(t *testing.T) backend {
 	for from := range 3 {
 		r.paths[from] = t.TempDir()
 		for to := range 3 {
-			r.links[from][to] = newLink(t, func(conn net.Conn) {
+			r.links[from][to] = harness.Proxy(t, func(conn net.Conn) {
 				_, err := io.ReadFull(conn, make([]byte, len(wire.RaftMagic)))
 				if store := r.stores[to].Load(); err == nil && store != nil {
 					store.Accept(conn)
@@ -48,7 +50,7 @@ func newRaft(t *testing.T) backend {
 func (r *raft) open(id int) metadata.Store {
 	cfg := &config.Broker{NodeID: int32(id), QuorumFetchTimeout: 400 * time.Millisecond}
 	for to, link := range r.links[id] {
-		cfg.Voters = append(cfg.Voters, config.Voter{ID: int32(to), Address: link.address})
+		cfg.Voters = append(cfg.Voters, config.Voter{ID: int32(to), Address: link.Address})
 	}
 	folder, err := datadir.Open(r.paths[id], int32(id))
 	require.NoError(r.t, err)
@@ -60,8 +62,8 @@ func (r *raft) open(id int) metadata.Store {
 
 func (r *raft) isolate(id int, cut bool) {
 	for other := range 3 {
-		r.links[id][other].setCut(cut)
-		r.links[other][id].setCut(cut)
+		r.links[id][other].SetCut(cut)
+		r.links[other][id].SetCut(cut)
 	}
 }
 

@@ -70,7 +70,7 @@ func TestAControllerFrozenPastItsSessionChangesNothing(t *testing.T) {
 		assert.Greater(t, e.number(state, "controller_epoch"), oldEpoch)
 	}
 	assert.Equal(t, assignment, e.get("/brokers/topics/contested"))
-	assert.Contains(t, old.Output(), "zookeeper-session-expired")
+	assert.NotZero(t, harness.EventsOf(t, old).Count("zookeeper-session-expired"))
 }
 
 func TestAWholeClusterRestartsFromTheZnodes(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"net"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -18,10 +17,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"glassbroker/broker/config"
-	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/zookeeper"
 	"glassbroker/tests/harness"
+	"glassbroker/tests/proxy"
 )
 
 func TestTheContractOnZooKeeper(t *testing.T) {
@@ -34,7 +33,7 @@ type ensemble struct {
 	address string
 	root    string
 	session time.Duration
-	links   [3]*link
+	links   [3]*proxy.Proxy
 	shell   *zk.Conn // past the links
 	// If set, these see node 0's transactions and their answers, and hang up on false.
 	onTransaction, onAnswer atomic.Pointer[func() bool]
@@ -44,20 +43,22 @@ func newEnsemble(t *testing.T) *ensemble {
 	address, chroot, _ := strings.Cut(harness.ZooKeeper(t), "/")
 	e := &ensemble{t: t, address: address, root: "/nested/" + chroot, session: 2 * time.Second}
 	for id := range e.links {
-		e.links[id] = newLink(t, func(conn net.Conn) {
+		e.links[id] = harness.Proxy(t, func(conn net.Conn) {
 			const multi = 14
 			var pending atomic.Int64
 			pending.Store(-1)
 			allow := func(hook *func() bool) bool { return id != 0 || hook == nil || (*hook)() }
-			relay(conn, address, func(frame []byte) bool {
+			requests := proxy.Frames(func(frame []byte) bool {
 				if binary.BigEndian.Uint32(frame[4:]) != multi {
 					return true
 				}
 				pending.Store(int64(binary.BigEndian.Uint32(frame)))
 				return allow(e.onTransaction.Load())
-			}, func(frame []byte) bool {
+			})
+			responses := proxy.Frames(func(frame []byte) bool {
 				return int64(binary.BigEndian.Uint32(frame)) != pending.Load() || allow(e.onAnswer.Load())
 			})
+			proxy.Relay(conn, address, requests, responses)
 		})
 	}
 	var err error
@@ -69,13 +70,13 @@ func newEnsemble(t *testing.T) *ensemble {
 
 func (e *ensemble) config(id int) *config.Broker {
 	return &config.Broker{
-		NodeID: int32(id), InterBrokerListener: "INSIDE", ZooKeeperConnect: e.links[id].address + e.root,
+		NodeID: int32(id), InterBrokerListener: "INSIDE", ZooKeeperConnect: e.links[id].Address + e.root,
 		ZooKeeperSessionTimeout: e.session, ZooKeeperConnectTimeout: harness.Patience,
 	}
 }
 
 func (e *ensemble) open(id int) metadata.Store { return e.connect(e.config(id)) }
-func (e *ensemble) isolate(id int, cut bool)   { e.links[id].setCut(cut) }
+func (e *ensemble) isolate(id int, cut bool)   { e.links[id].SetCut(cut) }
 
 func (e *ensemble) connect(cfg *config.Broker) *zookeeper.Store {
 	store, err := zookeeper.Open(e.t.Context(), cfg)
@@ -106,15 +107,8 @@ func (e *ensemble) depose() { require.NoError(e.t, e.shell.Delete(e.root+"/contr
 
 // expectEvent returns what waits for an event that is yet to come.
 func expectEvent(t *testing.T, kind string) (await func()) {
-	var latest int64
-	for _, entry := range said.After(0) {
-		latest = entry.Sequence
-	}
-	return func() {
-		harness.WaitFor(t, kind, true, func() bool {
-			return slices.ContainsFunc(said.After(latest), func(e events.Entry) bool { return e.Kind == kind })
-		})
-	}
+	next := harness.NextEvents(t, said)
+	return func() { next.Await(kind) }
 }
 
 func broker(id, port int32) metadata.Broker {
@@ -280,9 +274,9 @@ func TestOpenWaitsForZooKeeperButNotForEver(t *testing.T) {
 
 func TestAFrozenServerIsPassedOver(t *testing.T) {
 	e := newEnsemble(t)
-	frozen := newLink(t, func(net.Conn) {})
+	frozen := harness.Proxy(t, func(net.Conn) {})
 	cfg := e.config(0)
-	cfg.ZooKeeperConnect = fmt.Sprint(strings.Repeat(frozen.address+",", 3), cfg.ZooKeeperConnect)
+	cfg.ZooKeeperConnect = fmt.Sprint(strings.Repeat(frozen.Address+",", 3), cfg.ZooKeeperConnect)
 	cfg.ZooKeeperSessionTimeout = 4 * time.Second
 	assert.NoError(t, e.connect(cfg).Register(t.Context(), broker(0, 9092)))
 }
