@@ -9,6 +9,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/events"
+	"glassbroker/broker/metadata"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -19,11 +21,16 @@ var softwareName = regexp.MustCompile(`^[a-zA-Z0-9](?:[a-zA-Z0-9.-]*[a-zA-Z0-9])
 // then uses the highest version that both sides know, which is how clients and
 // brokers that are years apart get along.
 //
-// Version 3 adds the client's name, and the flexible encoding.
+// Version 3 adds the client's name and the flexible encoding, and 5 the node that the
+// client means to reach.
 func (s *Server) apiVersions(r *threads.Request, request *kmsg.ApiVersionsRequest) {
 	response := kmsg.NewPtrApiVersionsResponse()
-	if request.Version >= 3 && (!softwareName.MatchString(request.ClientSoftwareName) || !softwareName.MatchString(request.ClientSoftwareVersion)) {
-		response.ErrorCode = kerr.InvalidRequest.Code
+	err := checkApiVersions(request)
+	if err == nil {
+		err = s.identity.check(r, request)
+	}
+	if err != nil {
+		response.ErrorCode = wire.Code(err)
 		r.Reply(response)
 		return
 	}
@@ -32,6 +39,42 @@ func (s *Server) apiVersions(r *threads.Request, request *kmsg.ApiVersionsReques
 	}
 	addFeatures(response, request.Version)
 	r.Reply(response)
+}
+
+func checkApiVersions(request *kmsg.ApiVersionsRequest) error {
+	named := softwareName.MatchString(request.ClientSoftwareName) && softwareName.MatchString(request.ClientSoftwareVersion)
+	bothOrNeither := (request.ClusterID == nil) == (request.NodeID == -1)
+	if request.Version >= 3 && !named || request.Version >= 5 && !bothOrNeither {
+		return kerr.InvalidRequest
+	}
+	return nil
+}
+
+// identity is who answers on a broker's listeners. As in Kafka, a voter's have none.
+type identity struct {
+	nodeID int32
+	image  func() *metadata.Image
+	advice events.Once
+}
+
+// check turns away a client that dialled an advertised address and reached another
+// node, before it can write to the wrong cluster. It starts again from its
+// bootstrap.servers (KIP-1242).
+func (i *identity) check(r *threads.Request, request *kmsg.ApiVersionsRequest) error {
+	if i.image == nil || request.ClusterID == nil {
+		return nil
+	}
+	clusterID := i.image().ClusterID
+	if *request.ClusterID == clusterID && request.NodeID == i.nodeID {
+		return nil
+	}
+	client := r.Client.Addr().Unmap()
+	i.advice.Log(client.String(), events.Network.Warn("wrong-node-reached",
+		"the client at {client} wanted node {wantedNode} of cluster {wantedCluster} and reached node {node} of cluster {cluster}, "+
+			"so it is sent back to its bootstrap.servers; if this goes on, check advertised.listeners on the node that it wanted",
+		"client", client, "wantedNode", request.NodeID, "wantedCluster", fmt.Sprintf("%.64s", *request.ClusterID),
+		"node", i.nodeID, "cluster", clusterID))
+	return kerr.RebootstrapRequired
 }
 
 // addFeatures names what a Kafka cluster can switch on and off (KIP-584). Here

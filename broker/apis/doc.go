@@ -32,6 +32,7 @@
 //	fetch_layout.go             the same for Fetch
 //	metadata_layout.go          the same for Metadata
 //	join_group_layout.go        the same for JoinGroup
+//	current_leader.go           naming the leader in a refusal
 //	find_coordinator.go         FindCoordinator
 //	sync_group.go               SyncGroup
 //	heartbeat.go                Heartbeat

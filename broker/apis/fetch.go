@@ -22,7 +22,7 @@ func (h *Handlers) fetch(r *threads.Request, request *kmsg.FetchRequest) {
 	// consumer, whoever moves the high watermark. After fetch.max.wait.ms the reaper does it.
 	giveUp := h.Replicas.Fetch(fetch, func() {
 		h.Quotas.ThrottleFetch(r, fetch)
-		r.Respond(encodeFetch(r, request, fetch))
+		r.Respond(h.encodeFetch(r, request, fetch))
 	})
 	r.IfAbandoned(giveUp) // a client that disconnects ends the wait
 }

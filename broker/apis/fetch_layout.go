@@ -16,7 +16,8 @@ import (
 
 // Version 7 of Fetch offers sessions, which a broker may decline by answering with
 // session id 0, as this one does. 11 lets consumers read from followers, 12 adds the
-// check for divergence, 13 names topics by id, and 15 adds the follower's broker epoch.
+// check for divergence, 13 names topics by id, 15 adds the follower's broker epoch, and
+// 16 names the leader in a refusal. 17 and 18 add fields for Kafka's own quorum.
 
 // readCommitted is the isolation level of a consumer that skips aborted transactions.
 const readCommitted = 1
@@ -68,7 +69,7 @@ func (h *Handlers) decodeFetch(request *kmsg.FetchRequest) *replication.Fetch {
 }
 
 // encodeFetch leaves the records in their files: the frame only says where they are.
-func encodeFetch(r *threads.Request, request *kmsg.FetchRequest, fetch *replication.Fetch) *wire.Frame {
+func (h *Handlers) encodeFetch(r *threads.Request, request *kmsg.FetchRequest, fetch *replication.Fetch) *wire.Frame {
 	response := &kmsg.FetchResponse{ThrottleMillis: int32(r.Throttle.Milliseconds())}
 	var regions []*wire.Region
 	for _, topic := range request.Topics {
@@ -81,6 +82,9 @@ func encodeFetch(r *threads.Request, request *kmsg.FetchRequest, fetch *replicat
 			regions = append(regions, p.Result.Records)
 		}
 		response.Topics = append(response.Topics, results)
+	}
+	if request.Version >= fetchNamesLeader {
+		h.addFetchLeaders(response, fetch.Partitions, r.Listener)
 	}
 	return wire.EncodeFetch(r.Header, response, regions)
 }

@@ -14,6 +14,25 @@ import (
 	"glassbroker/broker/wire"
 )
 
+// The times that ask about tiered storage. Without it every record is local.
+const (
+	earliestLocal         = -4
+	latestTiered          = -5
+	earliestPendingUpload = -6
+)
+
+// firstVersionOf has each time that is not a time, and the version that added it.
+var firstVersionOf = map[int64]int16{
+	replication.Latest: 0, replication.Earliest: 0, replication.MaxTimestamp: 7,
+	earliestLocal: 8, latestTiered: 9, earliestPendingUpload: 11,
+}
+
+// Who asks, if it is not a follower with its own id.
+const (
+	consumerReplicaID  = -1
+	debuggingReplicaID = -2 // a tool that compares replicas, and so may ask a follower
+)
+
 // listOffsets turns "earliest", "latest" or a time into an offset. It is all that
 // a broker sees of auto.offset.reset.
 //
@@ -28,7 +47,7 @@ func (h *Handlers) listOffsets(r *threads.Request, request *kmsg.ListOffsetsRequ
 		for _, wanted := range topic.Partitions {
 			found, err := replication.NotFound, error(kerr.InvalidRequest)
 			if !repeated[wanted.Partition] && !named.Again(metadata.TopicPartition{Topic: topic.Topic, Partition: wanted.Partition}) {
-				found, err = h.findOffset(topic.Topic, wanted, request.Version)
+				found, err = h.findOffset(request, topic.Topic, wanted)
 			}
 			answers.Partitions = append(answers.Partitions, kmsg.ListOffsetsResponseTopicPartition{
 				Partition: wanted.Partition, ErrorCode: wire.Code(err),
@@ -40,16 +59,36 @@ func (h *Handlers) listOffsets(r *threads.Request, request *kmsg.ListOffsetsRequ
 	r.Reply(response)
 }
 
-func (h *Handlers) findOffset(topic string, wanted kmsg.ListOffsetsRequestTopicPartition, version int16) (logs.Found, error) {
-	if wanted.Timestamp < replication.MaxTimestamp || wanted.Timestamp == replication.MaxTimestamp && version < 7 {
+func (h *Handlers) findOffset(
+	request *kmsg.ListOffsetsRequest, topic string, wanted kmsg.ListOffsetsRequestTopicPartition,
+) (logs.Found, error) {
+	first, known := firstVersionOf[wanted.Timestamp]
+	if wanted.Timestamp < 0 && (!known || request.Version < first) {
 		return replication.NotFound, kerr.UnsupportedVersion
 	}
 	partition, err := h.Replicas.Partition(metadata.TopicPartition{Topic: topic, Partition: wanted.Partition})
 	if err != nil {
 		return replication.NotFound, err
 	}
+	switch wanted.Timestamp {
+	case earliestLocal:
+		wanted.Timestamp = replication.Earliest
+	case latestTiered, earliestPendingUpload:
+		wanted.Timestamp = replication.Earliest
+		_, err = offsetIn(partition, request, wanted) // only to be refused where any other time would be
+		return replication.NotFound, err
+	}
+	return offsetIn(partition, request, wanted)
+}
+
+func offsetIn(
+	partition *replication.Partition, request *kmsg.ListOffsetsRequest, wanted kmsg.ListOffsetsRequestTopicPartition,
+) (logs.Found, error) {
+	if request.ReplicaID != consumerReplicaID {
+		return partition.UncommittedOffsetAt(wanted.Timestamp, wanted.CurrentLeaderEpoch, request.ReplicaID == debuggingReplicaID)
+	}
 	found, err := partition.OffsetAt(wanted.Timestamp, wanted.CurrentLeaderEpoch)
-	if errors.Is(err, kerr.OffsetNotAvailable) && version < 5 {
+	if errors.Is(err, kerr.OffsetNotAvailable) && request.Version < 5 {
 		err = kerr.LeaderNotAvailable
 	}
 	return found, err

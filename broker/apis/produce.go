@@ -27,16 +27,16 @@ func (h *Handlers) produce(r *threads.Request, request *kmsg.ProduceRequest) {
 	// handler of a follower's Fetch, or a log flusher. At the timeout the reaper does it.
 	giveUp := h.Replicas.Produce(produce, func() {
 		h.Quotas.ThrottleProduce(r)
-		respondToProduce(r, request, produce)
+		h.respondToProduce(r, request, produce)
 	})
 	if request.Acks != 0 {
 		r.IfAbandoned(giveUp) // a client that disconnects ends the wait
 	}
 }
 
-func respondToProduce(r *threads.Request, request *kmsg.ProduceRequest, produce *replication.Produce) {
+func (h *Handlers) respondToProduce(r *threads.Request, request *kmsg.ProduceRequest, produce *replication.Produce) {
 	if request.Acks != 0 {
-		r.Reply(encodeProduce(request, produce, r.Throttle))
+		r.Reply(h.encodeProduce(r, request, produce))
 		return
 	}
 	for _, p := range produce.Partitions {

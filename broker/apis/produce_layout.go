@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -13,10 +12,13 @@ import (
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/records"
 	"glassbroker/broker/replication"
+	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
 
-// Version 7 of Produce allows zstd, 8 adds error messages, and 13 names topics by id.
+// Version 7 of Produce allows zstd, 8 adds error messages, 10 names the leader in a
+// refusal, and 13 names topics by id.
+//
 // Versions 0 to 2 carry a record format that Kafka 4 dropped. They are advertised
 // all the same, because older librdkafka stops compressing if they are not.
 
@@ -73,8 +75,8 @@ func checkProduce(image *metadata.Image, request *kmsg.ProduceRequest, p *replic
 	return nil
 }
 
-func encodeProduce(request *kmsg.ProduceRequest, produce *replication.Produce, throttle time.Duration) *kmsg.ProduceResponse {
-	response := &kmsg.ProduceResponse{ThrottleMillis: int32(throttle.Milliseconds())}
+func (h *Handlers) encodeProduce(r *threads.Request, request *kmsg.ProduceRequest, produce *replication.Produce) kmsg.Response {
+	response := &kmsg.ProduceResponse{ThrottleMillis: int32(r.Throttle.Milliseconds())}
 	rest, roomForErrors := produce.Partitions, maxErrorRecords
 	for _, topic := range request.Topics {
 		results := make([]kmsg.ProduceResponseTopicPartition, len(topic.Partitions))
@@ -87,6 +89,9 @@ func encodeProduce(request *kmsg.ProduceRequest, produce *replication.Produce, t
 		}
 		rest = rest[len(results):]
 		response.Topics = append(response.Topics, kmsg.ProduceResponseTopic{Topic: topic.Topic, TopicID: topic.TopicID, Partitions: results})
+	}
+	if request.Version >= produceNamesLeader {
+		h.addProduceLeaders(response, produce.Partitions, r.Listener)
 	}
 	return response
 }

@@ -18,7 +18,7 @@ import (
 // NewBrokerServer returns the server of a broker's listeners. logDir is the whole
 // path of its data folder.
 func NewBrokerServer(h *Handlers, logDir string) *Server {
-	s := &Server{tables: map[string][]API{}}
+	s := &Server{tables: map[string][]API{}, identity: identity{nodeID: h.Config.NodeID, image: h.Image}}
 	forAdmins := &admin.Handlers{Config: h.Config, LogDir: logDir, Image: h.Image, Replicas: h.Replicas, Groups: h.Groups}
 	table := slices.Concat(s.versionsTable(), h.table(), adminTable(forAdmins), h.Forwarder.table(h.Config))
 	for i, api := range table {

@@ -17,6 +17,8 @@ type Server struct {
 	// tables has the APIs that each listener offers. A client that could send a
 	// broker's heartbeat could move any leader, so not all are offered everywhere.
 	tables map[string][]API
+
+	identity identity
 }
 
 // Handle is what every handler thread runs, for every request.
@@ -58,8 +60,8 @@ type Handlers struct {
 func (h *Handlers) table() []API {
 	return []API{
 		row(0, 13, h.produce),
-		row(4, 15, h.fetch),
-		row(1, 7, h.listOffsets),
+		row(4, 18, h.fetch),
+		row(1, 11, h.listOffsets),
 		row(0, 13, h.metadata),
 		row(0, 5, h.initProducerID),
 		row(2, 4, h.offsetForLeaderEpoch),

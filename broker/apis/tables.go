@@ -41,16 +41,17 @@ func Table() []API {
 	))
 }
 
-func (s *Server) versionsTable() []API { return []API{row(0, 4, s.apiVersions)} }
+func (s *Server) versionsTable() []API { return []API{row(0, 5, s.apiVersions)} }
 
 func adminTable(h *admin.Handlers) []API {
 	return []API{
 		row(0, 2, h.DeleteRecords),
-		row(1, 4, h.DescribeLogDirs),
+		row(1, 5, h.DescribeLogDirs),
 		row(0, 0, h.DescribeProducers),
 		row(0, 2, h.DescribeCluster),
 		row(0, 0, h.DescribeTopicPartitions),
 		row(1, 4, h.DescribeConfigs),
+		row(0, 1, h.ListConfigResources),
 		row(0, 1, h.DescribeClientQuotas),
 		row(0, 6, h.DescribeGroups),
 		row(0, 5, h.ListGroups),

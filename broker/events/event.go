@@ -26,6 +26,9 @@ const (
 	Groups      Channel = "groups"
 )
 
+// Channels lists them all.
+var Channels = []Channel{Server, Network, Storage, Controller, StateChange, Groups}
+
 // Event is one decision and its cause.
 type Event struct {
 	Channel Channel

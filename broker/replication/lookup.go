@@ -107,3 +107,58 @@ func (p *Partition) EndOfEpoch(epoch, leaderEpoch int32) (EpochEndOffset, error)
 	found, end := p.replica.log.Epochs().EndOf(epoch, p.replica.log.LogEndOffset())
 	return EpochEndOffset{found, end}, nil
 }
+
+// CurrentLeader is the leader of a partition as this broker knows it, or -1. A replica
+// hears of a change before the image does, and refuses its parked requests at once.
+func (m *Manager) CurrentLeader(tp metadata.TopicPartition) (leader, epoch int32) {
+	current := m.hosted.Load()
+	p := current.partitions[tp]
+	if p != nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		return p.replica.state.Leader, p.replica.state.LeaderEpoch
+	}
+	state, exists := current.image.Partition(tp)
+	if !exists {
+		return metadata.NoLeader, -1
+	}
+	return state.Leader, state.LeaderEpoch
+}
+
+// UncommittedOffsetAt is OffsetAt for a replica or a tool, which may see the whole log.
+// "Latest" is then the log end offset.
+func (p *Partition) UncommittedOffsetAt(time int64, leaderEpoch int32, anyReplica bool) (logs.Found, error) {
+	end, err := p.logEnd(leaderEpoch, anyReplica)
+	if err != nil {
+		return NotFound, err
+	}
+	log := p.replica.log
+	var found logs.Found
+	var exists bool
+	switch time {
+	case Earliest:
+		start := log.LogStartOffset()
+		return logs.Found{Offset: start, Timestamp: -1, LeaderEpoch: log.Epochs().At(start)}, nil
+	case Latest:
+		return end, nil
+	case MaxTimestamp:
+		found, exists, err = log.MaxTimestamp(end.Offset)
+	default:
+		found, exists, err = log.OffsetForTime(time, end.Offset)
+	}
+	if err != nil || !exists {
+		return NotFound, err
+	}
+	return found, nil
+}
+
+func (p *Partition) logEnd(leaderEpoch int32, anyReplica bool) (logs.Found, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	r := &p.replica
+	check := r.checkLeader
+	if anyReplica {
+		check = r.checkEpoch
+	}
+	return logs.Found{Offset: r.log.LogEndOffset(), Timestamp: -1, LeaderEpoch: r.state.LeaderEpoch}, check(leaderEpoch)
+}

@@ -18,6 +18,11 @@ var sentences = map[string]sentence{
 	"transactions-refused": {2,
 		"{client} has a transactional.id, and this broker has no transactions",
 		"{client} 클라이언트에 transactional.id가 설정되어 있지만 이 브로커에는 트랜잭션이 없습니다."},
+	"wrong-node-reached": {3,
+		"the client at {client} wanted node {wantedNode} of cluster {wantedCluster} and reached node {node} of cluster {cluster}, " +
+			"so it is sent back to its bootstrap.servers; if this goes on, check advertised.listeners on the node that it wanted",
+		"{client}의 클라이언트가 {wantedCluster} 클러스터의 {wantedNode}번 노드에 접속하려다 {cluster} 클러스터의 {node}번 노드에 접속했으므로 " +
+			"bootstrap.servers부터 다시 시작하게 합니다. 계속 반복되면 원래 접속하려던 노드의 advertised.listeners를 확인하세요."},
 	"address-may-be-unreachable": {3,
 		"the client at {client} was told to connect to {address}, which it may not reach from where it is; if it fails, give listener {listener} an address in advertised.listeners that it can",
 		"{client} 클라이언트에 {address} 주소를 알렸지만 그 위치에서는 닿지 않을 수 있습니다. 접속에 실패하면 advertised.listeners에서 {listener} 리스너에 닿을 수 있는 주소를 지정하세요."},

@@ -52,6 +52,29 @@ func TestApiVersionsChecksTheClientsName(t *testing.T) {
 	}
 }
 
+func TestApiVersionsTurnsAwayAClientThatWantedAnotherNode(t *testing.T) {
+	c := connect(t)
+	ours := c.Metadata().ClusterID
+	for name, test := range map[string]struct {
+		cluster *string
+		node    int32
+		want    *kerr.Error
+	}{
+		"bootstrapping":   {nil, -1, nil},
+		"this node":       {ours, 1, nil},
+		"another node":    {ours, 2, kerr.RebootstrapRequired},
+		"another cluster": {new("another"), 1, kerr.RebootstrapRequired},
+		"only a cluster":  {ours, -1, kerr.InvalidRequest},
+		"only a node":     {nil, 1, kerr.InvalidRequest},
+	} {
+		response := harness.Ask(c, 5, &kmsg.ApiVersionsRequest{
+			ClientSoftwareName: "test", ClientSoftwareVersion: "1", ClusterID: test.cluster, NodeID: test.node,
+		})
+		harness.Code(t, test.want, response.ErrorCode, name)
+		assert.Equal(t, test.want != nil, len(response.ApiKeys) == 0, name)
+	}
+}
+
 func TestOldClientsFindTheirVersions(t *testing.T) {
 	table := advertised(connect(t))
 	for key, oldest := range map[kmsg.Key]int16{
@@ -78,6 +101,7 @@ func TestEveryAdvertisedVersionIsAnsweredAtThatVersion(t *testing.T) {
 		kmsg.DeleteGroups, kmsg.ElectLeaders, kmsg.IncrementalAlterConfigs, kmsg.AlterPartitionAssignments,
 		kmsg.ListPartitionReassignments, kmsg.OffsetDelete, kmsg.DescribeClientQuotas, kmsg.AlterClientQuotas,
 		kmsg.DescribeQuorum, kmsg.DescribeCluster, kmsg.DescribeTopicPartitions, kmsg.DescribeProducers,
+		kmsg.ListConfigResources,
 	} {
 		delete(table, key)
 		t.Run(key.Name(), func(t *testing.T) {

@@ -172,3 +172,32 @@ func TestBrokerDefaultsReachTopicsAndSurviveARestart(t *testing.T) {
 	require.NoError(t, node.Start(harness.Context(t)))
 	awaitConfig(harness.Dial(t, node.Address), topicConfig, topic, "max.message.bytes", "3000 DYNAMIC_BROKER_CONFIG")
 }
+
+func TestDescribeConfigsOfLoggers(t *testing.T) {
+	c := connect(t)
+	const loggers = kmsg.ConfigResourceTypeBrokerLogger
+	assert.Greater(t, len(describeConfigs(c, loggers, "1").Configs), 1)
+	root := describeConfigs(c, loggers, "1", "root", "no.such.logger")
+	harness.OK(t, root.ErrorCode)
+	require.Len(t, root.Configs, 1)
+	assert.Equal(t, "INFO", *root.Configs[0].Value)
+	assert.Equal(t, kmsg.ConfigSourceDynamicBrokerLoggerConfig, root.Configs[0].Source)
+	for _, name := range []string{"", "2", "one"} {
+		harness.Code(t, kerr.InvalidRequest, describeConfigs(c, loggers, name).ErrorCode, name)
+	}
+}
+
+func TestListConfigResources(t *testing.T) {
+	c := connect(t)
+	type resource = kmsg.ListConfigResourcesResponseConfigResource
+	topic := resource{Name: c.Topic(1), Type: int8(topicConfig)}
+	broker := resource{Name: "1", Type: int8(brokerConfig)}
+	loggers := resource{Name: "1", Type: int8(kmsg.ConfigResourceTypeBrokerLogger)}
+	list := func(version int16, types ...int8) *kmsg.ListConfigResourcesResponse {
+		return harness.Ask(c, version, &kmsg.ListConfigResourcesRequest{ResourceTypes: types})
+	}
+	assert.Subset(t, list(1).ConfigResources, []resource{topic, broker, loggers})
+	assert.Equal(t, []resource{broker}, list(1, broker.Type, broker.Type).ConfigResources)
+	assert.Empty(t, list(0).ConfigResources, "version 0 lists only client metrics")
+	harness.Code(t, kerr.UnsupportedVersion, list(1, topic.Type, 3).ErrorCode)
+}

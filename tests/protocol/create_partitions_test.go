@@ -42,6 +42,8 @@ func TestCreatePartitionsErrors(t *testing.T) {
 	topic := c.Topic(2)
 	twice := growTo(topic, 3)
 	twice.Topics = slices.Repeat(twice.Topics, 2)
+	none := growTo(topic, 3)
+	none.Topics[0].Assignment = []kmsg.CreatePartitionsRequestTopicAssignment{}
 	for name, test := range map[string]struct {
 		request *kmsg.CreatePartitionsRequest
 		want    *kerr.Error
@@ -51,6 +53,7 @@ func TestCreatePartitionsErrors(t *testing.T) {
 		"as many":               {growTo(topic, 2), kerr.InvalidPartitions},
 		"fewer":                 {growTo(topic, 1), kerr.InvalidPartitions},
 		"too few assignments":   {growTo(topic, 4, []int32{1}), kerr.InvalidReplicaAssignment},
+		"an empty assignment":   {none, kerr.InvalidReplicaAssignment},
 		"an unknown broker":     {growTo(topic, 3, []int32{9}), kerr.InvalidReplicaAssignment},
 		"another replica count": {growTo(topic, 3, []int32{1, 2}), kerr.InvalidReplicaAssignment},
 	} {

@@ -9,6 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/internal/cluster"
 	"glassbroker/tests/harness"
 )
 
@@ -76,5 +77,58 @@ func TestListOffsetsErrors(t *testing.T) {
 		got := listOffset(c, test.request)
 		harness.Code(t, test.want, got.ErrorCode, name)
 		assert.Equal(t, []int64{-1, -1, -1}, []int64{got.Offset, got.Timestamp, int64(got.LeaderEpoch)}, name)
+	}
+}
+
+func TestListOffsetsForTieredStorageFindsEverythingLocal(t *testing.T) {
+	c := connect(t)
+	topic := c.Topic(1)
+	c.Append(topic, "a", "b", "c")
+	harness.OK(t, c.DeleteRecords(topic, 1).ErrorCode)
+	for name, test := range map[string]struct {
+		timestamp int64
+		since     int16
+		offset    int64
+	}{
+		"the earliest local":          {-4, 8, 1},
+		"the latest tiered":           {-5, 9, -1},
+		"the earliest pending upload": {-6, 11, -1},
+	} {
+		request := harness.ListOffsets(topic, 0, test.timestamp)
+		request.Version = test.since
+		got := listOffset(c, request)
+		harness.Code(t, nil, got.ErrorCode, name)
+		assert.Equal(t, test.offset, got.Offset, name)
+		request.Version--
+		harness.Code(t, kerr.UnsupportedVersion, listOffset(c, request).ErrorCode, name)
+	}
+}
+
+func TestListOffsetsShowsAReplicaOrAToolTheWholeLog(t *testing.T) {
+	const consumer, tool, replica = -1, -2, 2
+	nodes := harness.Start(t, cluster.Spec{Brokers: 2, Controllers: 1})
+	leader, follower := harness.Dial(t, nodes.Node(1).Address), harness.Dial(t, nodes.Node(2).Address)
+	topic := leader.PlacedTopic([][]int32{{1, 2}}, "min.insync.replicas=2")
+	as := func(id int32, timestamp int64) *kmsg.ListOffsetsRequest {
+		request := harness.ListOffsets(topic, 0, timestamp)
+		request.ReplicaID = id
+		return request
+	}
+	now := time.Now().UnixMilli()
+	harness.OK(t, leader.Produce(topic, harness.BatchOf(now, kmsg.Record{})).ErrorCode)
+	assert.EqualValues(t, 1, listOffset(follower, as(tool, harness.Latest)).Offset)
+	harness.Code(t, kerr.NotLeaderForPartition, listOffset(follower, as(consumer, harness.Latest)).ErrorCode)
+	harness.Code(t, kerr.NotLeaderForPartition, listOffset(follower, as(replica, harness.Latest)).ErrorCode)
+
+	nodes.Node(2).Kill()
+	uncommitted := harness.Produce(topic, 0, harness.BatchOf(now+1, kmsg.Record{}).Bytes())
+	uncommitted.Acks = 1
+	harness.OK(t, harness.Ask(leader, harness.ProduceVersion, uncommitted).Topics[0].Partitions[0].ErrorCode)
+	assert.EqualValues(t, 1, listOffset(leader, as(consumer, harness.Latest)).Offset)
+	assert.EqualValues(t, -1, listOffset(leader, as(consumer, now+1)).Offset)
+	for _, id := range []int32{tool, replica} {
+		for timestamp, want := range map[int64]int64{harness.Earliest: 0, harness.Latest: 2, harness.MaxTimestamp: 1, now + 1: 1, now + 2: -1} {
+			assert.Equal(t, want, listOffset(leader, as(id, timestamp)).Offset, "replica id %d, time %d", id, timestamp)
+		}
 	}
 }

@@ -20,22 +20,20 @@ import (
 func (h *Handlers) DescribeConfigs(r *threads.Request, request *kmsg.DescribeConfigsRequest) {
 	response := request.ResponseKind().(*kmsg.DescribeConfigsResponse)
 	image := h.Image()
-	described := map[metadata.Resource]bool{}
+	described := fields.Seen[metadata.Resource]{}
 	for _, asked := range request.Resources {
-		resource, err := fields.ConfigResource(image, asked.ResourceType, asked.ResourceName)
-		// Only a broker itself knows what its file says.
-		if err == nil && resource.Kind == metadata.BrokerResource && !resource.Default && resource.Name != strconv.Itoa(int(h.Config.NodeID)) {
-			err = wire.Errorf(kerr.InvalidRequest, "Unexpected broker id, expected %d or empty string, but received %s", h.Config.NodeID, resource.Name)
-		}
+		resource, err := h.resourceToDescribe(image, asked)
 		result := kmsg.DescribeConfigsResponseResource{
-			ResourceType: asked.ResourceType, ResourceName: asked.ResourceName, ErrorCode: wire.Code(err), ErrorMessage: wire.Message(err),
+			ResourceType: asked.ResourceType, ResourceName: asked.ResourceName,
+			ErrorCode: wire.Code(err), ErrorMessage: wire.Message(err),
 		}
-		if err == nil {
-			// Or a small request that repeats one name could demand gigabytes.
-			if described[resource] {
-				continue
-			}
-			described[resource] = true
+		switch {
+		case err != nil:
+		case described.Again(resource):
+			continue // or a small request that repeats one name could demand gigabytes
+		case resource == ownLoggers:
+			result.Configs = describeLoggers(asked.ConfigNames)
+		default:
 			for _, entry := range h.Config.Describe(image, resource) {
 				if len(asked.ConfigNames) == 0 || slices.Contains(asked.ConfigNames, entry.Name) {
 					result.Configs = append(result.Configs, describedEntry(request, entry))
@@ -45,6 +43,22 @@ func (h *Handlers) DescribeConfigs(r *threads.Request, request *kmsg.DescribeCon
 		response.Resources = append(response.Resources, result)
 	}
 	r.Reply(response)
+}
+
+// ownLoggers stands for this broker's loggers, which the metadata knows nothing of.
+var ownLoggers = metadata.Resource{Kind: "loggers"}
+
+func (h *Handlers) resourceToDescribe(image *metadata.Image, asked kmsg.DescribeConfigsRequestResource) (metadata.Resource, error) {
+	if asked.ResourceType == kmsg.ConfigResourceTypeBrokerLogger {
+		return ownLoggers, h.checkLoggersOwner(asked.ResourceName)
+	}
+	resource, err := fields.ConfigResource(image, asked.ResourceType, asked.ResourceName)
+	// Only a broker itself knows what its file says.
+	if err == nil && resource.Kind == metadata.BrokerResource && !resource.Default && resource.Name != strconv.Itoa(int(h.Config.NodeID)) {
+		err = wire.Errorf(kerr.InvalidRequest,
+			"Unexpected broker id, expected %d or empty string, but received %s", h.Config.NodeID, resource.Name)
+	}
+	return resource, err
 }
 
 func describedEntry(request *kmsg.DescribeConfigsRequest, entry config.Entry) kmsg.DescribeConfigsResponseResourceConfig {

@@ -11,7 +11,8 @@ import (
 )
 
 // DescribeLogDirs reports the size of each replica on this broker, which is where
-// admin consoles get a topic's size from. Version 4 adds the disk's free space.
+// admin consoles get a topic's size from. Version 4 adds the disk's free space,
+// and 5 says whether the folder is cordoned, which it never is here.
 func (h *Handlers) DescribeLogDirs(r *threads.Request, request *kmsg.DescribeLogDirsRequest) {
 	folder := kmsg.NewDescribeLogDirsResponseDir()
 	folder.Dir = h.LogDir

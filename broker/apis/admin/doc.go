@@ -15,6 +15,8 @@
 //	describe_cluster.go           DescribeCluster
 //	describe_topic_partitions.go  DescribeTopicPartitions
 //	describe_configs.go           DescribeConfigs
+//	describe_loggers.go           the same for loggers
+//	list_config_resources.go      ListConfigResources
 //	describe_client_quotas.go     DescribeClientQuotas
 //	describe_log_dirs.go          DescribeLogDirs
 //	describe_producers.go         DescribeProducers

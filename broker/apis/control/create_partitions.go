@@ -23,6 +23,9 @@ func (h *Admin) CreatePartitions(c Caller, request *kmsg.CreatePartitionsRequest
 				continue
 			}
 			var assignments [][]int32
+			if asked.Assignment != nil {
+				assignments = [][]int32{} // only null leaves the choice to the controller
+			}
 			for _, assignment := range asked.Assignment {
 				assignments = append(assignments, assignment.Replicas)
 			}

@@ -83,6 +83,8 @@ func ConfigResource(image *metadata.Image, kind kmsg.ConfigResourceType, name st
 			return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "No broker has the id %s", name)
 		}
 		return metadata.Resource{Kind: metadata.BrokerResource, Name: strconv.Itoa(int(id))}, nil
+	case kmsg.ConfigResourceTypeBrokerLogger:
+		return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "Log levels cannot be changed: this broker logs every event")
 	}
 	return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "Unsupported resource type: %v. Topics and brokers have settings here", kind)
 }
