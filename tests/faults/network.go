@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/binary"
 	"io"
 	"net"
@@ -11,6 +10,7 @@ import (
 	"sync"
 
 	"glassbroker/broker/wire"
+	"glassbroker/tests/proxy"
 )
 
 // The parties on the network are the nodes, by id, and these.
@@ -35,9 +35,9 @@ type cut struct {
 
 // network is a proxy on loopback in front of every listener.
 type network struct {
-	mu        sync.Mutex
-	cuts      []*cut
-	listeners []net.Listener
+	mu      sync.Mutex
+	cuts    []*cut
+	proxies []*proxy.Proxy
 }
 
 // cut starts a cut. When it heals, what it held back arrives late, or with reset
@@ -76,56 +76,28 @@ func (n *network) pass(f flow) bool {
 // proxy returns an address that leads to target. If the route is from anyone, a
 // connection's first message tells whose it is.
 func (n *network) proxy(route flow, target string) (address string, err error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	p, err := proxy.Listen(func(caller net.Conn) { n.relay(caller, route, target) })
 	if err != nil {
 		return "", err
 	}
-	n.listeners = append(n.listeners, listener)
-	go func() {
-		for {
-			caller, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go n.relay(caller, route, target)
-		}
-	}()
-	return listener.Addr().String(), nil
+	n.proxies = append(n.proxies, p)
+	return p.Address, nil
 }
 
 func (n *network) relay(caller net.Conn, route flow, target string) {
-	defer caller.Close()
-	var first bytes.Buffer
 	if route.from == anyone {
-		route.from = identify(io.TeeReader(caller, &first))
+		caller = proxy.Peek(caller, func(start io.Reader) { route.from = identify(start) })
 	}
 	if !n.pass(route) {
+		_ = caller.Close()
 		return
 	}
-	callee, err := net.Dial("tcp", target)
-	if err != nil {
-		return
-	}
-	defer callee.Close()
-	ended := make(chan struct{}, 2)
-	go n.pump(callee, io.MultiReader(&first, caller), route, ended)
-	go n.pump(caller, callee, flow{route.to, route.from, route.control}, ended)
-	<-ended
+	back := flow{from: route.to, to: route.from, control: route.control}
+	proxy.Relay(caller, target, n.pump(route), n.pump(back))
 }
 
-// pump holds back the end of a connection too: that is also a packet.
-func (n *network) pump(to io.Writer, from io.Reader, f flow, ended chan<- struct{}) {
-	defer func() { ended <- struct{}{} }()
-	buffer := make([]byte, 16<<10)
-	for {
-		count, err := from.Read(buffer)
-		if !n.pass(f) || err != nil {
-			return
-		}
-		if _, err := to.Write(buffer[:count]); err != nil {
-			return
-		}
-	}
+func (n *network) pump(f flow) proxy.Pump {
+	return proxy.Bytes(func() bool { return n.pass(f) })
 }
 
 // A node's id is in the client id of its requests, and in the hello of its voter.
@@ -146,7 +118,7 @@ func identify(connection io.Reader) int32 {
 }
 
 func (n *network) closeProxies() {
-	for _, listener := range n.listeners {
-		_ = listener.Close()
+	for _, p := range n.proxies {
+		p.Close()
 	}
 }
