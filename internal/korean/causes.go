@@ -18,6 +18,12 @@ var causes = map[string]string{
 	"the %d bytes after it still cover retention.bytes=%d":             "뒤에 남는 %s바이트만으로 retention.bytes=%s 크기를 채웁니다",
 	"its newest record is %d ms old, more than retention.ms=%d":        "가장 최근 레코드의 나이(%s ms)가 retention.ms=%s 한도를 넘었습니다",
 
+	// Why recovery cuts a segment.
+	"the batch is cut short":                            "배치가 중간에서 끊겼습니다",
+	"the bytes there are not the start of a batch":      "그 위치의 바이트가 배치의 시작이 아닙니다",
+	"the batch does not match its checksum":             "배치의 체크섬이 맞지 않습니다",
+	"the batch's offsets do not follow those before it": "배치의 오프셋이 앞의 배치와 이어지지 않습니다",
+
 	"none given": "없음",
 
 	// A rebalance names the kind of the event that started it.

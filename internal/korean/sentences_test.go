@@ -16,6 +16,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"glassbroker/broker/records"
 )
 
 // literal evaluates "a" and "a" + "b".
@@ -98,6 +100,7 @@ func TestFactsAreFilledInOnceAndKnownCausesAreTranslated(t *testing.T) {
 	assert.Equal(t, "{generation} 그룹의 3세대에는 멤버가 없습니다.", korean("group-empty", map[string]string{"group": "{generation}", "generation": "3"}))
 	assert.Equal(t, "t-0 파티션이 오프셋 7에서 새 세그먼트를 시작합니다: 900바이트에 200바이트를 더하면 segment.bytes=1024 한도를 넘습니다",
 		korean("segment-rolled", map[string]string{"partition": "t-0", "offset": "7", "cause": "900 bytes and 200 more would pass segment.bytes=1024"}))
+	assert.Equal(t, "배치가 중간에서 끊겼습니다", causeInKorean(records.ErrCutShort.Error()))
 	assert.Equal(t, "투표자의 연결을 거부했습니다: 100%", korean("voter-refused", map[string]string{"reason": "100%"}))
 	assert.Equal(t, "the log now starts at offset %d", causeInKorean("the log now starts at offset %d"))
 	assert.Equal(t, "as it was logged", korean("library", nil))

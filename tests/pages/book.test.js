@@ -65,7 +65,9 @@ test("a snippet opens its whole file, a name its function, and a function its ch
   await seesMarked(page, quoted);
   const whole = readFileSync(path.join(import.meta.dirname, "../..", file), "utf8");
   assert.equal((await page.locator("#pane .line").allTextContents()).join(""), whole);
-  assert.deepEqual(await page.locator("#pane .marked").allTextContents(), await snippetOn(page).locator(".line").allTextContents());
+  // A snippet from the middle of a function has lost the indentation that its lines share.
+  const trimmed = async (/** @type {import("playwright-core").Locator} */ lines) => (await lines.allTextContents()).map((line) => line.trim());
+  assert.deepEqual(await trimmed(page.locator("#pane .marked")), await trimmed(snippetOn(page).locator(".line")));
 
   await page.locator("#pane .marked a", { hasText: "SetHighWatermark" }).click();
   await seesMarked(page, "func (l *Log) SetHighWatermark(");

@@ -53,6 +53,8 @@ const errors = [
   ["TimeoutException: Expiring 3 record(s) for orders-0:120001 ms has passed since batch creation", "REQUEST_TIMED_OUT"],
   ["WARN [Producer clientId=p] Connection to node -1 (localhost/127.0.0.1:9092) could not be established. Node may not be available.", "Error connecting to node"],
   ["Shrinking ISR from 1,2,3 to 1,2", "should leave the ISR of"],
+  ["org.apache.kafka.common.errors.TopicExistsException: Topic 'orders' already exists.", "TOPIC_ALREADY_EXISTS"],
+  ["PREFERRED_LEADER_NOT_AVAILABLE", "ELECTION_NOT_NEEDED"],
   ["poll timeout has expired", "CommitFailedException"],
 ];
 
