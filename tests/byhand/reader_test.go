@@ -164,7 +164,11 @@ type terminal struct {
 
 const commandFailed = "<<failed"
 
-var prompt = regexp.MustCompile(`<<prompt>>`)
+var (
+	prompt = regexp.MustCompile(`<<prompt>>`)
+	// notAReaders matches the variables that configure a broker, and those of the make that runs this test.
+	notAReaders = regexp.MustCompile(`^(KAFKA_|LOG_DIR=|MAKE)`)
+)
 
 func (r *reader) openTerminal() *terminal {
 	screen, err := os.CreateTemp(r.checkout, "terminal-")
@@ -173,7 +177,7 @@ func (r *reader) openTerminal() *terminal {
 	bash := exec.Command("bash")
 	bash.Dir = r.checkout
 	bash.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "KAFKA_") || strings.HasPrefix(variable, "LOG_DIR=")
+		return notAReaders.MatchString(variable)
 	})
 	bash.Stdout = screen
 	bash.Stderr = screen
