@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -29,11 +30,15 @@ type cluster struct {
 	paths  []string
 	stores []atomic.Pointer[Store]
 	log    *events.Handler
+
+	timeout time.Duration
 }
 
 func newCluster(t *testing.T, size int) *cluster {
 	c := &cluster{t: t, stores: make([]atomic.Pointer[Store], size), log: events.NewHandler(io.Discard)}
 	slog.SetDefault(slog.New(c.log))
+	// A vote takes a dozen flushes, which on a Mac is longer than any fixed short timeout.
+	c.timeout = 150*time.Millisecond + 25*flushTime(t)
 	for id := range size {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		require.NoError(t, err)
@@ -46,6 +51,18 @@ func newCluster(t *testing.T, size int) *cluster {
 		})
 	}
 	return c
+}
+
+// flushTime is the least of a few, since a busy machine can only add to it.
+func flushTime(t *testing.T) time.Duration {
+	path, least := filepath.Join(t.TempDir(), "flushed"), deadline
+	for range 3 {
+		require.NoError(t, os.WriteFile(path, []byte("x"), 0o644))
+		began := time.Now()
+		require.NoError(t, datadir.FlushPath(path))
+		least = min(least, time.Since(began))
+	}
+	return least
 }
 
 func (c *cluster) serve(id int, listener net.Listener) {
@@ -66,7 +83,7 @@ func (c *cluster) serve(id int, listener net.Listener) {
 func (c *cluster) open(id int) error {
 	folder, err := datadir.Open(c.paths[id], int32(id))
 	require.NoError(c.t, err)
-	store, err := Open(&config.Broker{NodeID: int32(id), Voters: c.voters, QuorumFetchTimeout: 150 * time.Millisecond}, folder)
+	store, err := Open(&config.Broker{NodeID: int32(id), Voters: c.voters, QuorumFetchTimeout: c.timeout}, folder)
 	if err != nil {
 		require.NoError(c.t, folder.Close())
 	}
