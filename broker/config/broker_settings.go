@@ -148,6 +148,14 @@ type Broker struct {
 	// log.roll.ms가 없을 때 쓰는 시간 단위 값
 	_ noField `name:"log.roll.hours" type:"int" default:"168" min:"1" lab:"5"`
 
+	// Stands in for log.roll.jitter.ms when that is not set.
+	// log.roll.jitter.ms가 없을 때 쓰는 시간 단위 값
+	_ noField `name:"log.roll.jitter.hours" type:"int" default:"0" min:"0" lab:"5"`
+
+	// Stands in for log.flush.interval.ms when that is not set.
+	// log.flush.interval.ms가 없을 때 쓰는 값
+	_ noField `name:"log.flush.scheduler.interval.ms" type:"long" default:"9223372036854775807" min:"0" lab:"13"`
+
 	// How often to look for segments to delete.
 	// 삭제할 세그먼트를 찾는 주기
 	RetentionCheckInterval time.Duration `name:"log.retention.check.interval.ms" type:"long" default:"300000" min:"1" lab:"5"`

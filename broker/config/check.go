@@ -28,27 +28,42 @@ func Check(kind metadata.ResourceKind, settings map[string]string) error {
 			return err
 		}
 	}
-	return nil
+	return checkCompactionLags(settings)
 }
 
+var (
+	throttledReplicas = regexp.MustCompile(`^(\*|(\d+:\d+(,\d+:\d+)*)?)$`)
+	emptyItem         = regexp.MustCompile(`^\s*,|,\s*(,|$)`)
+)
+
 func checkOnTopic(name, written string) error {
-	if setting, found := byTopicName[name]; found {
-		return invalidValue(kerr.InvalidConfig, name, written, setting.Setting)
-	}
-	kafkaDefault, inKafka := unusedOnTopic[name]
+	setting, found := byTopicName[name]
 	switch {
-	case !inKafka:
+	case !found:
 		return wire.Errorf(kerr.InvalidConfig, "Unknown topic config name: %s%s", name, suggestOnTopic(name))
-	case strings.TrimSpace(written) != kafkaDefault:
-		return wire.Errorf(kerr.InvalidConfig, "Kafka has the topic config %s, but this broker does not act on it. Leave it out", name)
+	case name == "remote.storage.enable" && setting.tidy(written) == "true":
+		return wire.Errorf(kerr.InvalidConfig, "Tiered Storage functionality is disabled in the broker. Topic cannot be configured with remote log storage.")
+	case name == "cleanup.policy" && emptyItem.MatchString(written):
+		return wire.Errorf(kerr.InvalidConfig, "Configuration '%s' values must not be empty.", name)
+	case strings.HasSuffix(name, ".throttled.replicas") && !throttledReplicas.MatchString(setting.tidy(written)):
+		return wire.Errorf(kerr.InvalidConfig, "Invalid value %s for configuration %s: write * or a list of partition:broker, such as 0:1,0:2", written, name)
 	}
-	// Tools that copy a topic send every default along, which asks for nothing.
+	return invalidValue(kerr.InvalidConfig, name, written, setting.Setting)
+}
+
+// checkCompactionLags is the one rule between two settings of a topic.
+func checkCompactionLags(settings map[string]string) error {
+	least := value(strings.TrimSpace(settings["min.compaction.lag.ms"]))
+	most := value(strings.TrimSpace(settings["max.compaction.lag.ms"]))
+	if most != "" && least.int64() > most.int64() {
+		return wire.Errorf(kerr.InvalidConfig, "conflict topic config setting min.compaction.lag.ms (%s) > max.compaction.lag.ms (%s)", least, most)
+	}
 	return nil
 }
 
 func suggestOnTopic(name string) string {
-	for _, setting := range TopicSettings {
-		if slices.Contains(brokerNames(setting.Name), name) {
+	for _, setting := range allTopicSettings {
+		if name != "" && slices.Contains(brokerNames(setting.Name), name) {
 			return " (that is the broker's name; a topic's is " + setting.OnTopic + ")"
 		}
 	}
@@ -72,7 +87,7 @@ func checkOnBroker(name, written string) error {
 }
 
 func changesWhileRunning(brokerName string) bool {
-	return slices.ContainsFunc(TopicSettings, func(s TopicSetting) bool { return s.Name == brokerName })
+	return brokerName != "" && slices.ContainsFunc(allTopicSettings, func(s TopicSetting) bool { return s.Name == brokerName })
 }
 
 func checkQuota(name, written string) error {

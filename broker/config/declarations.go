@@ -17,7 +17,7 @@ import (
 // A setting is declared once, as a field of Broker or of Topic. This file turns those
 // fields into the lists that checking, describing and the docs go by, and fills them in.
 
-//go:embed broker_settings.go topic_settings.go
+//go:embed broker_settings.go topic_settings.go idle_settings.go
 var declarations embed.FS
 
 type (
@@ -35,6 +35,7 @@ type Section struct {
 
 // TopicSetting is a setting that a topic has under one name, and that a broker
 // has under another as the default for its topics. Both can change at any time.
+// Name is empty for the few that only a topic has.
 type TopicSetting struct {
 	OnTopic string
 	Setting
@@ -55,14 +56,19 @@ var Sections = func() (sections []Section) {
 }()
 
 // TopicSettings holds the settings that can change while the cluster runs.
-var TopicSettings = func() (settings []TopicSetting) {
-	for field, setting := range declared[Topic]("topic_settings.go") {
-		if setting.Name != "" {
-			settings = append(settings, TopicSetting{OnTopic: field.Tag.Get("onTopic"), Setting: setting})
+var TopicSettings = topicSettingsOf[Topic]("topic_settings.go")
+
+// allTopicSettings is every setting that a topic of Kafka has.
+var allTopicSettings = slices.Concat(TopicSettings, IdleSettings)
+
+func topicSettingsOf[T any](file string) (settings []TopicSetting) {
+	for field, setting := range declared[T](file) {
+		if onTopic := field.Tag.Get("onTopic"); onTopic != "" {
+			settings = append(settings, TopicSetting{OnTopic: onTopic, Setting: setting})
 		}
 	}
 	return settings
-}()
+}
 
 var typeNames = map[string]kmsg.ConfigType{
 	"boolean": boolean, "string": text, "list": list, "short": short, "int": integer, "long": long, "double": double,

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"cmp"
+	"maps"
 	"reflect"
 	"regexp"
 	"strings"
@@ -15,18 +17,24 @@ func TestEveryDeclarationIsWhole(t *testing.T) {
 	hangul := func(text string) bool {
 		return strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Hangul, r) })
 	}
-	for name, setting := range byName {
+	all := maps.Clone(byName)
+	for _, setting := range allTopicSettings {
+		all[cmp.Or(setting.Name, setting.OnTopic)] = setting.Setting
+	}
+	require.Len(t, byTopicName, len(allTopicSettings), "a topic's name is declared twice")
+	for name, setting := range all {
+		_, isIdle := idleByName[name]
 		require.NotZero(t, setting.Type, name)
-		require.Positive(t, setting.Lab, name)
+		require.Equal(t, !isIdle, setting.Lab > 0, name)
 		require.True(t, setting.English != "" && !hangul(setting.English) && hangul(setting.Korean), name)
 		if setting.Default != "" {
 			require.NoError(t, setting.check(setting.Default), name)
 		}
 	}
-	tag := regexp.MustCompile(`^(onTopic:"[a-z.]+" )?name:"[a-z.]+" type:"[a-z]+"( default:"[^"]+")?` +
-		`( min:"-?\d+")?( max:"\d+")?( oneOf:"[^"]+")? lab:"\d+"( read:"by hand")?$`)
+	tag := regexp.MustCompile(`^(onTopic:"[a-z4.]+" )?(name:"[a-z4.]+" )?type:"[a-z]+"( default:"[^"]+")?` +
+		`( min:"-?\d+")?( max:"\d+")?( oneOf:"[^"]+")?( lab:"\d+")?( read:"by hand")?$`)
 	tags := 0
-	for _, fields := range []reflect.Type{reflect.TypeFor[Broker](), reflect.TypeFor[Topic]()} {
+	for _, fields := range []reflect.Type{reflect.TypeFor[Broker](), reflect.TypeFor[Topic](), reflect.TypeFor[idle]()} {
 		for field := range fields.Fields() {
 			if field.Tag != "" {
 				require.Regexp(t, tag, field.Tag)
@@ -34,5 +42,5 @@ func TestEveryDeclarationIsWhole(t *testing.T) {
 			}
 		}
 	}
-	require.Len(t, byName, tags, "a name is declared twice")
+	require.Len(t, all, tags, "a name is declared twice")
 }

@@ -54,19 +54,17 @@ func (b *Broker) Describe(image *metadata.Image, resource metadata.Resource) []E
 
 func (l levels) describeTopic() []Entry {
 	own := l[0]
-	names := slices.AppendSeq(slices.Collect(maps.Keys(byTopicName)), maps.Keys(own.values))
-	slices.Sort(names)
 	var entries []Entry
-	for _, name := range slices.Compact(names) {
-		setting, actedOn := byTopicName[name]
+	for _, name := range slices.Sorted(maps.Keys(byTopicName)) {
+		setting := byTopicName[name]
 		synonyms := l.synonyms(setting.Name)
 		if written, found := own.values[name]; found {
 			synonyms = slices.Insert(synonyms, 0, Synonym{name, written, own.source})
+		} else if name == internalSegmentBytes {
+			continue
 		}
 		entry := newEntry(name, setting.Setting, synonyms)
-		if actedOn {
-			entry.Value = new(setting.tidy(string(l.inForce(setting))))
-		}
+		entry.Value = new(setting.tidy(string(l.inForce(setting))))
 		entries = append(entries, entry)
 	}
 	return entries

@@ -30,6 +30,7 @@
 //
 //	broker_settings.go  the settings that are read once: look them up here
 //	topic_settings.go   the settings of a topic
+//	idle_settings.go    those that are accepted and do nothing
 //	quotas.go           the settings of a client
 //	declarations.go     reading those declarations
 //	setting.go          what makes a value right

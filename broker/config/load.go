@@ -80,8 +80,11 @@ func (l *loader) accept(all []Property) {
 		property := all[i]
 		property.Value = strings.TrimSpace(property.Value) // as Kafka does, whatever the setting's type
 		setting, known := byName[property.Name]
-		if !known {
+		_, isIdle := idleByName[property.Name]
+		if !known || isIdle {
 			l.explainUnused(property)
+		}
+		if !known {
 			continue
 		}
 		if property.Value == "" && setting.Default == "" {

@@ -49,8 +49,10 @@ var byName = func() map[string]Setting {
 			settings[setting.Name] = setting
 		}
 	}
-	for _, setting := range TopicSettings {
-		settings[setting.Name] = setting.Setting
+	for _, setting := range allTopicSettings {
+		if setting.Name != "" {
+			settings[setting.Name] = setting.Setting
+		}
 	}
 	return settings
 }()
@@ -77,6 +79,8 @@ func (s Setting) check(written string) error {
 			return fmt.Errorf("Value must be at least %d", *s.Allowed.Min)
 		case s.Allowed.Max != nil && number > float64(*s.Allowed.Max):
 			return fmt.Errorf("Value must be no more than %d", *s.Allowed.Max)
+		case s.Allowed.OneOf != nil && !slices.Contains(s.Allowed.OneOf, s.tidy(written)):
+			return fmt.Errorf("Value must be one of: %s", strings.Join(s.Allowed.OneOf, ", "))
 		}
 	default:
 		items := []string{string(v)}
@@ -99,17 +103,36 @@ func (s Setting) tidy(written string) string {
 	case boolean:
 		return strconv.FormatBool(v.bool())
 	case list:
-		return strings.Join(v.list(), ",")
+		return strings.Join(distinct(v.list()), ",")
 	case short, integer, long:
 		return strconv.FormatInt(v.int64(), 10)
 	case double:
-		if v.float() == math.Trunc(v.float()) {
-			return strconv.FormatFloat(v.float(), 'f', 1, 64)
-		}
-		return strconv.FormatFloat(v.float(), 'f', -1, 64)
+		return javaDouble(v.float())
 	default:
 		return string(v)
 	}
+}
+
+func distinct(items []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(items, func(item string) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
+}
+
+// javaDouble writes a ratio as Java does: 1.0, 0.5, and under a thousandth 1.0E-4.
+func javaDouble(number float64) string {
+	digits, exponent := strconv.FormatFloat(number, 'f', -1, 64), ""
+	if number > 0 && number < 0.001 {
+		digits, exponent, _ = strings.Cut(strconv.FormatFloat(number, 'E', -1, 64), "E-")
+		exponent = "E-" + strings.TrimLeft(exponent, "0")
+	}
+	if !strings.Contains(digits, ".") {
+		digits += ".0"
+	}
+	return digits + exponent
 }
 
 // value is text that has passed its setting's check, so reading it cannot fail.

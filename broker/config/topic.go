@@ -1,6 +1,7 @@
 package config
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -25,10 +26,17 @@ func (b *Broker) Topic(image *metadata.Image, name string) Topic {
 	topic.LogAppendTime = levels.inForce(byTopicName["message.timestamp.type"]) == "LogAppendTime"
 	_, flushSource := levels.find(byTopicName["flush.messages"])
 	topic.FlushBeforeAck = flushSource == kmsg.ConfigSourceDefaultConfig
+	topic.FlushOnTime = levels.inForce(byTopicName["flush.ms"]).int64() < math.MaxInt64
+	if forTests := levels.inForce(byTopicName[internalSegmentBytes]); forTests != "" {
+		topic.SegmentBytes = forTests.int64()
+	}
 	return topic
 }
 
-// inForce is find, but for the two times that a file may give in larger units.
+// internalSegmentBytes is described only on a topic that has it.
+const internalSegmentBytes = "internal.segment.bytes"
+
+// inForce is find, but for the times that a file may give under another name, or in larger units.
 func (l levels) inForce(setting TopicSetting) value {
 	found, _ := l.find(setting)
 	for _, larger := range largerUnits[setting.Name] {
@@ -46,8 +54,10 @@ var largerUnits = map[string][]struct {
 	name string
 	unit time.Duration
 }{
-	"log.retention.ms": {{"log.retention.minutes", time.Minute}, {"log.retention.hours", time.Hour}},
-	"log.roll.ms":      {{"log.roll.hours", time.Hour}},
+	"log.retention.ms":      {{"log.retention.minutes", time.Minute}, {"log.retention.hours", time.Hour}},
+	"log.roll.ms":           {{"log.roll.hours", time.Hour}},
+	"log.roll.jitter.ms":    {{"log.roll.jitter.hours", time.Hour}},
+	"log.flush.interval.ms": {{"log.flush.scheduler.interval.ms", time.Millisecond}},
 }
 
 // brokerNames is a broker's setting, followed by those that stand in for it.
@@ -59,9 +69,12 @@ func brokerNames(name string) []string {
 	return names
 }
 
+// BrokerNames lists the names under which a broker can give the setting its default.
+func (s TopicSetting) BrokerNames() []string { return brokerNames(s.Name) }
+
 var byTopicName = func() map[string]TopicSetting {
 	settings := map[string]TopicSetting{}
-	for _, setting := range TopicSettings {
+	for _, setting := range allTopicSettings {
 		settings[setting.OnTopic] = setting
 	}
 	return settings

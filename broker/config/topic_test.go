@@ -22,6 +22,8 @@ var (
 	onEveryBroker = metadata.Resource{Kind: metadata.BrokerResource, Default: true}
 )
 
+const largestLong = "9223372036854775807"
+
 func with(image *metadata.Image, resource metadata.Resource, name, value string) *metadata.Image {
 	return image.Apply([]metadata.Record{{Config: &metadata.ConfigRecord{Resource: resource, Settings: map[string]string{name: value}}}})
 }
@@ -70,6 +72,25 @@ func TestAFlushIntervalAtAnyLevelEndsTheSyncOfASingleCopy(t *testing.T) {
 	assert.False(t, mustLoad(t, "log.flush.interval.messages=10").Topic(blank, "t").FlushBeforeAck)
 }
 
+func TestFlushMsIsOffUntilItIsSetAndKeepsTheSyncOfAcksAll(t *testing.T) {
+	blank := &metadata.Image{}
+	assert.False(t, mustLoad(t, "").Topic(blank, "t").FlushOnTime)
+	for _, topic := range []Topic{
+		mustLoad(t, "").Topic(with(blank, onTopic, "flush.ms", "50"), "t"),
+		mustLoad(t, "log.flush.interval.ms=50\nlog.flush.scheduler.interval.ms=9").Topic(blank, "t"),
+		mustLoad(t, "log.flush.scheduler.interval.ms=50").Topic(blank, "t"),
+	} {
+		assert.True(t, topic.FlushOnTime && topic.FlushBeforeAck)
+		assert.Equal(t, 50*time.Millisecond, topic.FlushInterval)
+	}
+}
+
+func TestAnIdleSettingInAFileIsNamedAndChecked(t *testing.T) {
+	_, warnings, problems := loadText(t, "log.preallocate=yes")
+	assert.Equal(t, []string{"f:1: Kafka has log.preallocate, but this broker does not act on it"}, warnings)
+	assert.Equal(t, []string{"f:1: log.preallocate=yes: Expected value to be either true or false"}, problems)
+}
+
 // A row that nothing reads would be a setting that is offered and does nothing.
 func TestEveryNumberAndSwitchInTheTableChangesSomething(t *testing.T) {
 	effect := func(content string) (Broker, Topic) {
@@ -80,6 +101,10 @@ func TestEveryNumberAndSwitchInTheTableChangesSomething(t *testing.T) {
 	}
 	plainBroker, plainTopic := effect("")
 	for name, setting := range byName {
+		if _, isIdle := idleByName[name]; isIdle {
+			assert.Contains(t, unusedNames, name, "a file that has it draws a warning")
+			continue
+		}
 		assert.NotContains(t, unusedNames, name)
 		other := map[kmsg.ConfigType]string{short: "777", integer: "777", long: "777", double: "0.7", boolean: "true"}[setting.Type]
 		switch {
@@ -89,6 +114,8 @@ func TestEveryNumberAndSwitchInTheTableChangesSomething(t *testing.T) {
 			other = "false"
 		case strings.HasSuffix(name, "bytes"):
 			other = "200000000"
+		case strings.HasSuffix(name, ".level"):
+			other = "7"
 		case name == "node.id":
 			other = "777\nbroker.id=-1"
 		case name == "group.max.session.timeout.ms":
@@ -109,13 +136,14 @@ func TestCheck(t *testing.T) {
 	}{
 		{topic, "cleanup.policy", "compact, delete", nil, ""},
 		{topic, "preallocate", "false", nil, ""},
-		{topic, "remote.storage.enable", "true", kerr.InvalidConfig, "does not act on it"},
+		{topic, "remote.storage.enable", "true", kerr.InvalidConfig, "Tiered Storage"},
 		{topic, "segment.bytes", "1000", kerr.InvalidConfig, "at least 1048576"},
 		{topic, "min.cleanable.dirty.ratio", "NaN", kerr.InvalidConfig, "Not a number"},
 		{topic, "retension.ms", "1", kerr.InvalidConfig, "did you mean retention.ms?"},
 		{topic, "log.retention.hours", "1", kerr.InvalidConfig, "a topic's is retention.ms"},
 		{broker, "log.retention.ms", "1", nil, ""},
 		{broker, "log.retention.ms", "0", kerr.InvalidRequest, "at least 1"},
+		{broker, "", "1", kerr.InvalidRequest, "Cannot update these configs dynamically"},
 		{broker, "node.id", "1", kerr.InvalidRequest, "Cannot update these configs dynamically"},
 		{client, ConsumerByteRate, "1024", nil, ""},
 		{client, ConsumerByteRate, "1.5", kerr.InvalidRequest, "fractional"},

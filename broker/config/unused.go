@@ -19,18 +19,6 @@ var (
 	unusedFamilies = regexp.MustCompile(`^(ssl|sasl|delegation\.token|listener\.name|remote|share|transaction|metrics|config\.providers|errors\.deadletterqueue|group\.(consumer|share|streams)|zookeeper\.ssl)\.`)
 )
 
-// unusedOnTopic is the rest of Kafka's topic settings, with their defaults.
-var unusedOnTopic = map[string]string{
-	"compression.gzip.level": "-1", "compression.lz4.level": "9", "compression.zstd.level": "3",
-	"errors.deadletterqueue.group.enable": "false", "file.delete.delay.ms": "60000", "flush.ms": largestLong,
-	"follower.replication.throttled.replicas": "", "leader.replication.throttled.replicas": "",
-	"local.retention.bytes": "-2", "local.retention.ms": "-2",
-	"max.decompressed.message.bytes": "2147483639", "preallocate": "false",
-	"remote.copy.lag.bytes": "-1", "remote.copy.lag.ms": "0", "remote.log.copy.disable": "false",
-	"remote.log.delete.on.disable": "false", "remote.storage.enable": "false",
-	"segment.index.bytes": "10485760", "segment.jitter.ms": "0",
-}
-
 // replaced is what older tutorials write, and what took its place.
 var replaced = map[string]string{
 	"port": bound, "host.name": bound, "advertised.port": advertised, "advertised.host.name": advertised,
@@ -39,7 +27,7 @@ var replaced = map[string]string{
 }
 
 func meant(name string) string {
-	if setting, found := byTopicName[name]; found {
+	if setting, found := byTopicName[name]; found && setting.Name != "" {
 		return setting.Name
 	}
 	if successor, found := replaced[name]; found {
@@ -49,5 +37,3 @@ func meant(name string) string {
 	name = strings.TrimPrefix(settingName(name), "cfg.")
 	return Nearest(name, append(slices.Sorted(maps.Keys(byName)), unusedNames...))
 }
-
-const largestLong = "9223372036854775807"

@@ -22,9 +22,10 @@
 //
 // # Skip
 //
-//	manager.go       the state, and starting and stopping the threads
-//	registration.go  asking until the controller agrees
-//	images.go        pulling an image, and publishing it
+//	manager.go        the state, and starting and stopping the threads
+//	registration.go   asking until the controller agrees
+//	images.go         pulling an image, and publishing it
+//	idle_settings.go  naming the topic settings that do nothing
 //
 // # In Kafka
 //

@@ -68,6 +68,7 @@ func (m *Manager) publish(image *metadata.Image) error {
 		return m.superseded()
 	}
 	m.Apply(image)
+	m.nameIdleSettings(image)
 	previous := m.current.Swap(&published{image, make(chan struct{})})
 	close(previous.replaced)
 	// The controller may be waiting to hear that we have caught up, or how long our logs are.

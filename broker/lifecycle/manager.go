@@ -10,6 +10,7 @@ import (
 
 	"glassbroker/broker/config"
 	"glassbroker/broker/datadir"
+	"glassbroker/broker/events"
 	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/peers"
@@ -45,6 +46,7 @@ type Manager struct {
 	beatNow chan struct{}
 	cancel  context.CancelFunc
 	threads []*threads.Thread
+	named   events.Once
 }
 
 // Close stops the heartbeats and the loader.

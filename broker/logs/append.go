@@ -95,7 +95,9 @@ func (l *Log) Flush() error {
 
 // flushIfDue applies flush.messages, which by default is never due.
 func (l *Log) flushIfDue() error {
-	every := l.settings.Load().FlushMessages
+	settings := l.settings.Load()
+	l.flushLater(settings)
+	every := settings.FlushMessages
 	if every > 0 && l.LogEndOffset()-l.RecoveryPoint() >= every {
 		return l.Flush()
 	}

@@ -58,6 +58,7 @@
 //	epochs_file.go        keeping the epochs
 //	checkpoint.go         the offsets that are kept for every log
 //	flush.go              which files a flush has to cover
+//	tuning.go             rolling and flushing early, which few topics ask for
 //	copy.go               appending one batch on a follower
 //	truncate.go           cutting the end off
 //	walk.go               reading records inside the broker

@@ -59,6 +59,7 @@ func (l *Log) close() {
 		s.closeWriter()
 	}
 	l.segments = nil
+	l.stopFlushTimer()
 }
 
 // undoAppend follows a write that failed. A full disk takes part of a batch, and

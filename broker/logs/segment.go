@@ -103,7 +103,7 @@ func (l *Log) rollIfDue(batch records.Batch) error {
 	case !active.canIndex(batch):
 		cause = "its offsets no longer fit an index entry"
 	default:
-		return nil
+		return l.rollEarly(age)
 	}
 	return l.roll(active.nextOffset, cause)
 }

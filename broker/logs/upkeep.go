@@ -20,7 +20,8 @@ type upkeep struct {
 	mustCheckpoint atomic.Int64
 	// diskWork lets one slow job run at a time: a flush, a truncation, or the
 	// removal of segments. It is taken before mu, and appends do not need it.
-	diskWork sync.Mutex
+	diskWork   sync.Mutex
+	flushTimer flushTimer
 
 	// The log's mu guards the rest.
 	truncations int
@@ -36,7 +37,10 @@ type upkeep struct {
 }
 
 // Configure changes the settings, from the next append or clean-up on.
-func (l *Log) Configure(settings config.Topic) { l.settings.Store(&settings) }
+func (l *Log) Configure(settings config.Topic) {
+	l.settings.Store(&settings)
+	l.flushLater(&settings)
+}
 
 func (l *Log) clampHighWatermark(offset int64) {
 	l.highWatermark.Store(min(max(offset, l.LogStartOffset()), l.LogEndOffset()))

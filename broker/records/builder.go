@@ -11,6 +11,7 @@ import (
 type Builder struct {
 	header          Batch
 	records, record []byte
+	level           int // of compression
 }
 
 // NewBuilder returns a builder that has no records yet.
@@ -41,7 +42,7 @@ func (b *Builder) Add(r Record) {
 // Build compresses the records, and returns the batch.
 func (b *Builder) Build(codec Codec, flags Attributes) Batch {
 	b.header.setInt16(attributesAt, int16(flags)|int16(codec))
-	batch := append(b.header, codec.compress(b.records)...)
+	batch := append(b.header, codec.compress(b.records, b.level)...)
 	batch.seal()
 	return batch
 }

@@ -34,19 +34,12 @@ var codecNames = []string{"uncompressed", "gzip", "snappy", "lz4", "zstd"}
 // Setting up a codec costs more than a small batch does, so they are reused.
 var (
 	gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
-	gzipWriters = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
 	lz4Readers  = sync.Pool{New: func() any { return lz4.NewReader(nil) }}
-	lz4Writers  = sync.Pool{New: func() any {
-		writer := lz4.NewWriter(nil)
-		_ = writer.Apply(lz4.BlockSizeOption(lz4.Block64Kb)) // as Java does; every reader allocates one block
-		return writer
-	}}
 	// These fail only on an invalid option. A decoder's limit also bounds the
 	// window that a frame may ask for: 8 MB at zstd's usual levels, and 128 MB at
 	// its highest. So the large one is held to its buffer instead.
 	zstdDecoder, _      = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(8<<20))
 	largeZstdDecoder, _ = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(128<<20), zstd.WithDecodeAllCapLimit(true))
-	zstdEncoder, _      = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(2))
 )
 
 // decompress returns the plain records, which may lie in scratch.
@@ -126,16 +119,16 @@ func appendSnappyBlock(plain, block []byte, limit int) ([]byte, error) {
 	return plain, err
 }
 
-func (c Codec) compress(plain []byte) []byte {
+func (c Codec) compress(plain []byte, level int) []byte {
 	switch c {
 	case Gzip:
-		return compressWith(&gzipWriters, plain)
+		return compressWith(&gzipWriters[level], plain)
 	case Snappy:
 		return xerial.Encode(nil, plain)
 	case LZ4:
-		return compressWith(&lz4Writers, plain)
+		return compressWith(lz4WritersAt(level), plain)
 	case Zstd:
-		return zstdEncoder.EncodeAll(plain, nil)
+		return zstdEncoderAt(level).EncodeAll(plain, nil)
 	}
 	return plain
 }

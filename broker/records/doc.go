@@ -25,7 +25,9 @@
 //	record.go       decoding the records inside
 //	builder.go      making a batch
 //	validate.go     checking what a producer sent
+//	compressed.go   what more is checked in a compressed batch
 //	compression.go  the four codecs
+//	levels.go       how hard they try
 //	lz4_frame.go    the part of lz4 that Java can read
 //	expansion.go    the limit on what a batch may decompress to
 //	scan.go         walking the batches of a file

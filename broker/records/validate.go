@@ -27,10 +27,8 @@ func Validate(records []byte, tp metadata.TopicPartition, settings *config.Topic
 	if err != nil {
 		return nil, err
 	}
-	if batch.Codec() == LZ4 {
-		if err := checkLZ4Frame(batch[HeaderSize:]); err != nil {
-			return nil, invalid("%v", err)
-		}
+	if err := checkCompressed(batch, settings); err != nil {
+		return nil, err
 	}
 	maxTimestamp, numbered, err := checkRecords(batch, tp, settings, time.Now().UnixMilli())
 	if err != nil {
@@ -45,7 +43,7 @@ func Validate(records []byte, tp metadata.TopicPartition, settings *config.Topic
 		flags = LogAppendTime
 	}
 	if codec != batch.Codec() || !numbered {
-		batch = reencode(batch, codec, flags)
+		batch = reencode(batch, codec, codec.levelFor(settings), flags)
 		return batch, checkSize(batch, settings)
 	}
 	// Some clients leave the max timestamp out, and retention depends on it.
@@ -153,8 +151,9 @@ func checkRecords(batch Batch, tp metadata.TopicPartition, settings *config.Topi
 }
 
 // reencode rebuilds a batch that checkRecords has passed.
-func reencode(batch Batch, codec Codec, flags Attributes) Batch {
+func reencode(batch Batch, codec Codec, level int, flags Attributes) Batch {
 	rebuilt := NewBuilder(batch, batch.BaseTimestamp())
+	rebuilt.level = level
 	for record := range batch.Records() {
 		record.Offset = int64(rebuilt.header.Count())
 		rebuilt.Add(record)

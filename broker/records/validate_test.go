@@ -72,7 +72,7 @@ func TestEveryCodecCanBeForcedOnEveryOther(t *testing.T) {
 	for source := range codecNames {
 		for target, name := range append(slices.Clone(codecNames), "producer") {
 			f.settings.Compression = name
-			batch, err := f.Validate(reencode(NewBatch([]Record{record, {}}, noon), Codec(source), 0).sentBy(7, 1, 3))
+			batch, err := f.Validate(reencode(NewBatch([]Record{record, {}}, noon), Codec(source), usualLevel, 0).sentBy(7, 1, 3))
 			require.NoError(t, err)
 			if name == "producer" {
 				target = source
@@ -85,6 +85,23 @@ func TestEveryCodecCanBeForcedOnEveryOther(t *testing.T) {
 			first, second := read.Records[0], read.Records[1]
 			assert.Equal(t, []any{[]byte{}, record.Value, []kgo.RecordHeader{{Key: "h"}}, int64(7)}, []any{first.Key, first.Value, first.Headers, first.ProducerID})
 			assert.Equal(t, []any{[]byte(nil), []byte(nil), noon}, []any{second.Key, second.Value, second.Timestamp.UTC()})
+		}
+	}
+}
+
+func TestEveryLevelWritesWhatAProducerCouldSend(t *testing.T) {
+	f := newTopic()
+	for codec, levels := range map[Codec][]int{Gzip: {-1, 1, 9}, LZ4: {1, 8, 9, 10, 17}, Zstd: {-131072, 0, 3, 6, 22}} {
+		for _, level := range levels {
+			forcing := newTopic(func(settings *config.Topic) {
+				settings.Compression = codecNames[codec]
+				settings.GzipLevel, settings.LZ4Level, settings.ZstdLevel = level, level, level
+			})
+			batch, err := forcing.Validate(hundredByteRecords(1000))
+			require.NoError(t, err)
+			assert.Equal(t, codec, batch.Codec())
+			_, err = f.Validate(batch)
+			assert.NoError(t, err, "%s at %d", codecNames[codec], level)
 		}
 	}
 }
@@ -115,7 +132,7 @@ func TestABatchMayNotExpandPastTheLimit(t *testing.T) {
 	require.NoError(t, stream.Close())
 	bombs := []Batch{batchOf("a=1").withPayload(Zstd, undeclared.Bytes())}
 	for codec := Gzip; codec <= Zstd; codec++ {
-		bombs = append(bombs, batchOf("a=1").withPayload(codec, codec.compress(zeros)))
+		bombs = append(bombs, batchOf("a=1").withPayload(codec, codec.compress(zeros, usualLevel)))
 	}
 	for _, bomb := range bombs {
 		_, err := f.Validate(bomb)
@@ -156,7 +173,7 @@ func TestValidationAllocatesNothingForARecord(t *testing.T) {
 func BenchmarkValidate(b *testing.B) {
 	f := newTopic()
 	for codec, name := range codecNames {
-		batch := reencode(hundredByteRecords(150), Codec(codec), 0)
+		batch := reencode(hundredByteRecords(150), Codec(codec), usualLevel, 0)
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(150 * 100)
 			b.ReportAllocs()
@@ -172,7 +189,7 @@ func BenchmarkValidate(b *testing.B) {
 // Whatever Validate lets through, another implementation can read in full.
 func FuzzValidate(f *testing.F) {
 	for codec := range codecNames {
-		f.Add([]byte(reencode(batchOf("a=1", "b=", "c=3"), Codec(codec), 0)))
+		f.Add([]byte(reencode(batchOf("a=1", "b=", "c=3"), Codec(codec), usualLevel, 0)))
 	}
 	log := newTopic()
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -26,6 +26,8 @@ func table(root fs.FS, page, name string) (string, error) {
 		t.settings()
 	case "topic-settings":
 		t.topicSettings()
+	case "idle-settings":
+		t.idleSettings()
 	case "apis":
 		t.apis()
 	case "quotas":
@@ -73,11 +75,26 @@ func (t *tables) settingsTable(settings []config.Setting) {
 func (t *tables) topicSettings() {
 	t.header("On a topic<br>On a broker, Values, Default, Meaning, Lab", "토픽 설정<br>브로커 설정, 값, 기본값, 뜻, 실습")
 	for _, setting := range config.TopicSettings {
-		t.setting(code(setting.OnTopic)+"<br>"+code(setting.Name), setting.Setting)
+		t.setting(bothNames(setting), setting.Setting)
 	}
 }
 
+func (t *tables) idleSettings() {
+	t.header("On a topic<br>On a broker, Values, Default, Why it does nothing", "토픽 설정<br>브로커 설정, 값, 기본값, 효과가 없는 이유")
+	for _, s := range config.IdleSettings {
+		t.row(bothNames(s), valuesOf(s.Setting), code(s.Default), t.pick(s.English, s.Korean))
+	}
+}
+
+func bothNames(s config.TopicSetting) string {
+	return strings.TrimSuffix(code(s.OnTopic)+"<br>"+code(s.Name), "<br>")
+}
+
 func (t *tables) setting(name string, s config.Setting) {
+	t.row(name, valuesOf(s), code(s.Default), t.pick(s.English, s.Korean), t.lab(s.Lab))
+}
+
+func valuesOf(s config.Setting) string {
 	values := strings.ToLower(s.Type.String())
 	switch allowed := s.Allowed; {
 	case allowed.OneOf != nil:
@@ -87,7 +104,7 @@ func (t *tables) setting(name string, s config.Setting) {
 	case allowed.Min != nil:
 		values += fmt.Sprintf(", ≥ %d", *allowed.Min)
 	}
-	t.row(name, values, code(s.Default), t.pick(s.English, s.Korean), t.lab(s.Lab))
+	return values
 }
 
 func (t *tables) apis() {

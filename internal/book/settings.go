@@ -3,7 +3,6 @@ package book
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -42,7 +41,7 @@ func (e *edition) indexSettings() {
 		row.Meaning, row.Default = e.Say(s.English, s.Korean), s.Default
 		for _, t := range config.TopicSettings {
 			// log.retention.hours is log.retention.ms in a larger unit.
-			if len(row.Code) == 0 && t.Name == strings.TrimSuffix(s.Name, path.Ext(s.Name))+".ms" {
+			if len(row.Code) == 0 && slices.Contains(t.BrokerNames(), s.Name) {
 				row.Code = e.settingCode(readers, []string{t.OnTopic})
 			}
 		}
@@ -59,7 +58,8 @@ func (e *edition) indexSettings() {
 	topics := settingGroup{Title: e.Say("A topic's own", "토픽별 설정"), Anchor: "topics", Note: e.Say(
 		"The second name is the broker's default for all of its topics.", "둘째 이름은 모든 토픽의 기본값이 되는 브로커 설정입니다.")}
 	for _, s := range config.TopicSettings {
-		topics.Rows = append(topics.Rows, brokerRow(e.readers.broker, s.Setting, slices.Compact([]string{s.OnTopic, s.Name})...))
+		names := slices.Compact([]string{s.OnTopic, cmp.Or(s.Name, s.OnTopic)})
+		topics.Rows = append(topics.Rows, brokerRow(e.readers.broker, s.Setting, names...))
 	}
 	add(topics)
 
@@ -84,7 +84,12 @@ func (e *edition) indexSettings() {
 
 	others := settingGroup{Title: e.Say("Only in Apache Kafka", "Apache Kafka에만 있는 설정"), Anchor: "others", Note: e.Say(
 		"Glassbroker does not act on these.", "Glassbroker에서는 효과가 없는 설정입니다.")}
-	for name := range strings.FieldsSeq(e.sources["broker/config/unused.txt"].text) {
+	idle := strings.Fields(e.sources["broker/config/unused.txt"].text)
+	for _, s := range config.IdleSettings {
+		idle = append(idle, s.OnTopic)
+	}
+	slices.Sort(idle)
+	for _, name := range idle {
 		if e.settingRows[name] != "" {
 			continue
 		}

@@ -9,14 +9,16 @@ import (
 // causes has the phrases that the broker gives as a {cause} or a {reason}. Any other is an
 // error's own text, which stays as it is so that it can be searched for.
 var causes = map[string]string{
-	"%d bytes and %d more would pass segment.bytes=%d":                 "%s바이트에 %s바이트를 더하면 segment.bytes=%s 한도를 넘습니다",
-	"its records would span %d ms, more than segment.ms=%d":            "레코드의 시간 범위(%s ms)가 segment.ms=%s 한도를 넘습니다",
-	"its records would span %d ms, more than max.compaction.lag.ms=%d": "레코드의 시간 범위(%s ms)가 max.compaction.lag.ms=%s 한도를 넘습니다",
-	"its offsets no longer fit an index entry":                         "오프셋이 인덱스 항목에 더는 들어가지 않습니다",
-	"compaction on the leader left a very wide gap":                    "리더의 컴팩션으로 오프셋 간격이 매우 넓어졌습니다",
-	"the log now starts at offset %d":                                  "로그 시작 오프셋이 옮겨졌습니다(현재 %s)",
-	"the %d bytes after it still cover retention.bytes=%d":             "뒤에 남는 %s바이트만으로 retention.bytes=%s 크기를 채웁니다",
-	"its newest record is %d ms old, more than retention.ms=%d":        "가장 최근 레코드의 나이(%s ms)가 retention.ms=%s 한도를 넘었습니다",
+	"%d bytes and %d more would pass segment.bytes=%d":                                       "%s바이트에 %s바이트를 더하면 segment.bytes=%s 한도를 넘습니다",
+	"its records would span %d ms, more than segment.ms=%d":                                  "레코드의 시간 범위(%s ms)가 segment.ms=%s 한도를 넘습니다",
+	"its records would span %d ms, more than max.compaction.lag.ms=%d":                       "레코드의 시간 범위(%s ms)가 max.compaction.lag.ms=%s 한도를 넘습니다",
+	"an index has reached segment.index.bytes=%d":                                            "인덱스가 segment.index.bytes=%s 한도에 도달했습니다",
+	"its records would span %d ms, and segment.jitter.ms takes %d ms off the limit of %d ms": "레코드의 시간 범위(%s ms)가 segment.jitter.ms로 %s ms만큼 줄어든 한도(원래 %s ms)를 넘습니다",
+	"its offsets no longer fit an index entry":                                               "오프셋이 인덱스 항목에 더는 들어가지 않습니다",
+	"compaction on the leader left a very wide gap":                                          "리더의 컴팩션으로 오프셋 간격이 매우 넓어졌습니다",
+	"the log now starts at offset %d":                                                        "로그 시작 오프셋이 옮겨졌습니다(현재 %s)",
+	"the %d bytes after it still cover retention.bytes=%d":                                   "뒤에 남는 %s바이트만으로 retention.bytes=%s 크기를 채웁니다",
+	"its newest record is %d ms old, more than retention.ms=%d":                              "가장 최근 레코드의 나이(%s ms)가 retention.ms=%s 한도를 넘었습니다",
 
 	// Why recovery cuts a segment.
 	"the batch is cut short":                            "배치가 중간에서 끊겼습니다",
