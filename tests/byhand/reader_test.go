@@ -40,7 +40,7 @@ type reader struct {
 }
 
 func newReader(t *testing.T) *reader {
-	checkout, err := os.MkdirTemp(harness.Scratch(), "checkout-")
+	checkout, err := os.MkdirTemp(harness.Scratch(), "checkout-") //nolint:usetesting // a failure keeps the logs
 	require.NoError(t, err)
 	r := &reader{t: t, checkout: checkout, decades: map[string]string{}}
 	t.Cleanup(r.leave)
