@@ -13,7 +13,7 @@ import (
 
 // openFolder locks the data folder, and checks that it is this node's.
 func (n *Node) openFolder() (err error) {
-	n.folder, err = datadir.Open(n.config.LogDir, n.config.NodeID)
+	n.folder, err = datadir.OpenNode(n.config)
 	if err != nil {
 		return err
 	}

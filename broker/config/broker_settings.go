@@ -43,6 +43,10 @@ type Broker struct {
 	// log.dirs가 없을 때 쓰는 폴더
 	_ noField `name:"log.dir" type:"list" default:"./data" lab:"5"`
 
+	// Another folder for a controller's metadata log. A log that is already in log.dirs stays there until you move it.
+	// 컨트롤러의 메타데이터 로그를 따로 둘 폴더. 이미 log.dirs에 있는 로그는 직접 옮기기 전까지 그대로 사용
+	MetadataLogDir string `name:"metadata.log.dir" type:"string" lab:"15" read:"by hand"`
+
 	// Listeners
 	// 리스너
 	_ section

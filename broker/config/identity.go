@@ -3,6 +3,8 @@ package config
 import (
 	"regexp"
 	"strings"
+
+	"glassbroker/broker/events"
 )
 
 // nodeID is node.id, or broker.id, whose -1 means that it is not set.
@@ -36,13 +38,10 @@ func (l *loader) identity(b *Broker, environment []string) {
 	case !l.sound(name):
 	case len(folders) != 1:
 		l.problem(name, "this broker keeps its data in exactly one folder, and here are %d", len(folders))
-	case strings.HasPrefix(folders[0], "~"):
-		l.problem(name, "only a shell knows what ~ means. Write the whole path")
-	case driveLetter.MatchString(folders[0]):
-		l.problem(name, "that is a Windows path. Write one of this system, with forward slashes")
 	default:
-		b.LogDir = folders[0]
+		b.LogDir = l.folder(name, folders[0])
 	}
+	l.metadataFolder(b)
 
 	for _, entry := range environment {
 		if id, found := strings.CutPrefix(entry, "CLUSTER_ID="); found {
@@ -53,6 +52,30 @@ func (l *loader) identity(b *Broker, environment []string) {
 		l.written["CLUSTER_ID"] = Property{Value: b.ClusterID, Where: "the environment"}
 		l.problem("CLUSTER_ID", "an id is up to 64 letters, digits, dashes and underscores, with no quotes")
 	}
+}
+
+// metadataFolder is only for a voter. In Kafka a broker keeps a copy of the log too.
+func (l *loader) metadataFolder(b *Broker) {
+	const name = "metadata.log.dir"
+	switch {
+	case !l.isSet(name) || !l.sound(name):
+	case b.IsController && b.ZooKeeperConnect == "":
+		b.MetadataLogDir = l.folder(name, string(l.get(name)))
+	default:
+		l.warnings = append(l.warnings, events.Server.Info("no-metadata-log",
+			"{where}: only a voter keeps a metadata log, so nothing is written to metadata.log.dir", "where", l.written[name].Where))
+	}
+}
+
+// folder reports a path that would not mean what its writer thinks.
+func (l *loader) folder(name, path string) string {
+	switch {
+	case strings.HasPrefix(path, "~"):
+		l.problem(name, "only a shell knows what ~ means. Write the whole path")
+	case driveLetter.MatchString(path):
+		l.problem(name, "that is a Windows path. Write one of this system, with forward slashes")
+	}
+	return path
 }
 
 var (

@@ -14,10 +14,11 @@
 //
 // All of it.
 //
-//	folder.go        the lock, and meta.properties
-//	kafka_folder.go  recognising Apache Kafka's own folders
-//	disk.go          writing, flushing and replacing files
-//	checkpoint.go    the format of a checkpoint
+//	folder.go           the lock, and meta.properties
+//	metadata_folder.go  a second folder, for the metadata log
+//	kafka_folder.go     recognising Apache Kafka's own folders
+//	disk.go             writing, flushing and replacing files
+//	checkpoint.go       the format of a checkpoint
 //
 // # In Kafka
 //

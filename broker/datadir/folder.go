@@ -40,27 +40,31 @@ type Folder struct {
 	// learns that a broker has lost its disk.
 	DirectoryID metadata.UUID
 
-	nodeID int32
-	lock   *os.File
+	setting     string // the one that names the folder
+	nodeID      int32
+	lock        *os.File
+	forMetadata *Folder // nil unless metadata.log.dir is another folder
 
 	mu        sync.Mutex
 	clusterID string
 }
 
 // Open locks the folder and checks whose it is. It formats a blank one.
-func Open(path string, nodeID int32) (_ *Folder, err error) {
-	f := &Folder{nodeID: nodeID}
+func Open(path string, nodeID int32) (*Folder, error) { return open(path, "log.dirs", nodeID) }
+
+func open(path, setting string, nodeID int32) (_ *Folder, err error) {
+	f := &Folder{setting: setting, nodeID: nodeID}
 	if f.Path, err = filepath.Abs(path); err != nil {
 		return nil, err
 	}
-	if err = refuseKafkasFolder(f.Path); err != nil {
+	if err = refuseKafkasFolder(f.Path, setting); err != nil {
 		return nil, err
 	}
 	if err = os.MkdirAll(f.Path, 0o755); err == nil {
 		f.lock, err = os.OpenFile(filepath.Join(f.Path, lockFile), os.O_RDWR|os.O_CREATE, 0o644)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot use the data folder %s (log.dirs): %w", f.Path, err)
+		return nil, fmt.Errorf("cannot use the data folder %s (%s): %w", f.Path, setting, err)
 	}
 	if err = f.takeLock(); err == nil {
 		err = f.readIdentity()
@@ -77,7 +81,7 @@ func (f *Folder) takeLock() error {
 	if errors.Is(err, syscall.EWOULDBLOCK) {
 		holder, _ := os.ReadFile(f.lock.Name())
 		return fmt.Errorf("the data folder %s is in use by another broker (process %s holds its .lock file): "+
-			"stop that one, or give this one a log.dirs of its own", f.Path, events.Text(string(holder)))
+			"stop that one, or give this one a %s of its own", f.Path, events.Text(string(holder)), f.setting)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot lock %s: %w", f.lock.Name(), err)
@@ -102,7 +106,8 @@ func (f *Folder) readIdentity() error {
 	}
 	if owner != int(f.nodeID) {
 		return fmt.Errorf("the data folder belongs to node %d (says %s), but node.id or broker.id is %d. Set the id back to %d, or give "+
-			"this node an empty log.dirs: both keep every record. Deleting the folder destroys node %d's records", owner, path, f.nodeID, owner, owner)
+			"this node an empty %s: both keep every record. Deleting the folder destroys node %d's records",
+			owner, path, f.nodeID, owner, f.setting, owner)
 	}
 	if err := f.DirectoryID.UnmarshalText([]byte(identity.GetString("directory.id", ""))); err != nil {
 		return fmt.Errorf("directory.id in %s: %w", path, err)
@@ -157,8 +162,13 @@ func (f *Folder) JoinCluster(id, whereFrom string) error {
 	}
 	if f.clusterID != "" {
 		return fmt.Errorf("the data folder belongs to cluster %s (says %s), but the cluster id from %s is %s. Point this node at its own "+
-			"cluster again, or give it an empty log.dirs: both keep every record. Deleting the folder destroys the old cluster's records",
-			f.clusterID, filepath.Join(f.Path, identityFile), whereFrom, id)
+			"cluster again, or give it an empty %s: both keep every record. Deleting the folder destroys the old cluster's records",
+			f.clusterID, filepath.Join(f.Path, identityFile), whereFrom, id, f.setting)
+	}
+	if f.forMetadata != nil {
+		if err := f.forMetadata.JoinCluster(id, whereFrom); err != nil {
+			return err
+		}
 	}
 	if err := f.writeIdentity(id); err != nil {
 		return err
@@ -175,19 +185,28 @@ func (f *Folder) IgnoresCase() bool {
 }
 
 // Close lets another process have the folder.
-func (f *Folder) Close() error { return f.lock.Close() }
+func (f *Folder) Close() error {
+	if f.forMetadata != nil {
+		return errors.Join(f.forMetadata.Close(), f.lock.Close())
+	}
+	return f.lock.Close()
+}
 
 // ListPartitions returns the folders that are named as TOPIC-NUMBER.
 func ListPartitions(path string) (partitions []metadata.TopicPartition, err error) {
 	entries, err := os.ReadDir(path)
 	for _, entry := range entries {
-		name := entry.Name()
-		dash := strings.LastIndexByte(name, '-')
-		number, err := strconv.ParseInt(name[dash+1:], 10, 32)
-		tp := metadata.TopicPartition{Topic: name[:max(dash, 0)], Partition: int32(number)}
-		if err == nil && tp.String() == name && config.CheckTopicName(tp.Topic) == nil && name != MetadataFolder && !entry.Type().IsRegular() {
+		tp, isPartition := partitionNamed(entry.Name())
+		if isPartition && !entry.Type().IsRegular() {
 			partitions = append(partitions, tp)
 		}
 	}
 	return partitions, err
+}
+
+func partitionNamed(name string) (_ metadata.TopicPartition, isPartition bool) {
+	dash := strings.LastIndexByte(name, '-')
+	number, err := strconv.ParseInt(name[dash+1:], 10, 32)
+	tp := metadata.TopicPartition{Topic: name[:max(dash, 0)], Partition: int32(number)}
+	return tp, err == nil && tp.String() == name && config.CheckTopicName(tp.Topic) == nil && name != MetadataFolder
 }

@@ -20,14 +20,14 @@ var (
 )
 
 // refuseKafkasFolder fails if Apache Kafka has run in the folder.
-func refuseKafkasFolder(path string) error {
+func refuseKafkasFolder(path, setting string) error {
 	sign := signOfKafka(os.DirFS(path))
 	if sign == "" {
 		return nil
 	}
 	return fmt.Errorf("the data folder %s holds Apache Kafka's own data (%s), which Glassbroker cannot take over. Nothing in it was changed. "+
-		"Give this node an empty log.dirs, or in Docker a new volume. To bring records along, run Apache Kafka on this folder "+
-		"and copy its topics with a consumer and a producer", path, sign)
+		"Give this node an empty %s, or in Docker a new volume. To bring records along, run Apache Kafka on this folder "+
+		"and copy its topics with a consumer and a producer", path, sign, setting)
 }
 
 // signOfKafka names what only a running Kafka leaves behind, or returns "". A

@@ -183,9 +183,9 @@ func (d *disk) StoreLogs(entries []*raft.Log) error {
 	return err
 }
 
-// partitionFolders names the folders beside this one that hold segments.
-func (d *disk) partitionFolders() ([]string, error) {
-	found, err := fs.Glob(os.DirFS(filepath.Dir(d.path)), "*/*.log")
+// partitionFolders names the folders in log.dirs that hold segments.
+func partitionFolders(logDir string) ([]string, error) {
+	found, err := fs.Glob(os.DirFS(logDir), "*/*.log")
 	for i, segment := range found {
 		found[i] = path.Dir(segment)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -74,14 +73,14 @@ func (s *Store) found(others map[int32]standing) error {
 		return s.disk.found()
 	}
 	// A new cluster would know none of the topics that these records belong to.
-	partitions, err := s.disk.partitionFolders()
+	partitions, err := partitionFolders(s.folder.Path)
 	if err != nil {
 		return err
 	}
 	if len(partitions) > 0 {
 		return fmt.Errorf("%s holds partitions, such as %s, but no voter has the metadata that describes them: "+
 			"put %s back, or move the whole data folder away to start an empty cluster",
-			s.folder.Path, partitions[0], filepath.Base(s.disk.path))
+			s.folder.Path, partitions[0], s.disk.path)
 	}
 	events.Controller.Info("quorum-founded", "None of the voters {voters} has any metadata, so they start a new cluster", "voters", s.voters).Log()
 	return s.disk.found()

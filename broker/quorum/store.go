@@ -51,7 +51,7 @@ func Open(cfg *config.Broker, folder *datadir.Folder) (*Store, error) {
 	slices.Sort(s.voters)
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	var err error
-	if s.disk, err = openDisk(folder.Path, s.voters, s.stop); err != nil {
+	if s.disk, err = openDisk(folder.MetadataPath(), s.voters, s.stop); err != nil {
 		return nil, err
 	}
 	s.transport = newTransport(s)

@@ -53,6 +53,12 @@ func (p *planner) chooseDataFolder() (string, error) {
 				"To keep it, stop the node, move what is in that folder to {better}, and name that one in log.dirs",
 			"folder", folder, "volume", volume.mountPoint, "better", volume.folder))
 	}
+	forMetadata := p.get("metadata.log.dir")
+	if forMetadata != "" && p.lasts(folder, mounts) && !p.lasts(forMetadata, mounts) {
+		p.note(events.Storage.Warn("metadata-outside-volume",
+			"metadata.log.dir, {folder}, is on no lasting volume, so a new container would have the records without the metadata log. "+
+				"Mount a volume there, or move the log into {data} and remove the setting", "folder", forMetadata, "data", folder))
+	}
 	return folder, nil
 }
 
@@ -81,6 +87,9 @@ func (p *planner) findFolder(volume place) (string, error) {
 		}
 	}
 	if len(used) > 1 {
+		used = slices.DeleteFunc(used, p.holdsOnlyMetadata)
+	}
+	if len(used) > 1 {
 		return "", fmt.Errorf("%s each hold a node's data, and nothing was changed. Name the one to use in KAFKA_LOG_DIRS", strings.Join(used, " and "))
 	}
 	if len(used) == 1 {
@@ -96,6 +105,12 @@ func (p *planner) findFolder(volume place) (string, error) {
 	return folder, nil
 }
 
+// holdsOnlyMetadata finds metadata.log.dir, unless a broker has kept its checkpoints there too.
+func (p *planner) holdsOnlyMetadata(folder string) bool {
+	checkpoints, _ := filepath.Glob(filepath.Join(folder, "*-checkpoint")) // the pattern is well formed
+	return folder == filepath.Clean(p.get("metadata.log.dir")) && len(checkpoints) == 0
+}
+
 // mentionOtherData is for a volume in which another image kept its data under a
 // name of its own, such as kafka-logs-HOSTNAME. The node itself refuses Kafka's
 // data in the folder that it is given.
@@ -104,7 +119,7 @@ func (p *planner) mentionOtherData(volume, chosen string) {
 	inFolders, _ := filepath.Glob(filepath.Join(volume, "*", "meta.properties"))
 	for _, identity := range slices.Concat(inVolume, inFolders) {
 		other := filepath.Dir(identity)
-		if other != chosen && other != p.path(ownFolder) {
+		if other != chosen && other != p.path(ownFolder) && !p.holdsOnlyMetadata(other) {
 			p.note(events.Storage.Warn("other-data-on-volume", "{other} holds another broker's data. It is left as it is, and its topics are not served", "other", other))
 		}
 	}

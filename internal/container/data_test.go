@@ -16,8 +16,8 @@ import (
 )
 
 // runNode leaves in a folder what a node of today does.
-func (i *image) runNode(folder string) {
-	cfg, _, err := config.Load("", nil, []string{"log.dirs=" + i.path(folder), "listeners=PLAINTEXT://127.0.0.1:0"})
+func (i *image) runNode(folder string, environment ...string) {
+	cfg, _, err := config.Load("", environment, []string{"log.dirs=" + i.path(folder), "listeners=PLAINTEXT://127.0.0.1:0"})
 	require.NoError(i.t, err)
 	node, err := broker.Start(i.t.Context(), cfg)
 	require.NoError(i.t, err)
@@ -105,6 +105,18 @@ func TestAFolderWithDataWinsAndTwoAreRefused(t *testing.T) {
 	_, err := i.prepare()
 	require.ErrorContains(t, err, i.path(ownFolder)+" and "+i.path("/kafka/kafka-logs"))
 	assert.Equal(t, i.path(ownFolder), i.load("KAFKA_LOG_DIRS="+i.path(ownFolder)).LogDir, "the cure that the error names")
+}
+
+func TestAMetadataFolderIsNotTakenForASecondNodesAndNeedsAVolume(t *testing.T) {
+	i := newImage(t)
+	i.mountNamed(ownFolder)
+	variable := "KAFKA_METADATA_LOG_DIR=" + i.path("/tmp/kraft-combined-logs")
+	i.runNode(ownFolder, variable)
+	s := i.load(variable)
+	assert.Equal(t, i.path(ownFolder), s.LogDir)
+	assert.Equal(t, []string{"metadata-outside-volume"}, s.warnings)
+	i.mountNamed("/tmp/kraft-combined-logs")
+	assert.Empty(t, i.load(variable).warnings)
 }
 
 func TestANamedFolderIsUsedAndSaidToBeOffTheVolume(t *testing.T) {

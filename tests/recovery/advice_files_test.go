@@ -172,7 +172,7 @@ func putTheMetadataLogBack(t *testing.T) {
 	s.stop(1)
 	backup := s.moveAway(s.path(1, metadataFolder))
 	advice := s.advised(s.refusal(1), `(\S+) holds partitions.* put (\S+) back`)
-	s.restore(backup, filepath.Join(advice...))
+	s.restore(backup, advice[1])
 	s.start(1)
 	s.requireWhole()
 }

@@ -25,7 +25,7 @@ func Command() *cobra.Command {
 	return &cobra.Command{
 		Use:   "metadata-log [FOLDER]",
 		Short: "Print the controller's decisions from a voter's data folder",
-		Long: "Prints the metadata log in a voter's data folder (log.dirs, ./data by default), one record to a line.\n" +
+		Long: "Prints the metadata log in a voter's data folder (metadata.log.dir or log.dirs, ./data by default), one record to a line.\n" +
 			"The node may be running. The last entries may not be committed yet.",
 		Example: "  glass metadata-log data | grep orders",
 		Args:    cobra.MaximumNArgs(1),
@@ -49,7 +49,7 @@ func dump(out io.Writer, folder string) error {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	if err := copySteadily(folder, scratch); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w\nName the log.dirs of a Glassbroker node that has the controller role; brokers and clusters on ZooKeeper keep no metadata log", err)
+		return fmt.Errorf("%w\nName the metadata.log.dir, or else the log.dirs, of a Glassbroker node that has the controller role; brokers and clusters on ZooKeeper keep no metadata log", err)
 	} else if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@
 package storage
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"os"
@@ -60,12 +61,12 @@ func formatCommand() *cobra.Command {
 			return fmt.Errorf("--standalone is for a controller that is the only voter, and %s does not describe one", *file)
 		}
 		slog.SetDefault(slog.New(slog.DiscardHandler)) // the folder's own event would repeat the line below
-		folder, err := datadir.Open(cfg.LogDir, cfg.NodeID)
+		folder, err := datadir.OpenNode(cfg)
 		if err != nil {
 			return err
 		}
 		defer folder.Close()
-		said := "Formatting metadata directory " + cfg.LogDir + " for cluster " + cfg.ClusterID + "."
+		said := "Formatting metadata directory " + cmp.Or(cfg.MetadataLogDir, cfg.LogDir) + " for cluster " + cfg.ClusterID + "."
 		if folder.ClusterID() != "" {
 			if !*ignoreFormatted {
 				return fmt.Errorf("Log directory %s is already formatted. Use --ignore-formatted to ignore this directory and format the others.", cfg.LogDir)
