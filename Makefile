@@ -40,11 +40,12 @@ test-java: build kafka zookeeper ## Run the rest: Kafka's own tools, kcat and Zo
 	@scripts/test-external.sh
 	@scripts/test-labs.sh $(JAVA_LABS)
 
-parity: build kafka kafka3 ## Run the labs with Kafka's tools, then they and the protocol tests on Apache Kafka (LABS="1 2")
+parity: build kafka kafka3 ## Run the labs with Kafka's tools, then they and the protocol tests on Apache Kafka, then MirrorMaker 2 (LABS="1 2")
 	@for lab in $(LABS); do \
 		TOOLS=kafka bin/glass lab $$lab && BROKER=kafka TOOLS=kafka bin/glass lab $$lab || exit 1; \
 	done
 	BROKER=kafka $(GO) test -trimpath -count=1 -timeout 30m -tags external ./tests/protocol
+	BROKER= $(GO) test -trimpath -count=1 -tags parity ./tests/mirror
 
 kafka: ## Fetch Apache Kafka into .kafka with Maven, unless KAFKA_HOME is set
 	@[ -n "$(KAFKA_HOME)" ] || scripts/install-kafka.sh
@@ -59,9 +60,9 @@ chapters: ## Fill in the snippets and tables of the chapters and docs
 	@$(GO) run -trimpath ./build/chapters
 
 lint: ## Run golangci-lint, go vet (for macOS too) and shellcheck
-	GOFLAGS=-trimpath $(GOLANGCI_LINT) run --build-tags external,clients ./...
-	$(GO) vet -trimpath -tags external,clients ./...
-	GOOS=darwin GOARCH=arm64 $(GO) vet -trimpath -tags external,clients ./...
+	GOFLAGS=-trimpath $(GOLANGCI_LINT) run --build-tags external,clients,parity ./...
+	$(GO) vet -trimpath -tags external,clients,parity ./...
+	GOOS=darwin GOARCH=arm64 $(GO) vet -trimpath -tags external,clients,parity ./...
 	shellcheck -x $(SCRIPTS)
 
 include $(wildcard make/*.mk)
