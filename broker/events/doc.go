@@ -21,6 +21,7 @@
 //
 //	event.go    the event
 //	handler.go  writing it as a line, and remembering the latest
+//	divert.go   another place for the lines, inside somebody's test
 //	once.go     keeping a retrying client from repeating one
 //
 // # In Kafka

@@ -70,7 +70,7 @@ func (e Event) Log() {
 	record := slog.NewRecord(time.Now(), e.Level, e.String(), e.decidedAt)
 	record.Add("channel", string(e.Channel), "kind", e.Kind, slog.Group("facts", e.Facts...))
 	// A log that cannot be written has nowhere to report that.
-	_ = slog.Default().Handler().Handle(context.Background(), record)
+	_ = destination().Handle(context.Background(), record)
 }
 
 // LogAll logs the events that a rule returned, in order.
