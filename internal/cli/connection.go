@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -69,7 +70,10 @@ func (c *Connection) Client(ctx context.Context, options ...kgo.Opt) (*kgo.Clien
 	}
 	settings := properties.Read()
 	common := CommonOptions(settings)
-	common = append(common, kgo.RetryTimeout(settings.Millis("default.api.timeout.ms", time.Minute)))
+	// As in Java, time alone ends the retries. To kgo, no time at all would mean for ever.
+	common = append(common,
+		kgo.RetryTimeout(max(time.Millisecond, settings.Millis("default.api.timeout.ms", time.Minute))),
+		kgo.RequestRetries(math.MaxInt32))
 	if err := settings.Finish(c.command.ErrOrStderr()); err != nil {
 		return nil, err
 	}
@@ -97,22 +101,41 @@ func (c *Connection) Properties(defaults Properties, pairs []string) (Properties
 	return properties, nil
 }
 
-// CommonOptions reads the properties that all of Java's clients share.
+// CommonOptions reads the properties that all of Java's clients share. Where kgo
+// takes a narrower range than Java, a value is brought within it, never refused.
 func CommonOptions(settings *Settings) []kgo.Opt {
 	settings.Choice("security.protocol", "PLAINTEXT") // TLS and SASL are not built
-	backoff := settings.Millis("retry.backoff.ms", 100*time.Millisecond)
-	maxBackoff := settings.Millis("retry.backoff.max.ms", time.Second)
+	backoff := settings.LongMillis("retry.backoff.ms", 100*time.Millisecond)
+	maxBackoff := settings.LongMillis("retry.backoff.max.ms", time.Second)
 	return []kgo.Opt{
 		kgo.SeedBrokers(seeds(settings)...),
-		kgo.ClientID(settings.Text("client.id", "")),
-		kgo.RequestTimeoutOverhead(max(100*time.Millisecond, settings.Millis("request.timeout.ms", 30*time.Second))),
-		kgo.DialTimeout(settings.Millis("socket.connection.setup.timeout.ms", 10*time.Second)),
-		kgo.MetadataMaxAge(min(time.Hour, max(time.Second, settings.Millis("metadata.max.age.ms", 5*time.Minute)))),
+		kgo.ClientID(clientID(settings)),
+		kgo.RequestTimeoutOverhead(min(15*time.Minute, max(100*time.Millisecond, settings.Millis("request.timeout.ms", 30*time.Second)))),
+		kgo.DialTimeout(settings.LongMillis("socket.connection.setup.timeout.ms", 10*time.Second)),
+		kgo.MetadataMaxAge(min(time.Hour, max(time.Second, settings.LongMillis("metadata.max.age.ms", 5*time.Minute)))),
 		// kgo would wait five seconds before it asks again who leads a partition.
 		kgo.MetadataMinAge(100 * time.Millisecond),
 		kgo.RetryBackoffFn(func(tries int) time.Duration { return min(maxBackoff, backoff<<min(max(tries-1, 0), 10)) }),
 		kgo.DisableClientMetrics(),
 	}
+}
+
+// FetchSize reads fetch.max.bytes. kgo reads no response of more than 1 GiB, and must be
+// told to read one of more than 100 MiB.
+func FetchSize(settings *Settings) []kgo.Opt {
+	const headers = 1 << 20
+	size := min(settings.Int("fetch.max.bytes", 50<<20, 0), 1<<30-headers)
+	return []kgo.Opt{kgo.FetchMaxBytes(int32(size)), kgo.BrokerMaxReadBytes(int32(max(size+headers, 100<<20)))}
+}
+
+func clientID(settings *Settings) string {
+	const longest = 256
+	id := settings.Text("client.id", "")
+	if len(id) <= longest {
+		return id
+	}
+	settings.Warn("Only the first %d bytes of client.id are sent.", longest)
+	return strings.ToValidUTF8(id[:longest], "")
 }
 
 // seeds returns the bootstrap addresses in random order, which is how the Java
@@ -154,13 +177,19 @@ func Dial(ctx context.Context, options ...kgo.Opt) (*kgo.Client, error) {
 	}
 }
 
+// Greeting is an ApiVersions request for whichever node hears it. One made as a
+// literal would be meant for node 0, and Kafka would refuse it.
+func Greeting() *kmsg.ApiVersionsRequest {
+	greeting := kmsg.NewPtrApiVersionsRequest()
+	greeting.ClientSoftwareName, greeting.ClientSoftwareVersion = "glass", "1"
+	return greeting
+}
+
 func greetSeeds(ctx context.Context, client *kgo.Client) error {
 	addresses, _ := client.OptValue(kgo.SeedBrokers).([]string)
 	var failures []error
 	for i, seed := range client.SeedBrokers() {
-		greeting := kmsg.NewPtrApiVersionsRequest()
-		greeting.ClientSoftwareName, greeting.ClientSoftwareVersion = "glass", "1"
-		_, err := seed.Request(ctx, greeting)
+		_, err := seed.Request(ctx, Greeting())
 		if err == nil {
 			return nil
 		}

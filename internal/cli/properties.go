@@ -66,6 +66,7 @@ type Settings struct {
 	properties Properties
 	asked      map[string]bool
 	problems   []error
+	warnings   []string
 }
 
 // Read starts reading the properties.
@@ -115,14 +116,23 @@ func (s *Settings) Bool(name string, fallback bool) bool {
 
 // Int is a number from least up to the largest of Java's ints.
 func (s *Settings) Int(name string, fallback, least int) int {
-	number, err := strconv.Atoi(s.Text(name, strconv.Itoa(fallback)))
+	return s.number(name, fallback, least, "INT", 32)
+}
+
+// Long is a number from least up to the largest of Java's longs.
+func (s *Settings) Long(name string, fallback, least int) int {
+	return s.number(name, fallback, least, "LONG", 64)
+}
+
+func (s *Settings) number(name string, fallback, least int, javaType string, bits int) int {
+	number, err := strconv.ParseInt(s.Text(name, strconv.Itoa(fallback)), 10, bits)
 	switch {
-	case err != nil || number > math.MaxInt32:
-		s.Refuse(name, "Not a number of type INT")
-	case number < least:
+	case err != nil:
+		s.Refuse(name, "Not a number of type "+javaType)
+	case int(number) < least:
 		s.Refuse(name, fmt.Sprintf("Value must be at least %d", least))
 	default:
-		return number
+		return int(number)
 	}
 	return fallback
 }
@@ -130,6 +140,22 @@ func (s *Settings) Int(name string, fallback, least int) int {
 // Millis is a time in milliseconds.
 func (s *Settings) Millis(name string, fallback time.Duration) time.Duration {
 	return time.Duration(s.Int(name, int(fallback.Milliseconds()), 0)) * time.Millisecond
+}
+
+// LongMillis is a time that is a long in Java, where people write the largest for "never".
+func (s *Settings) LongMillis(name string, fallback time.Duration) time.Duration {
+	return Milliseconds(int64(s.Long(name, int(fallback.Milliseconds()), 0)))
+}
+
+// Milliseconds stops at the largest of Java's ints, which is 24 days, so that no sum of
+// times overflows.
+func Milliseconds(count int64) time.Duration {
+	return time.Duration(min(count, math.MaxInt32)) * time.Millisecond
+}
+
+// Warn notes that a property is not followed to the letter.
+func (s *Settings) Warn(format string, args ...any) {
+	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
 }
 
 // Refuse notes that a property's value cannot be used.
@@ -146,6 +172,9 @@ func (s *Settings) Finish(warnings io.Writer) error {
 		if !s.asked[name] {
 			Log(warnings, "WARN", "%s", explainUnused(name, known))
 		}
+	}
+	for _, warning := range s.warnings {
+		Log(warnings, "WARN", "%s", warning)
 	}
 	return errors.Join(s.problems...)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,6 +27,7 @@ func Run(root *cobra.Command, args []string) int {
 	root.SetFlagErrorFunc(explainFlagError)
 	if command, _, err := root.Find(args); err == nil && !command.DisableFlagParsing {
 		args = doubleDashes(command, args)
+		readNumbersAsDecimal(command)
 	}
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 
@@ -56,6 +58,27 @@ func doubleDashes(command *cobra.Command, args []string) []string {
 		}
 	}
 	return args
+}
+
+// decimal is a flag's number that may have zeros in front. Go would read 010 as eight.
+type decimal struct{ pflag.Value }
+
+func (d decimal) Set(text string) error {
+	number, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return errors.New("that is not a whole number")
+	}
+	return d.Value.Set(strconv.FormatInt(number, 10))
+}
+
+func readNumbersAsDecimal(command *cobra.Command) {
+	for _, flags := range []*pflag.FlagSet{command.LocalFlags(), command.InheritedFlags()} {
+		flags.VisitAll(func(flag *pflag.Flag) {
+			if slices.Contains([]string{"int", "int16", "int32", "int64"}, flag.Value.Type()) {
+				flag.Value = decimal{flag.Value}
+			}
+		})
+	}
 }
 
 func explainFlagError(command *cobra.Command, err error) error {

@@ -49,7 +49,7 @@ func ReadSettings(read *cli.Settings) Settings {
 		AutoCommitInterval: read.Millis("auto.commit.interval.ms", 5*time.Second),
 		RequestTimeout:     read.Millis("request.timeout.ms", 30*time.Second),
 		APITimeout:         read.Millis("default.api.timeout.ms", time.Minute),
-		MetadataMaxAge:     read.Millis("metadata.max.age.ms", 5*time.Minute),
+		MetadataMaxAge:     read.LongMillis("metadata.max.age.ms", 5*time.Minute),
 		autoCreateTopics:   read.Bool("allow.auto.create.topics", true),
 		excludeInternal:    read.Bool("exclude.internal.topics", true),
 		readCommitted:      read.Choice("isolation.level", "read_uncommitted", "read_committed") == "read_committed",
@@ -66,10 +66,10 @@ func ReadSettings(read *cli.Settings) Settings {
 		}
 		read.Refuse(culprit, "Heartbeat must be set lower than the session timeout (heartbeat.interval.ms is 3000 by default, session.timeout.ms 45000)")
 	}
-	s.clientOptions = append(cli.CommonOptions(read),
+	s.clientOptions = append(cli.CommonOptions(read), cli.FetchSize(read)...)
+	s.clientOptions = append(s.clientOptions,
 		cli.TopicsByName(),
 		kgo.FetchMinBytes(int32(read.Int("fetch.min.bytes", 1, 0))),
-		kgo.FetchMaxBytes(int32(read.Int("fetch.max.bytes", 50<<20, 0))),
 		kgo.FetchMaxPartitionBytes(int32(read.Int("max.partition.fetch.bytes", 1<<20, 0))),
 		kgo.FetchMaxWait(max(10*time.Millisecond, read.Millis("fetch.max.wait.ms", 500*time.Millisecond))),
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()), // positions.go decides, not kgo

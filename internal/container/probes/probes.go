@@ -101,7 +101,7 @@ func printVersions(ctx context.Context, out io.Writer, client *kgo.Client, broke
 	address := net.JoinHostPort(broker.Host, fmt.Sprint(broker.Port))
 	fmt.Fprintf(out, "%s (id: %d rack: %s isFenced: false) -> ", events.Text(address), broker.NodeID, events.Text(rack))
 
-	response, err := ask(ctx, client.Broker(int(broker.NodeID)), &kmsg.ApiVersionsRequest{ClientSoftwareName: "glass", ClientSoftwareVersion: "1"})
+	response, err := ask(ctx, client.Broker(int(broker.NodeID)), cli.Greeting())
 	if err == nil {
 		err = kerr.ErrorForCode(response.(*kmsg.ApiVersionsResponse).ErrorCode)
 	}

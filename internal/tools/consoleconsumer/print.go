@@ -8,7 +8,6 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -59,7 +58,7 @@ func (p *printer) enough() bool { return p.maxMessages >= 0 && p.count >= p.maxM
 func (p *printer) poll(ctx context.Context, consumer *pollloop.Consumer) ([]*kgo.Record, error) {
 	if p.timeoutMillis >= 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Duration(min(p.timeoutMillis, 1<<42))*time.Millisecond)
+		ctx, cancel = context.WithTimeout(ctx, cli.Milliseconds(p.timeoutMillis))
 		defer cancel()
 	}
 	records, err := consumer.Poll(ctx)

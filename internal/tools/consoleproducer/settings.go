@@ -26,20 +26,14 @@ var acksByName = map[string]kgo.Acks{"all": kgo.AllISRAcks(), "-1": kgo.AllISRAc
 
 func readSettings(read *cli.Settings) settings {
 	s := settings{
-		linger:          read.Millis("linger.ms", 0),
-		maxBlock:        read.Millis("max.block.ms", time.Minute),
-		deliveryTimeout: read.Millis("delivery.timeout.ms", 2*time.Minute),
-		batchSize:       read.Int("batch.size", 16384, 0),
-		retries:         read.Int("retries", 3, 0),
-		maxRequestSize:  read.Int("max.request.size", 1<<20, 0),
+		linger:         read.LongMillis("linger.ms", 0),
+		maxBlock:       read.LongMillis("max.block.ms", time.Minute),
+		batchSize:      read.Int("batch.size", 16384, 0),
+		retries:        read.Int("retries", 3, 0),
+		maxRequestSize: read.Int("max.request.size", 1<<20, 0),
 	}
 	requestTimeout := read.Millis("request.timeout.ms", 30*time.Second)
-	if least := s.linger + requestTimeout; s.deliveryTimeout < least {
-		if read.Has("delivery.timeout.ms") {
-			read.Refuse("delivery.timeout.ms", "delivery.timeout.ms should be equal to or larger than linger.ms + request.timeout.ms")
-		}
-		s.deliveryTimeout = least
-	}
+	s.deliveryTimeout = DeliveryTimeout(read, s.linger)
 	// The sender decides what goes together and when, so kgo must not.
 	largest := int32(min(max(s.maxRequestSize, 1024), 1<<29))
 	s.clientOptions = append(cli.CommonOptions(read),
@@ -53,6 +47,17 @@ func readSettings(read *cli.Settings) settings {
 	)
 	s.clientOptions = append(s.clientOptions, ProducerOptions(read, s.batchSize, s.retries)...)
 	return s
+}
+
+// DeliveryTimeout reads delivery.timeout.ms. Left out, it grows to cover a linger and a request.
+func DeliveryTimeout(read *cli.Settings, linger time.Duration) time.Duration {
+	const name = "delivery.timeout.ms"
+	least := cli.Milliseconds((linger + read.Millis("request.timeout.ms", 30*time.Second)).Milliseconds())
+	timeout := read.Millis(name, 2*time.Minute)
+	if timeout < least && read.Has(name) {
+		read.Refuse(name, "delivery.timeout.ms should be equal to or larger than linger.ms + request.timeout.ms")
+	}
+	return max(timeout, least)
 }
 
 // ProducerOptions reads the codec, the partitioner, acks and idempotence.

@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -68,7 +67,7 @@ func Command() *cobra.Command {
 		}
 		defer t.client.Close()
 		t.admin = kadm.NewClient(t.client)
-		ctx, cancel := context.WithTimeout(command.Context(), time.Duration(t.timeoutMillis)*time.Millisecond)
+		ctx, cancel := context.WithTimeout(command.Context(), cli.Milliseconds(t.timeoutMillis))
 		defer cancel()
 		err = run(t, ctx)
 		if _, usage := errors.AsType[badUsage](err); usage || err == nil {

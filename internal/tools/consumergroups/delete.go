@@ -27,18 +27,15 @@ func (t *tool) delete(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	responses, err := t.admin.DeleteGroups(ctx, names...)
-	if err != nil {
-		return err
-	}
 	var deleted, failures []string
-	for _, response := range responses.Sorted() {
-		if response.Err == nil {
-			deleted = append(deleted, "'"+events.Text(response.Group)+"'")
+	for _, name := range names {
+		_, err := cli.AwaitCoordinator(ctx, t.client, func() (kadm.DeleteGroupResponse, error) { return t.admin.DeleteGroup(ctx, name) })
+		if err == nil {
+			deleted = append(deleted, "'"+events.Text(name)+"'")
 			continue
 		}
 		failures = append(failures, fmt.Sprintf("* Group '%s' could not be deleted due to: %s%s",
-			events.Text(response.Group), cli.Exception(response.Err, ""), t.groupHint(ctx, response.Group, response.Err)))
+			events.Text(name), cli.Exception(err, ""), t.groupHint(ctx, name, err)))
 	}
 	if len(failures) == 0 {
 		fmt.Fprintf(t.out, "Deletion of requested consumer groups (%s) was successful.\n", strings.Join(deleted, ", "))
@@ -74,7 +71,9 @@ func (t *tool) deleteOffsets(ctx context.Context) error {
 	for _, p := range partitions {
 		set.Add(p.Topic, p.Partition)
 	}
-	responses, refusal := t.admin.DeleteOffsets(ctx, t.groups[0], set)
+	responses, refusal := cli.AwaitCoordinator(ctx, t.client, func() (kadm.DeleteOffsetsResponses, error) {
+		return t.admin.DeleteOffsets(ctx, t.groups[0], set)
+	})
 
 	var rows [][]string
 	failed := len(unknown) > 0

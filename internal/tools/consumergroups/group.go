@@ -26,6 +26,10 @@ type group struct {
 }
 
 func (t *tool) describeGroup(ctx context.Context, name string) (group, error) {
+	return cli.AwaitCoordinator(ctx, t.client, func() (group, error) { return t.describeOnce(ctx, name) })
+}
+
+func (t *tool) describeOnce(ctx context.Context, name string) (group, error) {
 	shard := t.client.RequestSharded(ctx, &kmsg.DescribeGroupsRequest{Groups: []string{name}})[0]
 	if shard.Err != nil {
 		return group{}, shard.Err
@@ -63,7 +67,7 @@ func assigned(member kmsg.DescribeGroupsResponseGroupMember) []partition {
 }
 
 func (t *tool) commits(ctx context.Context, name string) (map[partition]kadm.Offset, error) {
-	fetched, err := t.admin.FetchOffsets(ctx, name)
+	fetched, err := cli.AwaitCoordinator(ctx, t.client, func() (kadm.OffsetResponses, error) { return t.admin.FetchOffsets(ctx, name) })
 	commits := map[partition]kadm.Offset{}
 	fetched.Each(func(commit kadm.OffsetResponse) {
 		if commit.Err == nil && commit.At >= 0 {

@@ -110,9 +110,7 @@ func awaitQuorum(ctx context.Context, client *kgo.Client, endpoint int8) (quorum
 }
 
 func ask(ctx context.Context, server kmsg.Requestor, endpoint int8) (found quorum, err error) {
-	greeting := kmsg.NewPtrApiVersionsRequest()
-	greeting.ClientSoftwareName, greeting.ClientSoftwareVersion = "glass", "1"
-	versions, err := greeting.RequestWith(ctx, server)
+	versions, err := cli.Greeting().RequestWith(ctx, server)
 	if err != nil {
 		return found, err
 	}

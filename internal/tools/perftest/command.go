@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	largestRecord = 100 << 20
+	largestRecord = 512 << 20
 	// Random values are made in advance, so that making them is not what is measured.
 	randomBytes = 4 << 20
 )

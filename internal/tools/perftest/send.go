@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/internal/cli"
 	"glassbroker/internal/tools/consoleproducer"
@@ -17,7 +19,11 @@ import (
 
 const (
 	batchOverhead = 100 // the headers of a batch and of one record, at most
-	smallestBatch = 512 // that kgo can be limited to
+	leastOverhead = 68  // and at least
+
+	// kgo's own limits.
+	smallestBatch = 512
+	longestLinger = time.Minute
 )
 
 func (o *options) run(ctx context.Context, command *cobra.Command, values [][]byte) error {
@@ -28,6 +34,7 @@ func (o *options) run(ctx context.Context, command *cobra.Command, values [][]by
 	read, log := properties.Read(), command.ErrOrStderr()
 	longest := slices.MaxFunc(values, func(a, b []byte) int { return len(a) - len(b) })
 	clientOptions := readOptions(read, len(longest))
+	maxBlock := read.LongMillis("max.block.ms", time.Minute)
 	if err := read.Finish(log); err != nil {
 		return err
 	}
@@ -37,6 +44,9 @@ func (o *options) run(ctx context.Context, command *cobra.Command, values [][]by
 	}
 	defer client.Close()
 	cli.WarnIfMisspelt(ctx, log, client, o.topic)
+	if err := awaitTopic(ctx, client, o.topic, maxBlock); err != nil {
+		return err
+	}
 
 	// A rate means nothing once records are being refused, so the first failure ends the run.
 	ctx, fail := context.WithCancelCause(ctx)
@@ -65,20 +75,51 @@ func (o *options) run(ctx context.Context, command *cobra.Command, values [][]by
 	return nil
 }
 
+// awaitTopic waits as Java's first send does, for a topic that the broker may still be creating.
+func awaitTopic(ctx context.Context, client *kgo.Client, topic string, maxBlock time.Duration) error {
+	request := kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: &topic}}, AllowAutoTopicCreation: true}
+	for deadline := time.Now().Add(maxBlock); ; time.Sleep(20 * time.Millisecond) {
+		response, err := request.RequestWith(ctx, client)
+		if err != nil {
+			return err
+		}
+		for _, answer := range response.Topics {
+			err = kerr.ErrorForCode(answer.ErrorCode)
+		}
+		switch {
+		case err == nil:
+			return nil
+		case !kerr.IsRetriable(err):
+			return errors.New(cli.Exception(err, ""))
+		case time.Now().After(deadline):
+			return errors.New(cli.Exception(cli.Timeout("Topic %s not present in metadata after %d ms.", topic, maxBlock.Milliseconds()), ""))
+		}
+	}
+}
+
 // readOptions gives the Java producer's defaults. There a record that is larger
 // than batch.size gets a batch to itself, where kgo would refuse it.
 func readOptions(read *cli.Settings, longest int) []kgo.Opt {
-	batchSize, requestSize := read.Int("batch.size", 16384, 0), read.Int("max.request.size", 1<<20, smallestBatch)
-	limit, buffered := min(max(batchSize, longest+batchOverhead), requestSize, largestRecord), math.MaxInt32
+	batchSize, requestSize := read.Int("batch.size", 16384, 0), read.Int("max.request.size", 1<<20, 0)
+	if requestSize < smallestBatch && longest+leastOverhead > requestSize { // kgo would send it all the same
+		read.Refuse("max.request.size", fmt.Sprintf("A record of %d bytes does not fit in it", longest))
+	}
+	limit, buffered := min(max(batchSize, longest+batchOverhead), requestSize, largestRecord+batchOverhead), math.MaxInt32
 	if limit < smallestBatch {
-		buffered = limit / (longest + batchOverhead)
+		buffered = max(1, limit/(longest+batchOverhead))
+	}
+	linger := read.LongMillis("linger.ms", 5*time.Millisecond)
+	if linger > longestLinger {
+		read.Warn("A batch waits for at most %d ms here, however long linger.ms is.", longestLinger.Milliseconds())
 	}
 	return slices.Concat(cli.CommonOptions(read), consoleproducer.ProducerOptions(read, batchSize, read.Int("retries", math.MaxInt32, 0)), []kgo.Opt{
 		kgo.AllowAutoTopicCreation(),
+		kgo.UnknownTopicRetries(-1), // another broker may hear of a new topic later
 		kgo.ProducerBatchMaxBytes(int32(max(limit, smallestBatch))),
-		kgo.ProducerLinger(read.Millis("linger.ms", 5*time.Millisecond)),
+		kgo.BrokerMaxWriteBytes(int32(max(limit+1<<20, 100<<20))),
+		kgo.ProducerLinger(min(linger, longestLinger)),
 		kgo.MaxBufferedRecords(buffered),
-		kgo.MaxBufferedBytes(read.Int("buffer.memory", 32<<20, 1)),
-		kgo.RecordDeliveryTimeout(read.Millis("delivery.timeout.ms", 2*time.Minute)),
+		kgo.MaxBufferedBytes(max(1, read.Long("buffer.memory", 32<<20, 0))),
+		kgo.RecordDeliveryTimeout(max(time.Second, consoleproducer.DeliveryTimeout(read, linger))),
 	})
 }
