@@ -15,12 +15,16 @@ import (
 	"glassbroker/internal/tools/consoleconsumer"
 	"glassbroker/internal/tools/consoleproducer"
 	"glassbroker/internal/tools/consumergroups"
+	"glassbroker/internal/tools/consumerperf"
 	"glassbroker/internal/tools/deleterecords"
 	"glassbroker/internal/tools/doctor"
 	"glassbroker/internal/tools/dumplog"
+	"glassbroker/internal/tools/features"
 	"glassbroker/internal/tools/getoffsets"
+	"glassbroker/internal/tools/groups"
 	"glassbroker/internal/tools/jstack"
 	"glassbroker/internal/tools/leaderelection"
+	"glassbroker/internal/tools/logdirs"
 	"glassbroker/internal/tools/metadatalog"
 	"glassbroker/internal/tools/metadataquorum"
 	"glassbroker/internal/tools/perftest"
@@ -58,15 +62,19 @@ func commands() []row {
 		{scriptGroup, consoleproducer.Command()},
 		{scriptGroup, consoleconsumer.Command()},
 		{scriptGroup, consumergroups.Command()},
+		{scriptGroup, groups.Command()},
 		{scriptGroup, getoffsets.Command()},
 		{scriptGroup, deleterecords.Command()},
 		{scriptGroup, dumplog.Command()},
+		{scriptGroup, logdirs.Command()},
 		{scriptGroup, leaderelection.Command()},
 		{scriptGroup, reassign.Command()},
 		{scriptGroup, metadataquorum.Command()},
+		{scriptGroup, features.Command()},
 		{scriptGroup, probes.VersionsCommand()},
 		{scriptGroup, probes.ClusterCommand()},
 		{scriptGroup, perftest.Command()},
+		{scriptGroup, consumerperf.Command()},
 		{scriptGroup, zookeeper.StartCommand()},
 		{scriptGroup, zookeeper.StopCommand()},
 		{scriptGroup, zookeeper.ShellCommand()},
