@@ -11,10 +11,20 @@
   <artifactId>orders</artifactId>
   <version>1</version>
 
+  <properties>
+    <!-- The broker for the tests, from make build. -Dglass=glass takes the one on the PATH. -->
+    <glass>${project.basedir}/../../bin/glass</glass>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-test</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -24,6 +34,14 @@
       <plugin>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <glass>${glass}</glass>
+          </systemPropertyVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>
