@@ -3,6 +3,7 @@
 package docker
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -173,28 +174,37 @@ func TestImageServesTestcontainers(t *testing.T) {
 	for module, c := range map[string]struct {
 		kraft              bool
 		file, script, line string
+		more               string // variables that are this module's own
 	}{
-		"java":           {true, "/tmp/testcontainers_start.sh", "/etc/kafka/docker/run", "Transitioning from RECOVERY to RUNNING"},
-		"go":             {true, "/usr/sbin/testcontainers_start.sh", format + launch, "Transitioning from RECOVERY to RUNNING"},
-		"python":         {false, "/tc-start.sh", embedded + launch, "[KafkaServer id=1] started"},
-		"the older java": {false, "/tmp/testcontainers_start.sh", embedded + steps + "run", "[KafkaServer id=1] started"},
+		// With a listener from withListener, and as a set leaves them: in no order.
+		"java": {true, "/tmp/testcontainers_start.sh", "KAFKA_ADVERTISED_LISTENERS+=,TC-0://kafka:19092\n/etc/kafka/docker/run",
+			"Transitioning from RECOVERY to RUNNING", `BROKER_ID= TRANSACTION_STATE_LOG_REPLICATION_FACTOR=1
+			LISTENERS=CONTROLLER://0.0.0.0:9094,TC-0://kafka:19092,BROKER://0.0.0.0:9092,PLAINTEXT://0.0.0.0:9093
+			LISTENER_SECURITY_PROTOCOL_MAP=TC-0:PLAINTEXT,BROKER:PLAINTEXT,PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT`},
+		"node": {true, "/tmp/testcontainers_start.sh", steps + "run", "Kafka Server started",
+			"ADVERTISED_LISTENERS=BROKER://localhost:9092 CONFLUENT_SUPPORT_METRICS_ENABLE=false"},
+		"go":             {true, "/usr/sbin/testcontainers_start.sh", format + launch, "Transitioning from RECOVERY to RUNNING", ""},
+		"python":         {false, "/tc-start.sh", embedded + launch, "[KafkaServer id=1] started", ""},
+		"the older java": {false, "/tmp/testcontainers_start.sh", embedded + steps + "run", "[KafkaServer id=1] started", ""},
 	} {
 		t.Run(module, func(t *testing.T) {
 			t.Parallel()
-			s := service{Command: []string{"sh", c.file}, Environment: quick()}
+			s := service{Command: []string{"sh", "-c", c.file}, Environment: quick()}
 			variables := `BROKER_ID=1 INTER_BROKER_LISTENER_NAME=BROKER OFFSETS_TOPIC_REPLICATION_FACTOR=1 TRANSACTION_STATE_LOG_MIN_ISR=1
 				LOG_FLUSH_INTERVAL_MESSAGES=9223372036854775807 LISTENERS=PLAINTEXT://0.0.0.0:9093,BROKER://0.0.0.0:9092
 				LISTENER_SECURITY_PROTOCOL_MAP=BROKER:PLAINTEXT,PLAINTEXT:PLAINTEXT`
 			if c.kraft {
 				variables += `,CONTROLLER:PLAINTEXT LISTENERS=PLAINTEXT://0.0.0.0:9093,BROKER://0.0.0.0:9092,CONTROLLER://0.0.0.0:9094
 					NODE_ID=1 PROCESS_ROLES=broker,controller CONTROLLER_LISTENER_NAMES=CONTROLLER CONTROLLER_QUORUM_VOTERS=1@localhost:9094`
+				s.Environment["CLUSTER_ID"] = "4L6g3nShT-eMCtK--X86sw"
 			}
-			for _, variable := range strings.Fields(variables) {
+			for _, variable := range strings.Fields(variables + " " + c.more) {
 				name, value, _ := strings.Cut(variable, "=")
 				s.Environment["KAFKA_"+name] = value
 			}
+			maps.DeleteFunc(s.Environment, func(_, value string) bool { return value == "" })
 			b := newMachine(t).create(s)
-			require.NoError(t, os.WriteFile(filepath.Join(b.root, c.file), []byte(advertise+c.script), 0o644))
+			require.NoError(t, os.WriteFile(filepath.Join(b.root, c.file), []byte("#!/bin/bash\n"+advertise+c.script), 0o755))
 			b.start().awaitLine(c.line)
 			b.servesAGroup("localhost:9093")
 			b.hasNotWarned()
