@@ -39,7 +39,7 @@ func TestFlushMsBoundsHowLongARecordIsUnflushed(t *testing.T) {
 		f.put("c=3")
 		assert.EqualValues(t, 3, flushedAfter(time.Millisecond), "a later append does not put the flush off")
 
-		copied := records.Batch(batchOf("d=4"))
+		copied := batchOf("d=4")
 		copied.Stamp(3, 0)
 		require.NoError(t, f.AppendAsFollower(copied))
 		assert.EqualValues(t, 4, flushedAfter(time.Second), "a follower flushes too")

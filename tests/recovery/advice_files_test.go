@@ -2,7 +2,6 @@ package recovery
 
 import (
 	"os"
-	"path/filepath"
 	"strconv"
 	"testing"
 
