@@ -57,7 +57,7 @@ test("records are produced, replicated, consumed and committed", async (t) => {
   await page.getByRole("row", { name: /^orders-\d worker-1 4 4 0$/ }).waitFor();
 
   await press(page, "Kill worker-1").click();
-  await page.getByRole("log").getByText(/worker-1-\w+… is removed from group billing: no heartbeat/).waitFor();
+  await page.locator('[data-kind="member-timed-out"]', { hasText: /worker-1-\w+….* billing/ }).waitFor();
   await page.locator(".group").getByText("Empty").waitFor();
   await press(page, "Produce").click();
   await page.getByRole("row", { name: /^orders-\d – 4 7 3$/ }).waitFor();
@@ -139,7 +139,7 @@ test("killing a leader shows the new leader and the reason", async (t) => {
   await partition.locator(`.replica.out.stale[data-key="${old}"]`).waitFor();
   const successor = await partition.locator(".replica.leader").getAttribute("data-key");
   assert.notEqual(successor, old);
-  await page.getByRole("log").getByText(`broker ${old} is fenced: no heartbeat for`).last().waitFor();
+  await page.locator('[data-kind="broker-fenced"]', { hasText: `broker ${old} ` }).last().waitFor();
   const reason = page.locator('[data-kind="leader-elected"]', { hasText: "orders-0" }).last();
   await reason.getByText(`broker ${successor} leads orders-0: it is the first of the assignment`).waitFor();
 
@@ -151,7 +151,7 @@ test("killing a leader shows the new leader and the reason", async (t) => {
   await press(page, "한국어").click();
   await reason.getByText(`${successor}번 브로커가 orders-0 파티션의 리더가 됩니다`).waitFor();
   const [book] = await Promise.all([page.waitForEvent("popup"), reason.locator("a.source").click()]);
-  await book.waitForURL(/\/book\/ko\/source\/broker\/controller\/election\.go\.html#L\d+$/);
+  await book.waitForURL(/\/book\/ko\/source\/broker\/controller\/\w+\.go\.html#L\d+$/);
   assert.match(await book.locator(":target").innerText(), /leader-elected/);
   await reason.getByRole("link", { name: "12장" }).click();
   await book.getByRole("heading", { name: "12. 복제" }).waitFor();

@@ -42,7 +42,7 @@ const terms = [
 
 /** What somebody pastes, and a message of the problem that must come first. */
 const errors = [
-  ["LEADER_NOT_AVAILABLE", "LeaderNotAvailableException"],
+  ["LEADER_NOT_AVAILABLE", "its ISR is empty"],
   ["NotEnoughReplicasException", "NOT_ENOUGH_REPLICAS"],
   ["not_leader_or_follower", "NotLeaderOrFollowerException"],
   ["CommitFailedException", "consumer poll timeout has expired"],
@@ -123,6 +123,7 @@ test("search understands Korean as it is typed", async (t) => {
     for (const variant of variants) assert.deepEqual(await search(page, variant), expected, variant);
   }
   assert.equal((await search(page, "컨슈머그룹"))[0], "7. 컨슈머 그룹");
+  assert.equal((await search(page, "스프링 부트"))[0], "Spring Boot");
   assert.equal((await search(page, "메세지 유실"))[0], "13. 데이터 유실");
   assert.equal((await search(page, "min.insync.replicas"))[0], "min.insync.replicas");
   assert.equal((await search(page, "advanceHighWatermark"))[0], "replication.replica.advanceHighWatermark");

@@ -69,6 +69,8 @@ const ranking = (() => {
       sum += Math.log2(1 + inText) + (inTitle ? 4 + (8 * inTitle) / title.length : 0) + (inChapter ? (entry.where ? 2 : 8) : 0);
     }
     if (patterns.length > 1) sum += (title.match(phrase) ? 8 : 0) + 3 * Math.log2(1 + (entry.text.match(phrase)?.length ?? 0));
+    // A sentence that is quoted whole comes before a longer section that has more of its small words.
+    if (patterns.length > 2 && entry.text.match(phrase)) sum += 4 * patterns.length;
     return sum * weights[entry.kind];
   }
 
