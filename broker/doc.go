@@ -45,6 +45,7 @@
 //	the cluster             lifecycle, controller, quorum, zookeeper
 //	consumers               coordinator, groups, offsets
 //	settings                config, quotas
+//	transactions, last      transactions, and whatever is marked "for lab 18"
 //
 // Of the other packages you will meet two. Package peers sends requests to other nodes,
 // and a call into package events only logs a sentence.
@@ -60,6 +61,7 @@
 //	func f() (moved bool)        a result may have a name, which documents it
 //	defer mu.Unlock()            runs when the function returns, like a finally
 //	func() { … }                 a lambda; func(error) is Consumer<Exception>
+//	func() { err = f() }         a lambda shares the variables around it, and may assign to them
 //	[]int32, map[K]V             List<Integer>, Map<K, V>; a missing key gives zero or nil
 //	v, ok := m[key]              ok says whether the key was there
 //	next := old                  copies a struct; only pointers, slices and maps share
@@ -92,6 +94,7 @@
 //	serving.go          a request queue and handlers for some listeners
 //	controller_role.go  starting a voter, or a broker on ZooKeeper
 //	inspection.go       a running node, for the live view and for tests
+//	transactions.go     starting the transaction coordinator
 //
 // # In Kafka
 //

@@ -86,6 +86,7 @@ func (n *Node) startBroker(self metadata.Broker, controllers func() ([]string, e
 		Apply: func(image *metadata.Image) {
 			replicas.Apply(image)
 			groupCoordinator.Apply(image) // second, since a coordinator is the leader of an offsets partition
+			n.handlers.Transactions.Coordinator.Apply(image)
 		},
 	}
 	n.handlers = &apis.Handlers{
@@ -94,5 +95,6 @@ func (n *Node) startBroker(self metadata.Broker, controllers func() ([]string, e
 		Forwarder: &apis.Forwarder{Channel: forwarder, Await: n.membership.Await},
 	}
 	n.onClose(replicas.Close, groupCoordinator.Close, scheduler.Stop, forwarder.Close, n.membership.Close)
+	n.startTransactions(scheduler) // for lab 18
 	return nil
 }

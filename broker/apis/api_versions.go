@@ -77,15 +77,22 @@ func (i *identity) check(r *threads.Request, request *kmsg.ApiVersionsRequest) e
 	return kerr.RebootstrapRequired
 }
 
-// addFeatures names what a Kafka cluster can switch on and off (KIP-584). Here
-// there is one such thing, and it is always on.
+// features is what a Kafka cluster can switch on and off (KIP-584). Here each is always at its highest level.
+var features = []kmsg.ApiVersionsResponseSupportedFeature{
+	{Name: "eligible.leader.replicas.version", MaxVersion: 1},
+	{Name: "transaction.version", MaxVersion: 2},
+}
+
 func addFeatures(response *kmsg.ApiVersionsResponse, version int16) {
-	const elr = "eligible.leader.replicas.version"
 	if version >= 4 { // older clients fail on a range that starts at 0
-		response.SupportedFeatures = []kmsg.ApiVersionsResponseSupportedFeature{{Name: elr, MinVersion: 0, MaxVersion: 1}}
+		response.SupportedFeatures = features
 	}
 	response.FinalizedFeaturesEpoch = 0
-	response.FinalizedFeatures = []kmsg.ApiVersionsResponseFinalizedFeature{{Name: elr, MinVersionLevel: 1, MaxVersionLevel: 1}}
+	for _, feature := range features {
+		response.FinalizedFeatures = append(response.FinalizedFeatures, kmsg.ApiVersionsResponseFinalizedFeature{
+			Name: feature.Name, MinVersionLevel: feature.MaxVersion, MaxVersionLevel: feature.MaxVersion,
+		})
+	}
 }
 
 // refuse ends a request that a listener does not serve. That costs its connection,

@@ -3,7 +3,7 @@
 //
 //	handler thread ─▶ Handle ─▶ table ─▶ produce ──▶ replication
 //	                               ├───▶ joinGroup ─▶ groups
-//	                               ├───▶ package admin
+//	                               ├───▶ packages admin and transactional
 //	                               └───▶ forward ┄┄▶ package control, on the controller
 //
 // A new producer sends ApiVersions, to agree on versions. Then it sends Metadata to any
@@ -50,11 +50,12 @@
 //	forward.go                  taking an admin request to the controller
 //	envelope.go                 opening it there
 //	resent.go                   carrying it out only once
+//	transactions.go             the APIs of package transactional, and a Produce that names a transaction
 //
 // # In Kafka
 //
 // KafkaApis. Lab 1.
 //
-// Left out, and so not advertised: transactions, the KIP-848 and share group protocols,
+// Left out, and so not advertised: the KIP-848 and share group protocols,
 // and everything to do with security.
 package apis

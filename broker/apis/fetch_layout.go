@@ -48,6 +48,7 @@ func (h *Handlers) decodeFetch(request *kmsg.FetchRequest) *replication.Fetch {
 	fetch := &replication.Fetch{
 		ReplicaID: request.ReplicaID, BrokerEpoch: request.ReplicaState.Epoch, AnyReplica: request.Version >= 11,
 		MaxWait: fields.Milliseconds(request.MaxWaitMillis), MinBytes: int(min(request.MinBytes, maxBytes)), MaxBytes: int(maxBytes),
+		ReadCommitted: request.IsolationLevel == readCommitted,
 	}
 	if request.Version >= 15 {
 		fetch.ReplicaID = request.ReplicaState.ID
@@ -94,8 +95,7 @@ func encodeFetched(p *replication.FetchPartition, forFollower bool) kmsg.FetchRe
 	encoded.Partition, encoded.ErrorCode, encoded.HighWatermark = p.Partition, wire.Code(p.Err), -1
 	// A follower that is out of range needs to know where to start again.
 	if p.Err == nil || forFollower && errors.Is(p.Err, kerr.OffsetOutOfRange) {
-		// With no transactions, everything committed is also stable.
-		encoded.HighWatermark, encoded.LastStableOffset = p.Result.HighWatermark, p.Result.HighWatermark
+		encoded.HighWatermark, encoded.LastStableOffset = p.Result.HighWatermark, p.Result.LastStableOffset
 		encoded.LogStartOffset = p.Result.LogStartOffset
 	}
 	if diverging := p.Result.DivergingEpoch; diverging != nil {
@@ -111,8 +111,13 @@ func abortedTransactions(
 ) []kmsg.FetchResponseTopicPartitionAbortedTransaction {
 	unknown := errors.Is(p.Err, kerr.UnknownTopicOrPartition) || errors.Is(p.Err, kerr.UnknownTopicID)
 	wasRead := p.Err == nil && p.Result.DivergingEpoch == nil
-	if unknown || wasRead && request.IsolationLevel == readCommitted {
-		return []kmsg.FetchResponseTopicPartitionAbortedTransaction{}
+	if !unknown && (!wasRead || request.IsolationLevel != readCommitted) {
+		return nil
 	}
-	return nil
+	aborted := make([]kmsg.FetchResponseTopicPartitionAbortedTransaction, len(p.Result.Aborted))
+	for i, entry := range p.Result.Aborted {
+		aborted[i].ProducerID = entry.ProducerID
+		aborted[i].FirstOffset = entry.FirstOffset
+	}
+	return aborted
 }

@@ -1,12 +1,9 @@
 package apis
 
 import (
-	"strings"
-
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
@@ -18,7 +15,7 @@ const (
 	forTransaction = 1
 )
 
-// findCoordinator names the broker that serves a group.
+// findCoordinator names the broker that serves a group or a transactional id.
 //
 // Version 1 adds transactions, and 4 asks about many groups at once.
 func (h *Handlers) findCoordinator(r *threads.Request, request *kmsg.FindCoordinatorRequest) {
@@ -28,11 +25,11 @@ func (h *Handlers) findCoordinator(r *threads.Request, request *kmsg.FindCoordin
 		keys = []string{request.CoordinatorKey}
 	}
 	image := h.Image()
-	refusal := h.refuseCoordinator(r, request.CoordinatorType)
 	for _, key := range keys {
-		found, err := kmsg.FindCoordinatorResponseCoordinator{Key: key, NodeID: -1, Port: -1}, refusal
+		found := kmsg.FindCoordinatorResponseCoordinator{Key: key, NodeID: -1, Port: -1}
+		broker, err := h.coordinatorFor(image, request.CoordinatorType, key)
 		if err == nil {
-			err = h.locateCoordinator(image, r.Listener, &found)
+			err = locateCoordinator(broker, r.Listener, &found)
 		}
 		found.ErrorCode, found.ErrorMessage = wire.Code(err), wire.Message(err)
 		response.Coordinators = append(response.Coordinators, found)
@@ -42,11 +39,7 @@ func (h *Handlers) findCoordinator(r *threads.Request, request *kmsg.FindCoordin
 	r.Reply(response)
 }
 
-func (h *Handlers) locateCoordinator(image *metadata.Image, listener string, found *kmsg.FindCoordinatorResponseCoordinator) error {
-	broker, err := h.coordinatorOf(image, found.Key)
-	if err != nil {
-		return err
-	}
+func locateCoordinator(broker metadata.Broker, listener string, found *kmsg.FindCoordinatorResponseCoordinator) error {
 	endpoint, advertised := broker.Endpoint(listener)
 	if !advertised {
 		return kerr.CoordinatorNotAvailable
@@ -55,28 +48,12 @@ func (h *Handlers) locateCoordinator(image *metadata.Image, listener string, fou
 	return nil
 }
 
-func (h *Handlers) refuseCoordinator(r *threads.Request, purpose int8) error {
-	switch {
-	case purpose == forTransaction:
-		h.advice.Log(r.ClientID, events.Groups.Warn("transactions-refused",
-			"{client} has a transactional.id, and this broker has no transactions", "client", r.ClientID))
-		return wire.Errorf(noTransactions(r), "Glassbroker does not support transactions: remove transactional.id from the producer's settings")
-	case purpose != forGroup:
-		return wire.Errorf(kerr.InvalidRequest, "coordinator type %d is not supported", purpose)
+func (h *Handlers) coordinatorFor(image *metadata.Image, purpose int8, key string) (metadata.Broker, error) {
+	switch purpose {
+	case forGroup:
+		return h.coordinatorOf(image, key)
+	case forTransaction:
+		return h.transactionCoordinatorOf(image, key)
 	}
-	return nil
-}
-
-// noTransactions picks the code that tells a client the most. Only these two stop
-// every client at once: librdkafka retries the others until it times out.
-//
-// Many clients show a code's name and drop our message, so the code should name
-// the transactional id. Java, though, drops the message beside that very code and
-// shows it beside the other. Its default client ids give it away, and a wrong
-// guess changes only the wording.
-func noTransactions(r *threads.Request) *kerr.Error {
-	if r.Version >= 4 && strings.Contains(r.ClientID, "producer") && !strings.HasPrefix(r.ClientID, "kafka-python") {
-		return kerr.ClusterAuthorizationFailed
-	}
-	return kerr.TransactionalIDAuthorizationFailed
+	return metadata.Broker{}, wire.Errorf(kerr.InvalidRequest, "coordinator type %d is not supported", purpose)
 }

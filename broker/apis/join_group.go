@@ -12,7 +12,8 @@ import (
 // In Kafka: KafkaApis.handleJoinGroupRequest. Lab 7.
 func (h *Handlers) joinGroup(r *threads.Request, request *kmsg.JoinGroupRequest) {
 	join := decodeJoinGroup(r, request)
-	r.IfAbandoned(func() { r.Disconnect(nil) }) // if the client has gone; its member stays until its session ends
+	// A client that goes away still counts as joined. Its session starts with the next generation, and then runs out.
+	r.IfAbandoned(func() { r.Disconnect(nil) })
 
 	// The request parks in its group, and not in a purgatory. It is finished by the
 	// handler of the last member's JoinGroup, or by the group's timer.

@@ -88,6 +88,9 @@ func offsetIn(
 		return partition.UncommittedOffsetAt(wanted.Timestamp, wanted.CurrentLeaderEpoch, request.ReplicaID == debuggingReplicaID)
 	}
 	found, err := partition.OffsetAt(wanted.Timestamp, wanted.CurrentLeaderEpoch)
+	if err == nil && request.IsolationLevel == readCommitted {
+		found = partition.Stable(found, wanted.Timestamp)
+	}
 	if errors.Is(err, kerr.OffsetNotAvailable) && request.Version < 5 {
 		err = kerr.LeaderNotAvailable
 	}

@@ -53,13 +53,14 @@ func (h *Handlers) topicMetadata(r *threads.Request, request *kmsg.MetadataReque
 		answer.TopicID, answer.ErrorCode = asked.TopicID, wire.Code(err)
 		return answer
 	}
-	answer.Topic, answer.IsInternal = &name, name == metadata.OffsetsTopic
+	answer.Topic, answer.IsInternal = &name, image.IsInternal(name)
 	if request.IncludeTopicAuthorizedOperations {
 		answer.AuthorizedOperations = fields.TopicOperations
 	}
 	topic := image.Topics[name]
 	if topic == nil {
-		if h.Config.AutoCreateTopics && (request.Version < 4 || request.AllowAutoTopicCreation) {
+		// Only a producer that looks for its coordinator makes the topic of transactions.
+		if h.Config.AutoCreateTopics && name != image.TransactionsTopic() && (request.Version < 4 || request.AllowAutoTopicCreation) {
 			answer.ErrorCode = wire.Code(h.autoCreate(name))
 		} else {
 			answer.ErrorCode = wire.Code(fields.MissingTopic(name))

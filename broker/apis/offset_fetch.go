@@ -3,6 +3,7 @@ package apis
 import (
 	"cmp"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/apis/fields"
@@ -16,12 +17,12 @@ import (
 // commit, and only then does the client look at auto.offset.reset.
 //
 // Version 2 lets null topics mean all, and adds an error for the whole group.
-// Version 5 adds the leader epoch, 8 asks about many groups, and 10 names topics by id.
+// Version 5 adds the leader epoch, 7 require_stable, 8 asks about many groups, and 10 names topics by id.
 func (h *Handlers) offsetFetch(r *threads.Request, request *kmsg.OffsetFetchRequest) {
 	response := request.ResponseKind().(*kmsg.OffsetFetchResponse)
 	if request.Version >= 8 {
 		for _, group := range fields.DistinctBy(request.Groups, func(g kmsg.OffsetFetchRequestGroup) string { return g.Group }) {
-			response.Groups = append(response.Groups, h.fetchCommits(request.Version, group))
+			response.Groups = append(response.Groups, h.fetchCommits(request.Version, request.RequireStable, group))
 		}
 		r.Reply(response)
 		return
@@ -34,7 +35,7 @@ func (h *Handlers) offsetFetch(r *threads.Request, request *kmsg.OffsetFetchRequ
 	for _, topic := range request.Topics {
 		group.Topics = append(group.Topics, kmsg.OffsetFetchRequestGroupTopic{Topic: topic.Topic, Partitions: topic.Partitions})
 	}
-	answer := h.fetchCommits(request.Version, group)
+	answer := h.fetchCommits(request.Version, request.RequireStable, group)
 	response.ErrorCode = answer.ErrorCode
 	for _, topic := range answer.Topics {
 		older := kmsg.OffsetFetchResponseTopic{Topic: topic.Topic}
@@ -46,7 +47,7 @@ func (h *Handlers) offsetFetch(r *threads.Request, request *kmsg.OffsetFetchRequ
 	r.Reply(response)
 }
 
-func (h *Handlers) fetchCommits(version int16, request kmsg.OffsetFetchRequestGroup) kmsg.OffsetFetchResponseGroup {
+func (h *Handlers) fetchCommits(version int16, requireStable bool, request kmsg.OffsetFetchRequestGroup) kmsg.OffsetFetchResponseGroup {
 	image := h.Image()
 	var asked []metadata.TopicPartition
 	for i := range request.Topics {
@@ -56,7 +57,7 @@ func (h *Handlers) fetchCommits(version int16, request kmsg.OffsetFetchRequestGr
 			asked = append(asked, metadata.TopicPartition{Topic: topic.Topic, Partition: index})
 		}
 	}
-	commits, err := h.Groups.Committed(request.Group, asked)
+	commits, unstable, err := h.committed(request.Group, asked, requireStable)
 	answer := kmsg.OffsetFetchResponseGroup{Group: request.Group, ErrorCode: wire.Code(err)}
 	if err != nil && version >= 2 {
 		return answer
@@ -75,14 +76,29 @@ func (h *Handlers) fetchCommits(version int16, request kmsg.OffsetFetchRequestGr
 			}
 			answered[partition] = unknown == nil
 			commit := cmp.Or(commits[partition], &offsets.Commit{Offset: -1, LeaderEpoch: -1})
+			var wait error
+			if unstable[partition] {
+				commit = &offsets.Commit{Offset: -1, LeaderEpoch: -1}
+				wait = kerr.UnstableOffsetCommit
+			}
 			found.Partitions = append(found.Partitions, kmsg.OffsetFetchResponseGroupTopicPartition{
 				Partition: index, Offset: commit.Offset, LeaderEpoch: commit.LeaderEpoch, Metadata: &commit.Metadata,
-				ErrorCode: wire.Code(cmp.Or(err, unknown)),
+				ErrorCode: wire.Code(cmp.Or(err, unknown, wait)),
 			})
 		}
 		answer.Topics = append(answer.Topics, found)
 	}
 	return answer
+}
+
+func (h *Handlers) committed(group string, asked []metadata.TopicPartition, requireStable bool) (
+	commits offsets.Commits, unstable map[metadata.TopicPartition]bool, err error,
+) {
+	if requireStable {
+		return h.Groups.Stable(group, asked)
+	}
+	commits, err = h.Groups.Committed(group, asked)
+	return commits, nil, err
 }
 
 // committedTopics is the request that "all topics" stands for.

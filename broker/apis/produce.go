@@ -21,10 +21,14 @@ func (h *Handlers) produce(r *threads.Request, request *kmsg.ProduceRequest) {
 		return
 	}
 	produce := decodeProduce(h.Image(), request)
+	h.appendAndRespond(r, request, produce)
+}
 
+func (h *Handlers) appendAndRespond(r *threads.Request, request *kmsg.ProduceRequest, produce *replication.Produce) {
 	// With acks=all the request parks here, and this handler takes the next one.
 	// It is finished by the thread that moves the high watermark past the batch: the
-	// handler of a follower's Fetch, or a log flusher. At the timeout the reaper does it.
+	// handler of a follower's Fetch, a log flusher, or the image thread when the ISR
+	// shrinks. At the timeout the reaper does it.
 	giveUp := h.Replicas.Produce(produce, func() {
 		h.Quotas.ThrottleProduce(r)
 		h.respondToProduce(r, request, produce)

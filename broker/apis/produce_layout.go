@@ -67,7 +67,7 @@ func checkProduce(image *metadata.Image, request *kmsg.ProduceRequest, p *replic
 		return kerr.UnknownTopicOrPartition
 	case request.Acks < replication.AcksAll || request.Acks > 1:
 		return kerr.InvalidRequiredAcks
-	case p.Topic == metadata.OffsetsTopic:
+	case image.IsInternal(p.Topic):
 		return wire.Errorf(kerr.InvalidTopicException, "Cannot append to internal topic %s", p.Topic)
 	case request.Version < 7 && len(p.Records) > 22 && records.Batch(p.Records).Codec() == records.Zstd:
 		return kerr.UnsupportedCompressionType

@@ -3,6 +3,7 @@ package apis
 import (
 	"sync"
 
+	"glassbroker/broker/apis/transactional"
 	"glassbroker/broker/config"
 	"glassbroker/broker/events"
 	"glassbroker/broker/groups"
@@ -47,6 +48,8 @@ type Handlers struct {
 	Quotas    *quotas.Manager
 	Forwarder *Forwarder // takes requests to the controller
 
+	Transactions *transactional.Handlers // for lab 18
+
 	producerIDs producerIDs
 	creating    sync.Map // the topics that are being created automatically
 	advice      events.Once
@@ -65,7 +68,7 @@ func (h *Handlers) table() []API {
 		row(0, 13, h.metadata),
 		row(0, 5, h.initProducerID),
 		row(2, 4, h.offsetForLeaderEpoch),
-		row(0, 4, h.findCoordinator), // 5 and 6 are for transactions and share groups
+		row(0, 5, h.findCoordinator), // 6 is for share groups
 		row(0, 9, h.joinGroup),
 		row(0, 5, h.syncGroup),
 		row(0, 4, h.heartbeat),

@@ -36,7 +36,7 @@ const (
 // Table returns every API, in order of key. Its rows are for looking at.
 func Table() []API {
 	return sorted(slices.Concat(
-		new(Server).versionsTable(), new(Handlers).table(), adminTable(nil),
+		new(Server).versionsTable(), new(Handlers).table(), transactionsTable(nil), adminTable(nil),
 		changesTable(nil), quorumTable(nil), internalTable(nil, nil),
 	))
 }

@@ -236,6 +236,54 @@ type Broker struct {
 	// 커밋에 덧붙이는 메타데이터의 최대 크기
 	OffsetMetadataMaxBytes int `name:"offset.metadata.max.bytes" type:"int" default:"4096" min:"0" lab:"9"`
 
+	// Transactions
+	// 트랜잭션
+	_ section
+
+	// Partitions of __transaction_state, fixed when it is created.
+	// __transaction_state의 파티션 수. 토픽을 만들 때 확정
+	TransactionLogPartitions int32 `name:"transaction.state.log.num.partitions" type:"int" default:"50" min:"1" lab:"18"`
+
+	// Its replicas. Unless it is set, a smaller cluster uses all of its brokers, down to offsets.topic.replication.factor.
+	// __transaction_state의 복제 팩터. 지정하지 않으면 작은 클러스터에서는 브로커 수만큼(offsets.topic.replication.factor 이상)
+	TransactionLogReplicationFactor int16 `name:"transaction.state.log.replication.factor" type:"short" default:"3" min:"1" lab:"18"`
+
+	// Its min.insync.replicas, which is never more than its replicas.
+	// __transaction_state의 min.insync.replicas. 복제 팩터가 상한
+	TransactionLogMinISR int `name:"transaction.state.log.min.isr" type:"int" default:"2" min:"1" lab:"18"`
+
+	// The size of its segments.
+	// __transaction_state의 세그먼트 크기
+	TransactionLogSegmentBytes int32 `name:"transaction.state.log.segment.bytes" type:"int" default:"104857600" min:"1048576" lab:"18"`
+
+	// The longest transaction.timeout.ms that a producer may ask for.
+	// 프로듀서가 요청할 수 있는 transaction.timeout.ms의 상한
+	TransactionMaxTimeout time.Duration `name:"transaction.max.timeout.ms" type:"int" default:"900000" min:"1" lab:"18"`
+
+	// How often to look for transactions that have timed out.
+	// 타임아웃된 트랜잭션을 찾는 주기
+	TransactionTimeoutCheckInterval time.Duration `name:"transaction.abort.timed.out.transaction.cleanup.interval.ms" type:"int" default:"10000" min:"1" lab:"18"`
+
+	// How long an unused transactional id is kept.
+	// 쓰이지 않는 트랜잭션 ID를 보존하는 시간
+	TransactionalIDExpiration time.Duration `name:"transactional.id.expiration.ms" type:"int" default:"604800000" min:"1" lab:"18"`
+
+	// How often to look for expired transactional ids.
+	// 만료된 트랜잭션 ID를 찾는 주기
+	TransactionalIDCheckInterval time.Duration `name:"transaction.remove.expired.transaction.cleanup.interval.ms" type:"int" default:"3600000" min:"1" lab:"18"`
+
+	// Whether a leader asks the coordinator if a producer of the older protocol has added the partition.
+	// 이전 프로토콜의 프로듀서가 파티션을 트랜잭션에 추가했는지 리더가 코디네이터에 확인할지 여부
+	VerifyTransactionPartitions bool `name:"transaction.partition.verification.enable" type:"boolean" default:"true" lab:"18"`
+
+	// How soon a leader asks again while the producer's last transaction is still being completed.
+	// 직전 트랜잭션이 아직 마무리되는 중일 때 리더가 다시 묻기까지의 간격
+	AddPartitionsBackoff time.Duration `name:"add.partitions.to.txn.retry.backoff.ms" type:"int" default:"20" min:"1" lab:"18"`
+
+	// How long it goes on asking, before it leaves that to the producer.
+	// 프로듀서에게 재시도를 넘기기 전까지 리더가 다시 묻는 시간
+	AddPartitionsLongestBackoff time.Duration `name:"add.partitions.to.txn.retry.backoff.max.ms" type:"int" default:"100" min:"0" lab:"18"`
+
 	// Replication
 	// 복제
 	_ section

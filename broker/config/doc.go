@@ -47,6 +47,7 @@
 //	describe.go         a value, and where it came from
 //	change.go           changes while the cluster runs
 //	check.go            which of them may be made
+//	transactions.go     how many replicas __transaction_state gets
 //
 // # In Kafka
 //

@@ -71,11 +71,11 @@ func TestAControllerThatNamesItselfIsALoneVoter(t *testing.T) {
 	b, warnings, problems := loadText(t, combined+`controller.quorum.bootstrap.servers=localhost:9093
 advertised.listeners=PLAINTEXT://localhost:9092,CONTROLLER://localhost:9093
 listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_SSL:SASL_SSL
-transaction.state.log.min.isr=1`)
+transaction.state.log.load.buffer.size=1`)
 	require.Empty(t, problems)
 	assert.Equal(t, []Voter{{1, "localhost:9093"}}, b.Voters)
 	assert.Equal(t, []metadata.Endpoint{endpoint("PLAINTEXT", "localhost", 9092)}, b.Advertised)
-	assert.Equal(t, []string{"f:8: Kafka has transaction.state.log.min.isr, but this broker does not act on it"}, warnings)
+	assert.Equal(t, []string{"f:8: Kafka has transaction.state.log.load.buffer.size, but this broker does not act on it"}, warnings)
 }
 
 func TestATutorialsZooKeeperEnvironment(t *testing.T) {

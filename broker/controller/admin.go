@@ -67,6 +67,9 @@ func (d *Decision) AddPartitions(name string, total int, assignments [][]int32) 
 		return wire.Errorf(kerr.InvalidPartitions, "Topic already has %d partition(s).", had)
 	case total < had:
 		return wire.Errorf(kerr.InvalidPartitions, "The topic %s currently has %d partition(s); %d would not be an increase.", name, had, total)
+	case name == d.Image.TransactionsTopic():
+		return wire.Errorf(kerr.PolicyViolation, "The number of partitions of %s decides where each transaction's state is kept. "+
+			"With more of them, open transactions would never end.", name)
 	case name == metadata.OffsetsTopic:
 		return wire.Errorf(kerr.PolicyViolation, "The number of partitions of %s decides where each group's commits are kept. "+
 			"With more of them, most groups would look in the wrong one and find none.", name)

@@ -30,11 +30,12 @@
 //
 // # Skip
 //
-//	loading.go  loading and unloading
-//	lookup.go   finding a shard, and visiting every machine
-//	timers.go   one timer for each key
-//	writes.go   batches, and their errors
-//	outbox.go   a response that waits for a write
+//	loading.go        loading and unloading
+//	lookup.go         finding a shard, and visiting every machine
+//	timers.go         one timer for each key
+//	writes.go         batches, and their errors
+//	outbox.go         a response that waits for a write
+//	transactional.go  a write that is part of a transaction
 //
 // # In Kafka
 //

@@ -46,3 +46,20 @@ func (r *Runtime[M]) RunOnAll(rule func(machine M, now time.Time)) (err error) {
 	}
 	return err
 }
+
+// RunOn runs a rule on the machine of one partition. The rule must bring no deadline forward.
+func (r *Runtime[M]) RunOn(partition int32, rule func(machine M)) (err error) {
+	r.mu.RLock()
+	s := r.shards[partition]
+	r.mu.RUnlock()
+	if s == nil {
+		return kerr.NotCoordinator
+	}
+	s.step("", func(time.Time) {
+		err = s.unavailable
+		if err == nil {
+			rule(s.machine)
+		}
+	})
+	return err
+}

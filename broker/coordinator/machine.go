@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"glassbroker/broker/events"
+	"glassbroker/broker/logs"
 	"glassbroker/broker/records"
 )
 
@@ -16,7 +17,7 @@ import (
 // In Kafka: CoordinatorShard.
 type Machine interface {
 	// Replay is given each record of the partition, from its start, and then Loaded is called.
-	Replay(key, value []byte) error
+	Replay(entry logs.Entry) error
 	Loaded(now time.Time, took time.Duration)
 	// Advance says that the records below the high watermark are safe to show.
 	Advance(highWatermark int64)
@@ -45,6 +46,8 @@ type Write struct {
 	Appended func(endOffset int64)
 	// Then is the machine's next step, once the batch is replicated or has failed.
 	Then func(now time.Time, err error)
+
+	Part // for lab 18
 }
 
 // Say logs an event when the step is over.

@@ -73,7 +73,8 @@ func (s *shard[M]) advance() error {
 	}
 	highWatermark := s.partition.HighWatermark()
 	// Asked second: a follower's high watermark counts someone else's records.
-	if _, err := s.runtime.Replicas.Leader(s.name()); err != nil {
+	_, err := s.runtime.Replicas.Leader(s.name())
+	if err != nil {
 		return translate(err)
 	}
 	if highWatermark < s.inherited {

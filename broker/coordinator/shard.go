@@ -45,28 +45,28 @@ func (s *shard[M]) step(key string, rule func(now time.Time)) {
 	out := s.out
 	s.out = Outbox{}
 	for _, write := range out.Writes {
-		followUps = append(followUps, s.append(now, key, write))
+		await := s.startWrite(now, key, write)
+		followUps = append(followUps, await)
 	}
 	s.setTimer(now, key) // when it rings, a goroutine of its own takes a step with Tick
 	events.LogAll(out.Events)
 	followUps = append(followUps, out.Replies...)
 }
 
-// append writes a batch as a producer with acks=all would. A write has three stages:
+// startWrite writes a batch as a producer with acks=all would. A write has three stages:
 //
-//  1. append, under the shard's lock, puts the batch in the leader's log.
+//  1. startWrite, under the shard's lock, puts the batch in the leader's log.
 //  2. await, on the same thread with no lock held, parks it in the Produce purgatory.
 //  3. finish runs on the thread that completes it, such as the handler of a follower's
 //     Fetch. It takes the lock again for another step, which is write.Then.
-func (s *shard[M]) append(now time.Time, key string, write Write) (await func()) {
+func (s *shard[M]) startWrite(now time.Time, key string, write Write) (await func()) {
 	finish := func(err error) {
 		s.step(key, func(now time.Time) { write.Then(now, translate(err)) })
 	}
-	batch, err := s.encode(now, write.Records)
-	if batch == nil {
+	p, err := s.prepare(now, write) // encodes the records as a batch
+	if p == nil {
 		return func() { finish(err) }
 	}
-	p := &replication.ProducePartition{Records: batch}
 	p.Err = s.partition.Append(p, replication.AcksAll, s.LeaderEpoch)
 	if p.Err == nil && write.Appended != nil {
 		// Runtime.Read advances the machine before anything is shown. Doing it here
@@ -93,7 +93,7 @@ func (s *shard[M]) replay(partition *replication.Partition) (machine M, end int6
 		if err != nil {
 			return machine, 0, err
 		}
-		if err := machine.Replay(record.Key, record.Value); err != nil {
+		if err := machine.Replay(record); err != nil {
 			return machine, 0, fmt.Errorf("offset %d: %w", record.Offset, err)
 		}
 		end = record.Offset + 1

@@ -24,6 +24,8 @@ const (
 	Controller  Channel = "controller"
 	StateChange Channel = "state-change"
 	Groups      Channel = "groups"
+
+	Transactions Channel = "transactions"
 )
 
 // Channels lists them all.

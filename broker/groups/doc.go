@@ -54,6 +54,7 @@
 //	describe.go       a group as the tools see it
 //	limits.go         how many groups and members, and how long their names
 //	advice.go         events that explain a wait or an idle consumer
+//	transactional.go  who may commit inside a transaction
 //
 // # In Kafka
 //

@@ -70,7 +70,7 @@ func (g *group) add(now time.Time, id string, request JoinRequest, respond func(
 	m.Identity = Identity{ID: id, InstanceID: request.InstanceID}
 	g.members = append(g.members, m)
 	g.protocolType = request.ProtocolType
-	g.rebalance.newcomer = true
+	g.rebalance.newcomer = true // counts only if the initial delay is running already
 	g.park(now, m, request, respond)
 	g.prepareRebalance(now, events.Groups.Info("member-joined",
 		"{member} joins group {group} from {host}; the client's reason: {reason}",

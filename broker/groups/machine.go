@@ -12,6 +12,7 @@ import (
 	"glassbroker/broker/config"
 	"glassbroker/broker/coordinator"
 	"glassbroker/broker/events"
+	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/offsets"
 	"glassbroker/broker/replication"
@@ -98,8 +99,8 @@ func (state *machine) drop(now time.Time, g *group) {
 
 // The rest is coordinator.Machine.
 
-func (state *machine) Replay(key, value []byte) error {
-	record, err := offsets.Decode(key, value)
+func (state *machine) Replay(entry logs.Entry) error {
+	record, err := offsets.DecodeEntry(entry)
 	if err != nil {
 		return err
 	}

@@ -29,9 +29,6 @@ type rebalance struct {
 //
 // In Kafka: GroupMetadataManager.prepareRebalance. Lab 7.
 func (g *group) prepareRebalance(now time.Time, causes ...events.Event) {
-	if len(causes) == 0 {
-		return
-	}
 	g.out.Events = append(g.out.Events, causes...)
 	if len(g.members) == 0 {
 		g.becomeEmpty(now)
@@ -56,6 +53,8 @@ func (g *group) prepareRebalance(now time.Time, causes ...events.Event) {
 
 // maybeCompleteJoin is the barrier. A member gives up partitions before it
 // joins, so once all have joined it is safe to deal those partitions out again.
+// With CooperativeStickyAssignor it gives up only those that the last round took
+// from it, and joins again at once. To the broker that is simply a second rebalance.
 //
 // In Kafka: GroupMetadataManager.maybeCompleteJoinPhase. Lab 7.
 func (g *group) maybeCompleteJoin(now time.Time) {

@@ -58,7 +58,9 @@ func (g *group) expireSessions(now time.Time) {
 			"{member} is removed from group {group}: no heartbeat for {silence}, and its session.timeout.ms is {timeout}",
 			"member", m.ID, "group", g.id, "silence", now.Sub(m.lastHeartbeat), "timeout", m.sessionTimeout))
 	}
-	g.prepareRebalance(now, causes...)
+	if len(causes) > 0 { // one for each member that was removed
+		g.prepareRebalance(now, causes...)
+	}
 }
 
 // expireSyncs removes the members that joined and never asked for their share.
@@ -76,7 +78,9 @@ func (g *group) expireSyncs(now time.Time) {
 			"{member} is removed from group {group}: it joined, and sent no SyncGroup within {timeout}",
 			"member", m.ID, "group", g.id, "timeout", timeout))
 	}
-	g.prepareRebalance(now, causes...)
+	if len(causes) > 0 { // one for each member that was removed
+		g.prepareRebalance(now, causes...)
+	}
 }
 
 // tick does whatever has come due. The group's timer calls it, and calling it early

@@ -37,7 +37,7 @@ func (l *Log) AppendAsLeader(batch records.Batch, leaderEpoch int32) (Appended, 
 func (l *Log) appendNext(batch records.Batch, leaderEpoch int32) (Appended, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if err := l.Failed(); err != nil {
+	if err := l.admit(batch); err != nil {
 		return Appended{}, err
 	}
 	batch.Stamp(l.LogEndOffset(), leaderEpoch)
@@ -69,7 +69,7 @@ func (l *Log) appendToSegment(batch records.Batch) error {
 	if err := active.append(batch, l.indexInterval()); err != nil {
 		return l.undoAppend(err)
 	}
-	l.producers.remember(batch)
+	l.noteProducer(batch)
 	l.noteEpoch(batch)
 	l.logEndOffset.Store(active.nextOffset)
 	return nil

@@ -53,12 +53,13 @@ func (l *Log) planCompaction(now time.Time, stop <-chan struct{}) *compaction {
 		return nil // once the segments around it were joined, it would look like the cleaner's work
 	}
 	c := &compaction{log: l, now: now.UnixMilli(), pass: pass{stop: stop, truncations: l.truncations, lastBatches: map[int64]bool{}}}
+	c.outcomes = l.transactions.outcomes()
 	var total, dirty int64
 	overdue := false
 	for _, s := range l.segments[:len(l.segments)-1] {
 		isDirty := s.nextOffset > max(l.firstDirtyOffset.Load(), l.LogStartOffset())
 		tooYoung := isDirty && settings.MinCompactionLag > 0 && now.Sub(s.newest()) < settings.MinCompactionLag
-		if s.nextOffset > l.HighWatermark() || tooYoung {
+		if s.nextOffset > l.LastStableOffset() || tooYoung {
 			break
 		}
 		c.sources = append(c.sources, source{s, s.size, s.nextOffset})

@@ -59,6 +59,9 @@ func (c *compaction) mapKeys() error {
 			c.mappedTo = batch.BaseOffset()
 			break
 		}
+		if !c.holdsValues(batch) {
+			continue
+		}
 		for record, err := range batch.Records() {
 			if err != nil {
 				return c.log.diskError(err)

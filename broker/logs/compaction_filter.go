@@ -23,6 +23,13 @@ func (c *compaction) filter(batch records.Batch, lastOfSegment bool) (records.Ba
 	if batch.BaseOffset() >= c.mappedTo {
 		return batch, nil
 	}
+	if batch.Is(records.Transactional) {
+		return c.filterTransactional(batch, lastOfSegment)
+	}
+	return c.filterRecords(batch, lastOfSegment)
+}
+
+func (c *compaction) filterRecords(batch records.Batch, lastOfSegment bool) (records.Batch, error) {
 	kept, tombstones := int32(0), false
 	for record, err := range batch.Records() {
 		if err != nil {
@@ -36,18 +43,13 @@ func (c *compaction) filter(batch records.Batch, lastOfSegment bool) (records.Ba
 	c.removed += int(batch.Count() - kept)
 	flags, baseTimestamp := batch.Flags(), batch.BaseTimestamp()
 	if kept == 0 {
-		// An empty batch still tells a consumer which offset comes next, and a
-		// new follower which sequence number a producer has reached.
-		if lastOfSegment || c.lastBatches[batch.LastOffset()] {
-			return records.NewBuilder(batch, none).Build(records.Uncompressed, flags&^records.HasDeleteHorizon), nil
-		}
-		return nil, nil
+		return c.emptied(batch, lastOfSegment), nil
 	}
 	if tombstones && !batch.Is(records.HasDeleteHorizon) {
-		flags, baseTimestamp = flags|records.HasDeleteHorizon, c.now+c.log.settings.Load().DeleteRetention.Milliseconds()
+		flags, baseTimestamp = flags|records.HasDeleteHorizon, c.deleteHorizon()
 	}
-	if tombstones && (c.tombstonesDue == 0 || baseTimestamp < c.tombstonesDue) {
-		c.tombstonesDue = baseTimestamp
+	if tombstones {
+		c.noteHorizon(baseTimestamp)
 	}
 	if kept == batch.Count() && (!tombstones || batch.Is(records.HasDeleteHorizon)) {
 		return batch, nil
@@ -59,6 +61,26 @@ func (c *compaction) filter(batch records.Batch, lastOfSegment bool) (records.Ba
 		}
 	}
 	return rebuilt.Build(batch.Codec(), flags), nil
+}
+
+// emptied is what is left of a batch that keeps no record, which is usually nothing. But an empty batch
+// still tells a consumer which offset comes next, and a new follower which sequence number a producer has reached.
+func (c *compaction) emptied(batch records.Batch, lastOfSegment bool) records.Batch {
+	if lastOfSegment || c.lastBatches[batch.LastOffset()] {
+		return records.NewBuilder(batch, none).Build(records.Uncompressed, batch.Flags()&^records.HasDeleteHorizon)
+	}
+	return nil
+}
+
+func (c *compaction) deleteHorizon() int64 {
+	return c.now + c.log.settings.Load().DeleteRetention.Milliseconds()
+}
+
+// noteHorizon asks for another pass at that time.
+func (c *compaction) noteHorizon(horizon int64) {
+	if c.tombstonesDue == 0 || horizon < c.tombstonesDue {
+		c.tombstonesDue = horizon
+	}
 }
 
 func (c *compaction) interrupted() error {
@@ -78,4 +100,5 @@ type pass struct {
 	lastBatches   map[int64]bool // the last offset of each known producer
 	removed       int
 	tombstonesDue int64
+	outcomes
 }

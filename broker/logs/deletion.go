@@ -46,7 +46,7 @@ func (l *Log) prepareRetention(now time.Time) (causes []string) {
 	if l.Failed() != nil {
 		return nil
 	}
-	l.producers.forgetIdle(now.Add(-l.manager.config.ProducerIDExpiration).UnixMilli())
+	l.forgetIdleProducers(now.Add(-l.manager.config.ProducerIDExpiration).UnixMilli())
 	if causes = l.expired(now); len(causes) == len(l.segments) {
 		_ = l.diskError(l.roll(l.LogEndOffset(), "all of its records have expired"))
 	}
@@ -74,6 +74,7 @@ func (l *Log) removeOldest() (*segment, error) {
 		return nil, err
 	}
 	l.segments = slices.Delete(l.segments, 0, 1)
+	l.transactions.forgetAbortedBefore(l.segments[0].baseOffset)
 	l.pending.folder = true
 	return oldest, nil
 }

@@ -12,6 +12,7 @@
 //	    00000000000000000000.timeindex timestamp → offset
 //	    00000000000000001042.log       the active segment
 //	    00000000000000001042.snapshot  producers' sequence numbers at 1042
+//	    00000000000000001042.txnindex  aborted transactions, if it has any
 //	    leader-epoch-checkpoint        where each leader began
 //	    partition.metadata             the topic's id
 //
@@ -35,54 +36,58 @@
 //
 // # Read
 //
-//	log.go         a log, and its offsets
-//	append.go      giving out offsets, writing, and flushing
-//	producers.go   why a retry is not written twice
-//	segment.go     one file of a log, and when the next begins
-//	index.go       from an offset or a time to a position
-//	read.go        a read is a place in a file
-//	retention.go   which segments may go
-//	compaction.go  which records may go
-//	epochs.go      which leader wrote which offsets
-//	recovery.go    what a crash may leave
+//	log.go           a log, and its offsets
+//	append.go        giving out offsets, writing, and flushing
+//	producers.go     why a retry is not written twice
+//	segment.go       one file of a log, and when the next begins
+//	index.go         from an offset or a time to a position
+//	read.go          a read is a place in a file
+//	retention.go     which segments may go
+//	compaction.go    which records may go
+//	epochs.go        which leader wrote which offsets
+//	recovery.go      what a crash may leave
+//	transactions.go  for lab 18: the last stable offset, and what an abort leaves
 //
 // # Skip
 //
-//	manager.go            all the logs of a folder, and their housekeeping
-//	partition_folder.go   making and removing a log's folder
-//	upkeep.go             a log's bookkeeping
-//	failure.go            disk errors
-//	segment_files.go      a segment's files, and starting a new one
-//	shared_file.go        keeping few files open
-//	index_file.go         an index as bytes
-//	epochs_file.go        keeping the epochs
-//	checkpoint.go         the offsets that are kept for every log
-//	flush.go              which files a flush has to cover
-//	tuning.go             rolling and flushing early, which few topics ask for
-//	copy.go               appending one batch on a follower
-//	truncate.go           cutting the end off
-//	walk.go               reading records inside the broker
-//	time_search.go        where a search by time starts
-//	deletion.go           deleting segments, and moving the start
-//	cleaner.go            when to compact
-//	compaction_filter.go  rebuilding batches
-//	swap.go               replacing segments, safely
-//	snapshot.go           producers' state on the disk
-//	producer_memory.go    how much is remembered about producers
-//	active_producers.go   showing what is remembered about them
-//	loading.go            repair: opening a log after a stop or a crash
-//	damage.go             repair: looking at a broken segment
-//	reindex.go            repair: rebuilding indexes
-//	lost_records.go       repair: missing segments, and records kept aside
-//	strays.go             repair: folders that the metadata did not know
-//	clean_shutdown.go     the proof that nothing was lost
-//	last_isr.go           the proof that others have nothing to add
+//	manager.go              all the logs of a folder, and their housekeeping
+//	partition_folder.go     making and removing a log's folder
+//	upkeep.go               a log's bookkeeping
+//	failure.go              disk errors
+//	segment_files.go        a segment's files, and starting a new one
+//	shared_file.go          keeping few files open
+//	index_file.go           an index as bytes
+//	epochs_file.go          keeping the epochs
+//	checkpoint.go           the offsets that are kept for every log
+//	flush.go                which files a flush has to cover
+//	tuning.go               rolling and flushing early, which few topics ask for
+//	copy.go                 appending one batch on a follower
+//	truncate.go             cutting the end off
+//	walk.go                 reading records inside the broker
+//	time_search.go          where a search by time starts
+//	deletion.go             deleting segments, and moving the start
+//	cleaner.go              when to compact
+//	compaction_filter.go    rebuilding batches
+//	swap.go                 replacing segments, safely
+//	snapshot.go             producers' state on the disk
+//	producer_memory.go      how much is remembered about producers
+//	active_producers.go     showing what is remembered about them
+//	loading.go              repair: opening a log after a stop or a crash
+//	damage.go               repair: looking at a broken segment
+//	reindex.go              repair: rebuilding indexes
+//	lost_records.go         repair: missing segments, and records kept aside
+//	strays.go               repair: folders that the metadata did not know
+//	clean_shutdown.go       the proof that nothing was lost
+//	last_isr.go             the proof that others have nothing to add
+//	transaction_append.go   admitting a transaction's batches and markers
+//	transaction_index.go    keeping the list of aborted transactions
+//	transaction_cleanup.go  compacting transactions
 //
 // # In Kafka
 //
 // UnifiedLog, LogSegment, LogManager and LogCleaner. Labs 2 and 5.
 //
-// Left out: transactions and their index, and tiered storage. Indexes are held in memory
+// Left out: tiered storage. Indexes are held in memory
 // where Kafka maps them, which costs up to 5 MB for each gigabyte of log.
 //
 // The designs behind its rules: [KIP-98], [KIP-101], [KIP-534].

@@ -20,6 +20,9 @@ func (l *Log) recover(checkpointed time.Time) error {
 	if err := l.finishCompaction(); err != nil {
 		return err
 	}
+	if err := l.loadAborted(); err != nil {
+		return err
+	}
 	if err := l.loadSegments(checkpointed); err != nil {
 		return err
 	}

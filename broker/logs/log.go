@@ -36,6 +36,8 @@ type Log struct {
 	epochs    Epochs
 	producers producers
 	upkeep    // the folder, failures, and diskWork: a lock for flushing and for deleting files
+
+	transactions transactions // for lab 18
 }
 
 // LogStartOffset is the first offset that can be read.

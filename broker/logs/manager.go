@@ -117,6 +117,8 @@ func (m *Manager) load() error {
 func (m *Manager) newLog(tp metadata.TopicPartition) *Log {
 	l := &Log{TopicPartition: tp, producers: producers{}}
 	l.folder, l.manager, l.hole = filepath.Join(m.path, tp.String()), m, none
+	l.restoreTransactions(0)
+	l.transactions.findFirstUnstable()
 	return l
 }
 

@@ -59,7 +59,7 @@ func (p producers) checkSequence(batch records.Batch) error {
 	return nil
 }
 
-// remember notes a batch that has been appended, if its producer is idempotent.
+// remember notes a batch that has been appended, if its producer is idempotent. Log.noteProducer calls it.
 func (p producers) remember(batch records.Batch) {
 	if batch.ProducerID() > none {
 		p.add(rememberedBatch(batch))

@@ -21,6 +21,8 @@ const (
 	TimeIndexSuffix = ".timeindex"
 	SnapshotSuffix  = ".snapshot"
 
+	TransactionIndexSuffix = ".txnindex"
+
 	cleanedSuffix = ".log.cleaned"
 	swapSuffix    = ".log.swap"
 )
@@ -62,7 +64,7 @@ func (s *segment) path(suffix string) string { return fileName(s.folder, s.baseO
 // removeSegment takes the indexes first: a log without them is mended at the
 // next start, while indexes without a log would lie there for ever.
 func removeSegment(folder string, base int64) error {
-	for _, suffix := range []string{IndexSuffix, TimeIndexSuffix, LogSuffix} {
+	for _, suffix := range []string{IndexSuffix, TimeIndexSuffix, TransactionIndexSuffix, LogSuffix} {
 		if err := datadir.RemoveIfThere(fileName(folder, base, suffix)); err != nil {
 			return err
 		}

@@ -108,3 +108,16 @@ func (s *segment) region(position, length int64) (*wire.Region, error) {
 		Truncated: func() bool { return s.truncations.Load() != truncations },
 	}, nil
 }
+
+// wholeBatch reads the batch that a header begins.
+func (f *sharedFile) wholeBatch(header records.Stored) (records.Batch, error) {
+	batch := make(records.Batch, header.Size())
+	err := f.use(func(file *os.File) error {
+		_, err := file.ReadAt(batch, header.Position)
+		return err
+	})
+	if err == nil && !batch.Intact() {
+		err = &records.Damage{File: f.path, Position: header.Position, Cause: records.ErrChecksum}
+	}
+	return batch, err
+}

@@ -31,6 +31,9 @@ func (l *Log) saveProducers() error {
 	if end == 0 {
 		return nil
 	}
+	if err := l.flushAborted(); err != nil {
+		return err
+	}
 	var batches []ProducerBatch
 	for _, id := range slices.Sorted(maps.Keys(l.producers)) {
 		batches = append(batches, l.producers[id]...)
@@ -78,14 +81,28 @@ func (l *Log) restoreProducers() error {
 	}
 	l.producers = producers{}
 	for _, offset := range slices.Backward(offsets) {
+		if offset < l.segments[0].baseOffset {
+			break // the markers that followed it may have been deleted
+		}
 		if batches, err := ReadSnapshot(fileName(l.folder, offset, SnapshotSuffix)); err == nil {
 			for _, batch := range batches {
 				l.producers.add(batch)
 			}
-			return l.replay(offset, l.producers.remember)
+			return l.replayProducers(offset)
 		}
 	}
-	return l.replay(0, l.producers.remember)
+	return l.replayProducers(0)
+}
+
+func (l *Log) replayProducers(snapshot int64) error {
+	l.restoreTransactions(snapshot)
+	if err := l.replay(snapshot, func(batch records.Batch) { l.replayProducer(batch) }); err != nil {
+		return err
+	}
+	l.transactions.advance(l.HighWatermark())
+	l.transactions.findFirstUnstable()
+	_ = l.diskError(l.flushAborted()) // if not now, then before the next snapshot
+	return nil
 }
 
 func (l *Log) removeSnapshots(unwanted func(offset int64) bool) error {
@@ -99,7 +116,7 @@ func (l *Log) removeSnapshots(unwanted func(offset int64) bool) error {
 	return err
 }
 
-// replay visits the header of each batch from an offset on. The caller holds mu.
+// replay visits the header of each batch from an offset on, and all of a marker. The caller holds mu.
 func (l *Log) replay(from int64, visit func(records.Batch)) error {
 	for _, s := range l.segments[l.segmentFor(from):] {
 		first, end, err := l.span(s, from, s.nextOffset)
@@ -107,6 +124,9 @@ func (l *Log) replay(from int64, visit func(records.Batch)) error {
 			return err
 		}
 		for batch, err := range s.file.headers(first.Position, end) {
+			if err == nil && batch.Is(records.Control) {
+				batch.Batch, err = s.file.wholeBatch(batch)
+			}
 			if err != nil {
 				return err
 			}
@@ -124,7 +144,7 @@ type ProducerBatch struct {
 	LastOffset   int64
 	OffsetDelta  int32
 	Timestamp    int64
-	// These two are for transactions, and always -1 here.
+	// These two are -1 for a producer without transactions.
 	CoordinatorEpoch       int32
 	TransactionFirstOffset int64
 }

@@ -69,7 +69,7 @@ func (c *compaction) swap(group []source, cleaned *segment) error {
 	for _, source := range group {
 		source.segment.closeWriter()
 	}
-	_ = l.diskError(replacement.saveIndexes())
+	_ = l.diskError(c.saveIndexes(replacement))
 	return nil
 }
 

@@ -44,6 +44,7 @@ func (l *Log) Configure(settings config.Topic) {
 
 func (l *Log) clampHighWatermark(offset int64) {
 	l.highWatermark.Store(min(max(offset, l.LogStartOffset()), l.LogEndOffset()))
+	l.transactions.advance(l.HighWatermark())
 }
 
 // Size is the bytes of all segments, without their indexes.

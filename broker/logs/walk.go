@@ -44,19 +44,25 @@ func (l *Log) BytesBetween(offset, limitOffset int64) (total int64) {
 	return sizeOf(l.segments[from:to]) - first.Position + last.Position
 }
 
-// Records decodes the log from an offset to its end. The caller may keep them.
-func (l *Log) Records(from int64) iter.Seq2[records.Record, error] {
-	return func(yield func(records.Record, error) bool) {
+// Entry is a record, and the header of its batch, which is valid only until the next entry.
+type Entry struct {
+	records.Record
+	Header records.Batch
+}
+
+// Records decodes the log from an offset to its end. The caller may keep the records.
+func (l *Log) Records(from int64) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
 		for batch, err := range l.batches(from, math.MaxInt64) {
 			if err != nil {
-				yield(records.Record{}, err)
+				yield(Entry{}, err)
 				return
 			}
 			for record, err := range batch.Records() {
 				if err == nil && record.Offset < from {
 					continue
 				}
-				if !yield(record.Clone(), err) || err != nil {
+				if !yield(Entry{Record: record.Clone(), Header: batch[:records.HeaderSize]}, err) || err != nil {
 					return
 				}
 			}

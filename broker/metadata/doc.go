@@ -15,7 +15,7 @@
 // request can tell that its sender is behind:
 //
 //	broker epoch      grows when a broker process registers
-//	leader epoch      grows when a partition gets another leader or none, or loses a replica
+//	leader epoch      grows when a partition gets another leader or none, or is moved off a broker
 //	partition epoch   grows with any change to a partition, such as to its ISR
 //
 // # Invariants
@@ -31,14 +31,15 @@
 //
 // # Skip
 //
-//	snapshot.go      an image as records, and back
-//	update.go        how a broker catches up
-//	queries.go       looking things up in an image
-//	reassignment.go  questions about a partition that is moving
-//	resources.go     the things that have settings
-//	log_report.go    what a broker says about itself and its logs
-//	ids.go           the names of things
-//	format.go        the version of what is stored
+//	snapshot.go         an image as records, and back
+//	update.go           how a broker catches up
+//	queries.go          looking things up in an image
+//	reassignment.go     questions about a partition that is moving
+//	resources.go        the things that have settings
+//	log_report.go       what a broker says about itself and its logs
+//	ids.go              the names of things
+//	format.go           the version of what is stored
+//	internal_topics.go  which topics belong to the coordinators
 //
 // # In Kafka
 //

@@ -98,8 +98,8 @@ type Partition struct {
 	// show it under this name. Nothing here is decided by it.
 	LastKnownELR []int32 `json:"lastKnownElr,omitempty"`
 	Leader       int32   `json:"leader"`
-	// LeaderEpoch grows when the leader changes or a replica is removed. It is
-	// stamped on each batch.
+	// LeaderEpoch grows when the leader changes or a reassignment takes a replica
+	// away. It is stamped on each batch.
 	LeaderEpoch int32 `json:"leaderEpoch"`
 	// PartitionEpoch grows with any change, so a request that was based on
 	// an older state can be refused.

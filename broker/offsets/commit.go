@@ -23,6 +23,8 @@ type CommitRequest struct {
 	Group     string
 	Retention time.Duration // only old clients choose one; otherwise negative
 	Offsets   []Offset
+
+	Part coordinator.Part // for lab 18
 }
 
 // Offset is one partition of a CommitRequest.
@@ -52,13 +54,14 @@ func (p *Partition) Commit(now time.Time, image *metadata.Image, request CommitR
 		commit := newCommit(now, o, image.Topics[o.Partition.Topic].ID, request.Retention)
 		written = append(written, Record{Kind: CommitKind, Group: request.Group, Partition: o.Partition, Commit: commit})
 	}
-	p.write(written, func(_ time.Time, err error) {
+	p.write(written, request.Part, func(_ time.Time, err error) {
 		p.Out.Reply(func() { respond(failures, err) })
 	})
 }
 
 // write appends records, which wait in the table until the high watermark passes them.
-func (p *Partition) write(written []Record, then func(now time.Time, err error)) {
+func (p *Partition) write(written []Record, part coordinator.Part, then func(now time.Time, err error)) {
+	join(written, part)
 	appended := func(endOffset int64) { p.Appended(written, endOffset) }
-	p.Out.Write(coordinator.Write{Records: Encode(written...), Appended: appended, Then: then})
+	p.Out.Write(coordinator.Write{Records: Encode(written...), Appended: appended, Then: then, Part: part})
 }

@@ -7,12 +7,19 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
+	"glassbroker/broker/coordinator"
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
 )
 
-// Groups returns the groups that have a visible commit.
-func (p *Partition) Groups() []string { return slices.Collect(maps.Keys(p.visible)) }
+// Groups returns the groups that have a commit, visible or in an open transaction. One may come twice.
+func (p *Partition) Groups() []string {
+	groups := slices.Collect(maps.Keys(p.visible))
+	for k := range p.pending {
+		groups = append(groups, k.group)
+	}
+	return groups
+}
 
 // Fetch returns a group's replicated commits, apart from those of a deleted topic,
 // whose tombstones may still be on their way.
@@ -65,12 +72,12 @@ func (p *Partition) Erase(group string, tombstones []Record, why events.Event, t
 	const batchBytes, restOfRecord = 256 << 10, 300 // a topic's name is at most 249
 	batches := slices.Collect(slices.Chunk(tombstones, batchBytes/(len(group)+restOfRecord)))
 	if len(batches) == 0 {
-		p.write(nil, then)
+		p.write(nil, coordinator.Part{}, then)
 	}
 	var failure error
 	left := len(batches)
 	for _, batch := range batches {
-		p.write(batch, func(now time.Time, err error) {
+		p.write(batch, coordinator.Part{}, func(now time.Time, err error) {
 			if err != nil {
 				failure = err
 			}

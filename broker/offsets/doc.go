@@ -24,10 +24,11 @@
 //
 // # Read
 //
-//	record.go  the keys and values
-//	commit.go  a commit is a record
-//	table.go   what the records add up to, and when a commit becomes visible
-//	expiry.go  commits that nobody needs
+//	record.go   the keys and values
+//	commit.go   a commit is a record
+//	table.go    what the records add up to, and when a commit becomes visible
+//	expiry.go   commits that nobody needs
+//	pending.go  for lab 18: commits inside a transaction
 //
 // # Skip
 //
@@ -37,7 +38,9 @@
 //
 // # In Kafka
 //
-// OffsetMetadataManager. Labs 9 and 10.
+// OffsetMetadataManager. Labs 9, 10 and 18.
 //
-// Left out: commits inside a transaction.
+// The design behind its rules: [KIP-447].
+//
+// [KIP-447]: https://cwiki.apache.org/confluence/display/KAFKA/KIP-447%3A+Producer+scalability+for+exactly+once+semantics
 package offsets

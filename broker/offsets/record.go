@@ -36,4 +36,6 @@ type Record struct {
 	Partition  metadata.TopicPartition // for CommitKind
 	Commit     *Commit                 // for CommitKind
 	Membership *Membership             // for MembershipKind
+
+	Part // for lab 18
 }

@@ -17,6 +17,8 @@ type Table struct {
 	visible map[string]Commits
 	// waiting is the rest of the log, in the log's order.
 	waiting []batch
+
+	pending pending // for lab 18
 }
 
 type batch struct {
@@ -45,6 +47,12 @@ func (t *Table) Advance(highWatermark int64) {
 
 // Replay makes one record visible.
 func (t *Table) Replay(record Record) {
+	for _, released := range t.pending.release(record) { // an ordinary record is released at once
+		t.show(released)
+	}
+}
+
+func (t *Table) show(record Record) {
 	if t.visible == nil {
 		t.visible = map[string]Commits{}
 	}

@@ -7,19 +7,32 @@ import (
 	"glassbroker/broker/metadata"
 )
 
-// Written is what Visible will return once the followers have caught up.
+// Written is what Visible will return once the followers have caught up and open transactions commit.
 // Whoever deletes must start from here: a tombstone chosen from an older view
 // would land behind a fresh commit, and erase it.
 func (t *Table) Written(group string) Commits {
 	commits := t.Visible(group)
+	for _, record := range t.unsettled(group) {
+		commits.apply(record)
+	}
+	return commits
+}
+
+// unsettled returns a group's records that are in the log and not visible.
+func (t *Table) unsettled(group string) (records []Record) {
+	for k, waiting := range t.pending {
+		if k.group == group {
+			records = append(records, waiting...)
+		}
+	}
 	for _, batch := range t.waiting {
 		for _, record := range batch.records {
 			if record.Group == group {
-				commits.apply(record)
+				records = append(records, record)
 			}
 		}
 	}
-	return commits
+	return records
 }
 
 // Partitions returns the keys in order.

@@ -23,6 +23,7 @@
 //	controller.go  finding the active controller
 //	outage.go      saying when there is none
 //	forwarder.go   the thread that takes requests there for the handlers
+//	brokers.go     requests to any broker, for transactions
 //
 // # In Kafka
 //

@@ -31,10 +31,11 @@
 //	lz4_frame.go    the part of lz4 that Java can read
 //	expansion.go    the limit on what a batch may decompress to
 //	scan.go         walking the batches of a file
+//	marker.go       the batch that ends a transaction
 //
 // # In Kafka
 //
 // DefaultRecordBatch, MemoryRecordsBuilder and LogValidator. Labs 2 and 5.
 //
-// Left out: message formats 0 and 1, and transactions' control batches.
+// Left out: message formats 0 and 1.
 package records

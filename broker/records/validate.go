@@ -35,12 +35,12 @@ func Validate(records []byte, tp metadata.TopicPartition, settings *config.Topic
 		return nil, err
 	}
 
-	codec, flags := batch.Codec(), Attributes(0)
+	codec, flags := batch.Codec(), batch.Flags()&Transactional
 	if forced := slices.Index(codecNames, settings.Compression); forced >= 0 {
 		codec = Codec(forced)
 	}
 	if settings.LogAppendTime {
-		flags = LogAppendTime
+		flags |= LogAppendTime
 	}
 	if codec != batch.Codec() || !numbered {
 		batch = reencode(batch, codec, codec.levelFor(settings), flags)
@@ -81,8 +81,8 @@ func checkEnvelope(records []byte, settings *config.Topic) (Batch, error) {
 		return nil, invalid("the batch counts %d records, and its last offset delta is %d", batch.Count(), batch.LastOffsetDelta())
 	case batch.Is(Control):
 		return nil, invalid("clients may not write control records")
-	case batch.Is(Transactional):
-		return nil, invalid("this broker has no transactions: remove transactional.id from the producer")
+	case batch.Is(Transactional) && batch.ProducerID() <= none:
+		return nil, invalid("a transactional batch needs a producer id")
 	case batch.ProducerID() > none && batch.int32At(baseSequenceAt) < 0:
 		return nil, invalid("producer %d sent a negative sequence number", batch.ProducerID())
 	case batch.Is(LogAppendTime):

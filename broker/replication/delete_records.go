@@ -74,7 +74,7 @@ func (r *replica) deleteBefore(deletion *Deletion) error {
 	switch err := r.checkLeader(anyEpoch); {
 	case err != nil:
 		return err
-	case r.name.Topic == metadata.OffsetsTopic:
+	case r.image.IsInternal(r.name.Topic):
 		return kerr.InvalidTopicException
 	case !r.settings.Delete:
 		return wire.Errorf(kerr.PolicyViolation, "Records of partition %s can not be deleted due to the configured policy", r.name)

@@ -3,7 +3,8 @@
 //
 // One replica leads and takes all the writes. The others fetch from it, as consumers do.
 // Those that keep up are the in-sync replicas, the ISR. A record is committed once the
-// whole ISR has it, and the high watermark is where the committed records end.
+// whole ISR has it, and the high watermark is where the committed records end. The leader
+// also waits for its own disk, and for an ISR of at least min.insync.replicas. Followers do not flush.
 //
 //	leader    0 1 2 3 4 5 6     log end offset 7
 //	follower  0 1 2 3 4         in the ISR
@@ -56,6 +57,7 @@
 //	flusher.go          the threads that flush the leader's copy
 //	recovery.go         when a copy has lost records
 //	delete_records.go   moving the start of a log
+//	transactions.go     a guarded write, and read_committed
 //
 // # In Kafka
 //

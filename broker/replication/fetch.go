@@ -16,6 +16,8 @@ type Fetch struct {
 	MinBytes    int
 	MaxBytes    int
 	Partitions  []*FetchPartition
+
+	ReadCommitted bool // isolation.level, for lab 18
 }
 
 // FetchPartition is one partition of a Fetch, and what was found there.
@@ -37,6 +39,7 @@ type FetchResult struct {
 	HighWatermark  int64
 	LogStartOffset int64
 	DivergingEpoch *EpochEndOffset
+	Stability      // for lab 18
 }
 
 // FromFollower tells a follower's fetch from a consumer's.
@@ -109,6 +112,7 @@ func (f *Fetch) read() {
 	for _, entry := range f.Partitions {
 		if entry.partition != nil {
 			found += entry.partition.read(f, entry, found)
+			entry.annotate(f) // fills in Stability
 		}
 	}
 }
@@ -143,5 +147,5 @@ func (r *replica) readLimit(fetch *Fetch, at Position) (limit int64, diverging *
 		return limit, nil, err
 	}
 	diverging, err = r.checkPosition(at)
-	return limit, diverging, err
+	return fetch.narrow(limit, r.log), diverging, err // the same limit, unless ReadCommitted is set
 }

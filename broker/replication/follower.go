@@ -78,7 +78,7 @@ func (f *fetcher) fetchOnce(ctx context.Context) {
 	responses := f.send(ctx, requests, maxWait)
 	for i, request := range requests {
 		p := request.partition
-		advanced, err := p.applyFetchResponse(request.position, responses[i])
+		advanced, err := p.applyFetchResponse(request.position, responses[i]) // locks, and calls the method below
 		if advanced {
 			p.checkAndComplete() // a consumer may be reading from this follower
 		}

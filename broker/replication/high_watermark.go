@@ -58,8 +58,8 @@ func (r *replica) underMinISR() bool { return len(r.state.ISR) < r.minISR() }
 //
 // Kafka counts on the other replicas' memory instead, which is enough unless they
 // all lose power together. On one laptop they do. So here the leader flushes, while
-// the followers fetch. FlushBeforeAck is true unless somebody has set
-// log.flush.interval.messages, which gives Kafka's behaviour.
+// the followers fetch. FlushBeforeAck is true by default. Setting log.flush.interval.messages
+// (on a topic, flush.messages) turns it off: you have then chosen when to flush, as in Kafka.
 func (r *replica) needsFlush() bool {
 	return r.leading != nil && r.settings.FlushBeforeAck && r.log.RecoveryPoint() < r.leading.mustFlushTo
 }

@@ -9,7 +9,6 @@ import (
 
 	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
-	"glassbroker/broker/records"
 )
 
 // Partition returns this broker's replica of a partition, whatever its role.
@@ -63,7 +62,7 @@ func (p *Partition) HighWatermark() int64 { return p.replica.log.HighWatermark()
 func (p *Partition) LogEndOffset() int64 { return p.replica.log.LogEndOffset() }
 
 // Records decodes the log from an offset to its end, committed or not.
-func (p *Partition) Records(from int64) iter.Seq2[records.Record, error] {
+func (p *Partition) Records(from int64) iter.Seq2[logs.Entry, error] {
 	return p.replica.log.Records(from)
 }
 
@@ -75,6 +74,7 @@ type Status struct {
 	metadata.TopicPartition
 	Leading                                     bool
 	StartOffset, EndOffset, HighWatermark, Size int64
+	LastStableOffset                            int64
 }
 
 // Statuses describes every replica on this broker, in order.
@@ -93,6 +93,7 @@ func (p *Partition) status() Status {
 	return Status{
 		TopicPartition: r.name, Leading: r.leading != nil, Size: r.log.Size(),
 		StartOffset: r.log.LogStartOffset(), EndOffset: r.log.LogEndOffset(), HighWatermark: r.log.HighWatermark(),
+		LastStableOffset: r.log.LastStableOffset(),
 	}
 }
 

@@ -31,7 +31,8 @@ type Manager struct {
 // controller gives no orders: each broker works out its own part.
 //
 // host opens and deletes logs, calls replica.apply on each replica, and gives each
-// follower to a fetcher. Then the requests that wait on an old leader are told so.
+// follower to a fetcher. Then the parked requests are looked at: those that wait on an
+// old leader fail, and a Produce that waited for a follower succeeds if that has left the ISR.
 //
 // In Kafka: ReplicaManager.applyDelta. Lab 12.
 func (m *Manager) Apply(image *metadata.Image) {
@@ -50,6 +51,7 @@ func (m *Manager) Leader(tp metadata.TopicPartition) (*Partition, error) {
 	if err != nil {
 		return nil, err // it has no replica here, or does not exist
 	}
+	// It takes the lock, and asks the replica.
 	if err := p.checkLeader(); err != nil {
 		return nil, err
 	}

@@ -40,9 +40,15 @@ type partitionLog interface {
 	KeepOffsets() error
 	Read(offset, limitOffset int64, maxBytes int, atLeastOne bool) (*wire.Region, error)
 	BytesBetween(offset, limitOffset int64) int64
-	Records(from int64) iter.Seq2[records.Record, error]
+	Records(from int64) iter.Seq2[logs.Entry, error]
 	OffsetForTime(ms, limitOffset int64) (logs.Found, bool, error)
 	MaxTimestamp(limitOffset int64) (logs.Found, bool, error)
 	ActiveProducers() []logs.ProducerBatch
 	Size() int64
+
+	// What transactions add.
+	Guard(producer records.Producer, sequence int32) (guard logs.Guard, isOpen bool, err error)
+	AppendToTransaction(batch records.Batch, leaderEpoch int32, origin logs.Origin) (logs.Appended, error)
+	LastStableOffset() int64
+	AbortedIn(offset int64, region *wire.Region) ([]logs.AbortedTransaction, error)
 }

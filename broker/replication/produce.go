@@ -28,6 +28,8 @@ type ProducePartition struct {
 	partition    *Partition
 	resignations int  // the replica's count at the append
 	waiting      bool // for the high watermark to pass it
+
+	transactional // unused by an ordinary batch
 }
 
 // Produce appends the batches, and calls done when each is as safe as acks asks for.
@@ -54,7 +56,7 @@ func (p *Partition) Append(entry *ProducePartition, acks int16, leaderEpoch int3
 	r := &p.replica
 	entry.LogStartOffset = r.log.LogStartOffset()
 	// Checking is most of the work, and is done before the lock is taken.
-	batch, err := r.log.Validate(entry.Records)
+	batch, err := entry.validate(r.log) // calls records.Validate
 	if err != nil {
 		return err
 	}
@@ -63,7 +65,7 @@ func (p *Partition) Append(entry *ProducePartition, acks int16, leaderEpoch int3
 	if err := r.admitProduce(acks, leaderEpoch); err != nil {
 		return err
 	}
-	appended, err := r.log.AppendAsLeader(batch, r.state.LeaderEpoch)
+	appended, err := entry.appendTo(r.log, batch, r.state.LeaderEpoch) // calls Log.AppendAsLeader
 	if err != nil {
 		return err
 	}

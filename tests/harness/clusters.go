@@ -26,6 +26,9 @@ var quick = map[string]string{
 	"log.initial.task.delay.ms":        "0",
 	"log.retention.check.interval.ms":  "200",
 	"replica.fetch.backoff.ms":         "100",
+
+	"transaction.state.log.num.partitions":                        "3",
+	"transaction.abort.timed.out.transaction.cleanup.interval.ms": "100",
 }
 
 // Start starts a cluster for one test. The spec needs no folder and no program.
@@ -60,6 +63,10 @@ func layOut(t testing.TB, spec cluster.Spec) *cluster.Cluster {
 		spec.Glass = Glass(t)
 	}
 	settings := maps.Clone(quick)
+	if OnKafka() { // which has no transactions on fewer than three brokers without these
+		settings["transaction.state.log.replication.factor"] = fmt.Sprint(min(3, max(1, spec.Brokers)))
+		settings["transaction.state.log.min.isr"] = "1"
+	}
 	maps.Copy(settings, spec.Settings)
 	spec.Settings = settings
 	spec.Dir = filepath.Join(scratch, Name(t))

@@ -101,7 +101,8 @@ func TestEveryAdvertisedVersionIsAnsweredAtThatVersion(t *testing.T) {
 		kmsg.DeleteGroups, kmsg.ElectLeaders, kmsg.IncrementalAlterConfigs, kmsg.AlterPartitionAssignments,
 		kmsg.ListPartitionReassignments, kmsg.OffsetDelete, kmsg.DescribeClientQuotas, kmsg.AlterClientQuotas,
 		kmsg.DescribeQuorum, kmsg.DescribeCluster, kmsg.DescribeTopicPartitions, kmsg.DescribeProducers,
-		kmsg.ListConfigResources,
+		kmsg.ListConfigResources, kmsg.AddPartitionsToTxn, kmsg.AddOffsetsToTxn, kmsg.EndTxn, kmsg.WriteTxnMarkers,
+		kmsg.TxnOffsetCommit, kmsg.DescribeTransactions, kmsg.ListTransactions,
 	} {
 		delete(table, key)
 		t.Run(key.Name(), func(t *testing.T) {

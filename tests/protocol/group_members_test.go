@@ -30,26 +30,6 @@ func TestFindCoordinatorAtEveryVersion(t *testing.T) {
 	require.EqualValues(t, -1, share.NodeID)
 }
 
-func TestATransactionalProducerIsToldWhyAtOnce(t *testing.T) {
-	harness.GlassOnly(t, "Kafka has transactions")
-	conn, request := connect(t), &kmsg.FindCoordinatorRequest{CoordinatorKey: "tx", CoordinatorKeys: []string{"tx"}, CoordinatorType: 1}
-	for version := int16(1); version < 4; version++ { // librdkafka, KafkaJS, sarama and kafka-go
-		found := harness.Ask(conn, version, request)
-		harness.Code(t, kerr.TransactionalIDAuthorizationFailed, found.ErrorCode)
-		require.Contains(t, *found.ErrorMessage, "transactional.id")
-	}
-	for clientID, want := range map[string]*kerr.Error{
-		"producer-tx":             kerr.ClusterAuthorizationFailed, // Java shows the message only with this one
-		"kgo":                     kerr.TransactionalIDAuthorizationFailed,
-		"kafka-python-producer-1": kerr.TransactionalIDAuthorizationFailed,
-	} {
-		conn.ClientID = clientID
-		found := harness.Ask(conn, 4, request).Coordinators[0]
-		harness.Code(t, want, found.ErrorCode)
-		require.Contains(t, *found.ErrorMessage, "transactional.id")
-	}
-}
-
 func TestAMemberLivesItsLifeAtEveryVersion(t *testing.T) {
 	for version := range int16(10) {
 		m := newMember(t)

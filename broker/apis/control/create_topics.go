@@ -21,7 +21,7 @@ func (h *Admin) CreateTopics(c Caller, request *kmsg.CreateTopicsRequest) {
 	var after *metadata.Image
 	h.decideMany(len(request.Topics), func(d *controller.Decision) {
 		for i, asked := range request.Topics {
-			topic, err := newTopic(asked, c.newTopicID(asked.Topic))
+			topic, err := newTopic(asked, d.Image.IDFor(asked.Topic, c.newTopicID(asked.Topic)))
 			if repeated[asked.Topic] {
 				err = wire.Errorf(kerr.InvalidRequest, "Duplicate topic name.")
 			}
