@@ -11,7 +11,7 @@ import (
 )
 
 // ownTopics need their folders whether or not the image has them yet.
-var ownTopics = []string{"__cluster_metadata", metadata.OffsetsTopic}
+var ownTopics = []string{"__cluster_metadata", metadata.OffsetsTopic, metadata.TransactionStateTopic}
 
 // checkCase keeps a topic off a broker whose disk cannot tell its folders from another
 // topic's. Orders and orders are two topics, but to a Mac's disk Orders-0 is orders-0.

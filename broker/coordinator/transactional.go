@@ -28,7 +28,7 @@ func (s *shard[M]) prepare(now time.Time, write Write) (*replication.ProducePart
 	}
 	p := &replication.ProducePartition{Records: batch}
 	if write.Origin != nil {
-		records.Batch(batch).JoinTransaction(write.Producer)
+		p.OnBehalfOf = &write.Producer
 		p.Origin = write.Origin
 	}
 	return p, nil

@@ -63,13 +63,13 @@ func (b Batch) MarkerIn(record Record) (marker Marker, found bool) {
 	return marker, kind <= 1
 }
 
-// JoinTransaction makes a batch from NewBatch part of a producer's transaction. It has
+// JoinTransaction makes a batch that has no producer part of a producer's transaction. It has
 // no sequence numbers: the broker wrote it, and does not send it twice.
 func (b Batch) JoinTransaction(producer Producer) { b.claim(producer, Transactional) }
 
 func (b Batch) claim(producer Producer, flags Attributes) {
 	b.setInt64(producerIDAt, producer.ID)
 	b.setInt16(producerEpochAt, producer.Epoch)
-	b.setInt16(attributesAt, int16(flags))
+	b.setInt16(attributesAt, int16(b.attributes()|flags))
 	b.seal()
 }

@@ -25,8 +25,10 @@ func Marker(batch records.Batch, newEpoch bool) *ProducePartition {
 // transactional is the part of a ProducePartition that only a transaction uses.
 type transactional struct {
 	// Origin is nil unless the batch has been admitted to a transaction, or is a marker.
-	Origin   *logs.Origin
-	isMarker bool
+	Origin *logs.Origin
+	// OnBehalfOf is set for a batch that a coordinator writes in a producer's transaction.
+	OnBehalfOf *records.Producer
+	isMarker   bool
 }
 
 // validate passes a marker as it is. The broker made it, and a topic that refused
@@ -36,10 +38,16 @@ func (entry *ProducePartition) validate(log partitionLog) (records.Batch, error)
 		return entry.Records, nil
 	}
 	batch, err := log.Validate(entry.Records)
-	if err == nil && batch.Is(records.Transactional) && entry.Origin == nil {
+	if err != nil {
+		return nil, err
+	}
+	if entry.OnBehalfOf != nil {
+		batch.JoinTransaction(*entry.OnBehalfOf)
+	}
+	if batch.Is(records.Transactional) && entry.Origin == nil {
 		return nil, kerr.TransactionalIDAuthorizationFailed // Kafka's word for a request that names no transaction
 	}
-	return batch, err
+	return batch, nil
 }
 
 func (entry *ProducePartition) appendTo(log partitionLog, batch records.Batch, leaderEpoch int32) (logs.Appended, error) {
