@@ -92,7 +92,7 @@ func (n *Node) startBroker(self metadata.Broker, controllers func() ([]string, e
 	n.handlers = &apis.Handlers{
 		Config: cfg, Image: n.membership.Image, Replicas: replicas, Groups: groupCoordinator,
 		Quotas:    quotas.NewManager(cfg, n.membership.Image),
-		Forwarder: &apis.Forwarder{Channel: forwarder, Await: n.membership.Await},
+		Forwarder: &apis.Forwarder{NodeID: n.config.NodeID, Channel: forwarder, Await: n.membership.Await},
 	}
 	n.onClose(replicas.Close, groupCoordinator.Close, scheduler.Stop, forwarder.Close, n.membership.Close)
 	n.startTransactions(scheduler) // for lab 18

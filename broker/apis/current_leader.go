@@ -71,8 +71,9 @@ func (h *Handlers) addProduceLeaders(response *kmsg.ProduceResponse, entries []*
 	}
 }
 
-func (h *Handlers) addFetchLeaders(response *kmsg.FetchResponse, entries []*replication.FetchPartition, listener string) {
+func (h *Handlers) addFetchLeaders(response *kmsg.FetchResponse, fetch *replication.Fetch, listener string) {
 	leaders := currentLeaders{replicas: h.Replicas}
+	entries := fetch.Partitions
 	for _, topic := range response.Topics {
 		for i := range topic.Partitions {
 			current := &topic.Partitions[i].CurrentLeader
@@ -80,5 +81,7 @@ func (h *Handlers) addFetchLeaders(response *kmsg.FetchResponse, entries []*repl
 		}
 		entries = entries[len(topic.Partitions):]
 	}
-	response.Brokers = leaders.endpoints(h.Image(), listener)
+	if !fetch.FromFollower() { // a follower knows the addresses
+		response.Brokers = leaders.endpoints(h.Image(), listener)
+	}
 }

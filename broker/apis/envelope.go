@@ -57,7 +57,10 @@ func (e *envelopes) open(r *threads.Request, request *kmsg.EnvelopeRequest) {
 	id := wire.Tag[metadata.UUID](&request.UnknownTags, wire.RequestIDTag)
 	finish, first := e.forwarded.begin(id, func(encoded []byte) { r.Reply(e.wrap(encoded)) })
 	if first {
-		api.carryOut(control.Caller{ID: id, Reply: func(inner kmsg.Response) { finish(inner.AppendTo(nil)) }}, inner)
+		api.carryOut(control.Caller{
+			ID: id, Forwarder: wire.Tag[*int32](&request.UnknownTags, wire.ForwarderTag),
+			Reply: func(inner kmsg.Response) { finish(inner.AppendTo(nil)) },
+		}, inner)
 	}
 }
 

@@ -1,6 +1,7 @@
 package apis
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -21,6 +22,13 @@ import (
 
 // readCommitted is the isolation level of a consumer that skips aborted transactions.
 const readCommitted = 1
+
+func checkIsolationLevel(level int8) error {
+	if level < 0 || level > readCommitted {
+		return kerr.InvalidRequest
+	}
+	return nil
+}
 
 // declineFetchSession responds to a request that builds on a session.
 func declineFetchSession(r *threads.Request, request *kmsg.FetchRequest) (declined bool) {
@@ -55,10 +63,11 @@ func (h *Handlers) decodeFetch(request *kmsg.FetchRequest) *replication.Fetch {
 	}
 	for _, topic := range request.Topics {
 		name, unknown := fields.TopicName(h.Image(), topic.Topic, topic.TopicID, request.Version >= 13)
+		refusal := cmp.Or(checkIsolationLevel(request.IsolationLevel), unknown)
 		for _, wanted := range topic.Partitions {
 			fetch.Partitions = append(fetch.Partitions, &replication.FetchPartition{
 				TopicPartition: metadata.TopicPartition{Topic: name, Partition: wanted.Partition},
-				TopicID:        topic.TopicID, MaxBytes: int(wanted.PartitionMaxBytes), Err: unknown,
+				TopicID:        topic.TopicID, MaxBytes: int(wanted.PartitionMaxBytes), Err: refusal,
 				Position: replication.Position{
 					CurrentLeaderEpoch: wanted.CurrentLeaderEpoch, FetchOffset: wanted.FetchOffset,
 					LastFetchedEpoch: wanted.LastFetchedEpoch, LogStartOffset: wanted.LogStartOffset,
@@ -85,7 +94,7 @@ func (h *Handlers) encodeFetch(r *threads.Request, request *kmsg.FetchRequest, f
 		response.Topics = append(response.Topics, results)
 	}
 	if request.Version >= fetchNamesLeader {
-		h.addFetchLeaders(response, fetch.Partitions, r.Listener)
+		h.addFetchLeaders(response, fetch, r.Listener)
 	}
 	return wire.EncodeFetch(r.Header, response, regions)
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
@@ -31,10 +32,13 @@ func (h *Handlers) findCoordinator(r *threads.Request, request *kmsg.FindCoordin
 		if err == nil {
 			err = locateCoordinator(broker, r.Listener, &found)
 		}
-		found.ErrorCode, found.ErrorMessage = wire.Code(err), wire.Message(err)
+		found.ErrorCode, found.ErrorMessage = wire.Code(err), fields.MessageOrEmpty(err)
 		response.Coordinators = append(response.Coordinators, found)
 		response.NodeID, response.Host, response.Port = found.NodeID, found.Host, found.Port
 		response.ErrorCode, response.ErrorMessage = found.ErrorCode, found.ErrorMessage
+	}
+	if response.ErrorCode == 0 {
+		response.ErrorMessage = new("NONE") // as in Kafka, before version 4
 	}
 	r.Reply(response)
 }

@@ -29,6 +29,7 @@ const (
 //
 // In Kafka: ForwardingManager. Lab 15.
 type Forwarder struct {
+	NodeID  int32
 	Channel *peers.Forwarder
 	// Await waits until this broker has an image that satisfies reached.
 	Await func(ctx context.Context, reached func(*metadata.Image) bool) error
@@ -73,6 +74,7 @@ func (f *Forwarder) forward(request kmsg.Request, done func(kmsg.Response, error
 	frame := kmsg.NewRequestFormatter().AppendRequest(nil, request, 0)
 	wrapped := &kmsg.EnvelopeRequest{RequestData: frame[4:]}
 	wire.SetTag(&wrapped.UnknownTags, wire.RequestIDTag, metadata.NewUUID())
+	wire.SetTag(&wrapped.UnknownTags, wire.ForwarderTag, f.NodeID)
 	f.Channel.Send(wrapped, timeout, func(ctx context.Context, reply kmsg.Response, err error) {
 		if err != nil {
 			done(nil, err)

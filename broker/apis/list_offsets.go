@@ -40,13 +40,16 @@ const (
 // 7 the record with the greatest timestamp. Later ones are for tiered storage.
 func (h *Handlers) listOffsets(r *threads.Request, request *kmsg.ListOffsetsRequest) {
 	response := &kmsg.ListOffsetsResponse{}
-	named := fields.Seen[metadata.TopicPartition]{} // the topic may be repeated too
-	for _, topic := range request.Topics {
+	for _, topic := range mergeTopics(request.Topics) {
 		answers := kmsg.ListOffsetsResponseTopic{Topic: topic.Topic}
 		repeated := fields.Repeats(topic.Partitions, func(p kmsg.ListOffsetsRequestTopicPartition) int32 { return p.Partition })
+		answered := fields.Seen[int32]{}
 		for _, wanted := range topic.Partitions {
+			if answered.Again(wanted.Partition) {
+				continue
+			}
 			found, err := replication.NotFound, error(kerr.InvalidRequest)
-			if !repeated[wanted.Partition] && !named.Again(metadata.TopicPartition{Topic: topic.Topic, Partition: wanted.Partition}) {
+			if !repeated[wanted.Partition] {
 				found, err = h.findOffset(request, topic.Topic, wanted)
 			}
 			answers.Partitions = append(answers.Partitions, kmsg.ListOffsetsResponseTopicPartition{
@@ -57,6 +60,21 @@ func (h *Handlers) listOffsets(r *threads.Request, request *kmsg.ListOffsetsRequ
 		response.Topics = append(response.Topics, answers)
 	}
 	r.Reply(response)
+}
+
+// mergeTopics joins the entries of a topic that is named more than once.
+func mergeTopics(topics []kmsg.ListOffsetsRequestTopic) (merged []kmsg.ListOffsetsRequestTopic) {
+	places := map[string]int{}
+	for _, topic := range topics {
+		place, named := places[topic.Topic]
+		if !named {
+			place = len(merged)
+			places[topic.Topic] = place
+			merged = append(merged, kmsg.ListOffsetsRequestTopic{Topic: topic.Topic})
+		}
+		merged[place].Partitions = append(merged[place].Partitions, topic.Partitions...)
+	}
+	return merged
 }
 
 func (h *Handlers) findOffset(

@@ -17,6 +17,9 @@ import (
 //
 // In Kafka: KafkaApis.handleTopicMetadataRequest. Labs 3 and 11.
 func (h *Handlers) metadata(r *threads.Request, request *kmsg.MetadataRequest) {
+	if declineTopicIDs(r, request) {
+		return
+	}
 	image := h.Image()
 	response := h.newMetadataResponse(image, request)
 	for _, broker := range image.AliveBrokers() {

@@ -3,6 +3,7 @@ package apis
 import (
 	"slices"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/apis/fields"
@@ -12,7 +13,8 @@ import (
 )
 
 // Version 0 of Metadata asks for all topics with an empty list, later ones with null.
-// 4 lets a client decline automatic creation, 7 adds leader epochs, and 10 topic ids.
+// 4 lets a client decline automatic creation, 7 adds leader epochs, 10 gives topic ids,
+// and 12 lets a client ask by them.
 
 func (h *Handlers) newMetadataResponse(image *metadata.Image, request *kmsg.MetadataRequest) *kmsg.MetadataResponse {
 	response := kmsg.NewPtrMetadataResponse()
@@ -27,6 +29,26 @@ func encodeBroker(broker metadata.Broker, endpoint metadata.Endpoint) kmsg.Metad
 	return kmsg.MetadataResponseBroker{NodeID: broker.ID, Host: endpoint.Host, Port: endpoint.Port, Rack: fields.Rack(broker)}
 }
 
+func hasID(topic kmsg.MetadataRequestTopic) bool { return topic.TopicID != [16]byte{} }
+
+// declineTopicIDs responds to a request that asks by id, in a version that has the
+// field and not the feature.
+func declineTopicIDs(r *threads.Request, request *kmsg.MetadataRequest) (declined bool) {
+	needsIDs := func(topic kmsg.MetadataRequestTopic) bool { return hasID(topic) || topic.Topic == nil }
+	if request.Version >= 12 || !slices.ContainsFunc(request.Topics, needsIDs) {
+		return false
+	}
+	response := kmsg.NewPtrMetadataResponse()
+	for _, topic := range request.Topics {
+		refused := kmsg.NewMetadataResponseTopic()
+		refused.Topic, refused.TopicID = new(fields.Text(topic.Topic)), topic.TopicID
+		refused.ErrorCode = kerr.InvalidRequest.Code
+		response.Topics = append(response.Topics, refused)
+	}
+	r.Reply(response)
+	return true
+}
+
 // wantedTopics returns each topic that the request asks about, once.
 func wantedTopics(image *metadata.Image, request *kmsg.MetadataRequest) []kmsg.MetadataRequestTopic {
 	wanted := request.Topics
@@ -35,9 +57,12 @@ func wantedTopics(image *metadata.Image, request *kmsg.MetadataRequest) []kmsg.M
 			wanted = append(wanted, kmsg.MetadataRequestTopic{Topic: &name})
 		}
 	}
+	if slices.ContainsFunc(wanted, hasID) { // Kafka then ignores the names
+		wanted = slices.DeleteFunc(wanted, func(topic kmsg.MetadataRequestTopic) bool { return !hasID(topic) })
+	}
 	ids, names := fields.Seen[metadata.UUID]{}, fields.Seen[string]{}
 	return slices.DeleteFunc(wanted, func(topic kmsg.MetadataRequestTopic) bool {
-		if topic.TopicID != [16]byte{} {
+		if hasID(topic) {
 			return ids.Again(topic.TopicID)
 		}
 		return names.Again(fields.Text(topic.Topic))

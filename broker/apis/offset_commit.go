@@ -46,6 +46,9 @@ func (h *Handlers) offsetCommit(r *threads.Request, request *kmsg.OffsetCommitRe
 		}
 		response := request.ResponseKind().(*kmsg.OffsetCommitResponse)
 		for _, topic := range request.Topics {
+			if len(topic.Partitions) == 0 {
+				continue
+			}
 			answer := kmsg.OffsetCommitResponseTopic{Topic: topic.Topic, TopicID: topic.TopicID}
 			for _, p := range topic.Partitions {
 				partition := metadata.TopicPartition{Topic: topic.Topic, Partition: p.Partition}

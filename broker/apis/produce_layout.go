@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -79,6 +80,9 @@ func (h *Handlers) encodeProduce(r *threads.Request, request *kmsg.ProduceReques
 	response := &kmsg.ProduceResponse{ThrottleMillis: int32(r.Throttle.Milliseconds())}
 	rest, roomForErrors := produce.Partitions, maxErrorRecords
 	for _, topic := range request.Topics {
+		if len(topic.Partitions) == 0 {
+			continue
+		}
 		results := make([]kmsg.ProduceResponseTopicPartition, len(topic.Partitions))
 		for i := range results {
 			results[i] = encodeProduced(rest[i])
@@ -104,8 +108,21 @@ func encodeProduced(p *replication.ProducePartition) kmsg.ProduceResponseTopicPa
 		return result
 	}
 	result.BaseOffset, result.ErrorMessage = -1, wire.Message(p.Err)
+	if !refusedByLog(p) {
+		result.LogStartOffset = -1
+	}
 	if bad, named := errors.AsType[*records.BadRecords](p.Err); named {
 		result.ErrorRecords = bad.Records
 	}
 	return result
+}
+
+// refusedByLog is false for the faults for which Kafka gives no log start offset: those
+// of the request's framing, and those of a batch's size or checksum.
+func refusedByLog(p *replication.ProducePartition) bool {
+	batch := records.Batch(p.Records)
+	oneBatch := len(batch) >= records.HeaderSize && batch.Size() == int64(len(batch))
+	return oneBatch && !slices.ContainsFunc(
+		[]error{kerr.CorruptMessage, kerr.MessageTooLarge, kerr.RecordListTooLarge, kerr.NotLeaderForPartition, kerr.KafkaStorageError},
+		func(fault error) bool { return errors.Is(p.Err, fault) })
 }

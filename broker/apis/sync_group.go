@@ -3,6 +3,7 @@ package apis
 import (
 	"bytes"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/groups"
@@ -14,6 +15,10 @@ import (
 //
 // Version 3 adds static members, and 5 repeats the protocol as a check.
 func (h *Handlers) syncGroup(r *threads.Request, request *kmsg.SyncGroupRequest) {
+	if request.Version >= 5 && (request.ProtocolType == nil || request.Protocol == nil) {
+		r.Reply(&kmsg.SyncGroupResponse{ErrorCode: kerr.InconsistentGroupProtocol.Code})
+		return
+	}
 	sync := groups.SyncRequest{
 		Identity:   groups.Identity{ID: request.MemberID, InstanceID: request.InstanceID},
 		Generation: request.Generation, ProtocolType: request.ProtocolType, Protocol: request.Protocol,

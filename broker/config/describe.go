@@ -45,11 +45,32 @@ func (b *Broker) Describe(image *metadata.Image, resource metadata.Resource) []E
 	}
 	levels := b.levels(image, "")
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		entry := newEntry(name, byName[name], levels.synonyms(name))
+		entry := newEntry(name, byName[name], levels.brokerSynonyms(name))
 		entry.ReadOnly = !changesWhileRunning(name)
 		entries = append(entries, entry)
 	}
 	return entries
+}
+
+// brokerSynonyms is synonyms, but for the settings that Kafka shows otherwise. The node's
+// id is from the file under both of its names, and the quorum's lists default to empty.
+func (l levels) brokerSynonyms(name string) []Synonym {
+	file, defaults := l[3], l[4]
+	hasID := file.values["node.id"] != "" || file.values["broker.id"] != ""
+	id := Synonym{name, defaults.values["node.id"], file.source}
+	switch {
+	case name == "node.id" && hasID:
+		return []Synonym{id}
+	case name == "broker.id" && hasID:
+		return []Synonym{id, {name, "-1", defaults.source}}
+	case name == "controller.quorum.voters" || name == "controller.quorum.bootstrap.servers":
+		synonyms := l.synonyms(name)
+		if defaults.values[name] == "" {
+			synonyms = append(synonyms, Synonym{name, "", defaults.source})
+		}
+		return synonyms
+	}
+	return l.synonyms(name)
 }
 
 func (l levels) describeTopic() []Entry {

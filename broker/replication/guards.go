@@ -13,10 +13,13 @@ func (r *replica) checkFollower(id int32, leaderEpoch int32) error {
 	if err := r.checkLeader(leaderEpoch); err != nil {
 		return err
 	}
-	if id == r.brokerID || !slices.Contains(r.state.Replicas, id) {
-		return kerr.UnknownLeaderEpoch // a reassignment that has yet to reach us
+	switch {
+	case id != r.brokerID && slices.Contains(r.state.Replicas, id):
+		return nil
+	case leaderEpoch == anyEpoch:
+		return kerr.NotLeaderForPartition
 	}
-	return nil
+	return kerr.UnknownLeaderEpoch // a reassignment that has yet to reach us
 }
 
 func (l *leadership) followerState(id int32) *followerState {

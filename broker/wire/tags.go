@@ -16,6 +16,7 @@ const (
 	IgnoreCaseTag = 1003 // BrokerRegistration: whether its disk ignores case in names
 	LogReportsTag = 1000 // BrokerHeartbeat: its partitions that have no leader
 	RequestIDTag  = 1000 // Envelope: the same in each attempt to forward one request
+	ForwarderTag  = 1001 // Envelope: the id of the broker that the client asked
 	VersionTag    = 1000 // the response to an Envelope: the controller's metadata version
 )
 

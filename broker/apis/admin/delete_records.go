@@ -1,6 +1,9 @@
 package admin
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/apis/fields"
@@ -13,25 +16,32 @@ import (
 // DeleteRecords drops everything before an offset. A log can lose only its
 // beginning: there is no way to delete a record from the middle.
 func (h *Handlers) DeleteRecords(r *threads.Request, request *kmsg.DeleteRecordsRequest) {
-	var deletions []*replication.Deletion
+	before := map[metadata.TopicPartition]int64{} // as in Kafka, the last mention of a partition counts
 	for _, topic := range request.Topics {
 		for _, wanted := range topic.Partitions {
-			tp := metadata.TopicPartition{Topic: topic.Topic, Partition: wanted.Partition}
-			deletions = append(deletions, &replication.Deletion{TopicPartition: tp, Before: wanted.Offset})
+			before[metadata.TopicPartition{Topic: topic.Topic, Partition: wanted.Partition}] = wanted.Offset
 		}
 	}
+	var deletions []*replication.Deletion
+	for _, tp := range slices.SortedFunc(maps.Keys(before), metadata.TopicPartition.Compare) {
+		deletions = append(deletions, &replication.Deletion{TopicPartition: tp, Before: before[tp]})
+	}
 	giveUp := h.Replicas.DeleteRecords(deletions, fields.Milliseconds(request.TimeoutMillis), func() {
-		response := &kmsg.DeleteRecordsResponse{}
-		for _, topic := range request.Topics {
-			answers := kmsg.DeleteRecordsResponseTopic{Topic: topic.Topic}
-			for _, deletion := range deletions[:len(topic.Partitions)] {
-				answers.Partitions = append(answers.Partitions, kmsg.DeleteRecordsResponseTopicPartition{
-					Partition: deletion.Partition, LowWatermark: deletion.LowWatermark, ErrorCode: wire.Code(deletion.Err),
-				})
-			}
-			response.Topics, deletions = append(response.Topics, answers), deletions[len(topic.Partitions):]
-		}
-		r.Reply(response)
+		r.Reply(encodeDeletions(deletions))
 	})
 	r.IfAbandoned(giveUp)
+}
+
+func encodeDeletions(deletions []*replication.Deletion) kmsg.Response {
+	response := &kmsg.DeleteRecordsResponse{}
+	for i, deletion := range deletions {
+		if i == 0 || deletions[i-1].Topic != deletion.Topic {
+			response.Topics = append(response.Topics, kmsg.DeleteRecordsResponseTopic{Topic: deletion.Topic})
+		}
+		topic := &response.Topics[len(response.Topics)-1]
+		topic.Partitions = append(topic.Partitions, kmsg.DeleteRecordsResponseTopicPartition{
+			Partition: deletion.Partition, LowWatermark: deletion.LowWatermark, ErrorCode: wire.Code(deletion.Err),
+		})
+	}
+	return response
 }

@@ -22,6 +22,7 @@ func (h *Handlers) DescribeClientQuotas(r *threads.Request, request *kmsg.Descri
 		r.Reply(response)
 		return
 	}
+	response.ErrorMessage = new("")
 	response.Entries = []kmsg.DescribeClientQuotasResponseEntry{} // null would mean an error
 	for resource, quotas := range h.Image().Configs {
 		if resource.Kind != metadata.ClientResource || !matchesQuotaFilter(request, resource) {
@@ -41,13 +42,23 @@ func (h *Handlers) DescribeClientQuotas(r *threads.Request, request *kmsg.Descri
 }
 
 func checkQuotaFilter(components []kmsg.DescribeClientQuotasRequestComponent) error {
+	types := fields.Seen[string]{}
 	for _, part := range components {
-		if !slices.Contains([]string{fields.ClientIDEntity, "user", "ip"}, part.EntityType) {
+		switch {
+		case part.EntityType == "":
+			return wire.Errorf(kerr.InvalidRequest, "A part of the filter has no entity type.")
+		case types.Again(part.EntityType):
+			return wire.Errorf(kerr.InvalidRequest, "The filter names the entity type %s more than once.", part.EntityType)
+		case !slices.Contains([]string{fields.ClientIDEntity, "user", "ip"}, part.EntityType):
 			return wire.Errorf(kerr.UnsupportedVersion, "Unsupported entity type %s", part.EntityType)
-		}
-		if (part.MatchType == kmsg.QuotasMatchTypeExact) != (part.Match != nil) {
+		case part.MatchType < kmsg.QuotasMatchTypeExact || part.MatchType > kmsg.QuotasMatchTypeAny:
+			return wire.Errorf(kerr.InvalidRequest, "There is no match type %d.", part.MatchType)
+		case (part.MatchType == kmsg.QuotasMatchTypeExact) != (part.Match != nil):
 			return wire.Errorf(kerr.InvalidRequest, "An exact match needs a name, and no other kind of match takes one.")
 		}
+	}
+	if types["ip"] && len(types) > 1 {
+		return wire.Errorf(kerr.InvalidRequest, "A filter by ip cannot also filter by user or client-id.")
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ func (h *Handlers) DescribeConfigs(r *threads.Request, request *kmsg.DescribeCon
 		resource, err := h.resourceToDescribe(image, asked)
 		result := kmsg.DescribeConfigsResponseResource{
 			ResourceType: asked.ResourceType, ResourceName: asked.ResourceName,
-			ErrorCode: wire.Code(err), ErrorMessage: wire.Message(err),
+			ErrorCode: wire.Code(err), ErrorMessage: fields.MessageOrEmpty(err),
 		}
 		switch {
 		case err != nil:

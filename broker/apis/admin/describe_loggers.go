@@ -34,7 +34,7 @@ func describeLoggers(wanted []string) (loggers []kmsg.DescribeConfigsResponseRes
 		if len(wanted) == 0 || slices.Contains(wanted, string(channel)) {
 			loggers = append(loggers, kmsg.DescribeConfigsResponseResourceConfig{
 				Name: string(channel), Value: new(slog.LevelInfo.String()),
-				Source: kmsg.ConfigSourceDynamicBrokerLoggerConfig, ReadOnly: true,
+				Source: kmsg.ConfigSourceDynamicBrokerLoggerConfig, ReadOnly: true, Documentation: new(""),
 			})
 		}
 	}

@@ -39,6 +39,7 @@ func (h *Handlers) DescribeTopicPartitions(r *threads.Request, request *kmsg.Des
 		switch topic := image.Topics[name]; {
 		case badCursor:
 			answer.ErrorCode = kerr.InvalidRequest.Code
+			answer.AuthorizedOperations = fields.UnknownOperations
 		case name < cursor.Topic || response.NextCursor != nil:
 			continue
 		case room == 0:

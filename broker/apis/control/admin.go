@@ -27,8 +27,9 @@ type Admin struct {
 type Caller struct {
 	// Reply sends the response. It may be called later, and from any thread.
 	Reply func(kmsg.Response)
-	// ID is set on a request that a broker has forwarded.
-	ID metadata.UUID
+	// ID is set on a request that a broker has forwarded, and Forwarder is that broker.
+	ID        metadata.UUID
+	Forwarder *int32
 }
 
 // decideMany is Decide for a rule that makes many changes. Each of them copies

@@ -3,6 +3,7 @@ package control
 import (
 	"cmp"
 	"maps"
+	"strconv"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -18,7 +19,7 @@ import (
 func (h *Admin) IncrementalAlterConfigs(c Caller, request *kmsg.IncrementalAlterConfigsRequest) {
 	var alterations []alteration
 	for _, asked := range request.Resources {
-		a := alteration{find: finder(asked.ResourceType, asked.ResourceName)}
+		a := alteration{find: c.finder(asked.ResourceType, asked.ResourceName)}
 		for _, change := range asked.Configs {
 			a.changes = append(a.changes, config.Change{Name: change.Name, Op: change.Op, Value: change.Value})
 		}
@@ -40,7 +41,7 @@ func (h *Admin) IncrementalAlterConfigs(c Caller, request *kmsg.IncrementalAlter
 func (h *Admin) AlterConfigs(c Caller, request *kmsg.AlterConfigsRequest) {
 	var alterations []alteration
 	for _, asked := range request.Resources {
-		a := alteration{find: finder(asked.ResourceType, asked.ResourceName), replace: true}
+		a := alteration{find: c.finder(asked.ResourceType, asked.ResourceName), replace: true}
 		for _, setting := range asked.Configs {
 			a.changes = append(a.changes, config.Change{Name: setting.Name, Op: kmsg.IncrementalAlterConfigOpSet, Value: setting.Value})
 		}
@@ -64,9 +65,19 @@ type alteration struct {
 	replace bool
 }
 
-func finder(kind kmsg.ConfigResourceType, name string) func(*metadata.Image) (metadata.Resource, error) {
+// finder follows Kafka, where a broker checks its own settings before it forwards them,
+// and so takes no other broker's.
+func (c Caller) finder(kind kmsg.ConfigResourceType, name string) func(*metadata.Image) (metadata.Resource, error) {
 	return func(image *metadata.Image) (metadata.Resource, error) {
-		return fields.ConfigResource(image, kind, name)
+		if kind == kmsg.ConfigResourceTypeTopic && name == "" {
+			return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "A topic must be named: the defaults are settings of brokers.")
+		}
+		resource, err := fields.ConfigResource(image, kind, name)
+		oneBroker := err == nil && resource.Kind == metadata.BrokerResource && !resource.Default
+		if oneBroker && c.Forwarder != nil && resource.Name != strconv.Itoa(int(*c.Forwarder)) {
+			err = wire.Errorf(kerr.InvalidRequest, "Unexpected broker id, expected %d, but received %s", *c.Forwarder, name)
+		}
+		return resource, err
 	}
 }
 

@@ -36,7 +36,11 @@ func (h *Admin) CreatePartitions(c Caller, request *kmsg.CreatePartitionsRequest
 		}
 	}, func(uncommitted error) {
 		response := request.ResponseKind().(*kmsg.CreatePartitionsResponse)
+		answered := fields.Seen[string]{}
 		for i, asked := range request.Topics {
+			if answered.Again(asked.Topic) {
+				continue
+			}
 			err := cmp.Or(uncommitted, errs[i])
 			response.Topics = append(response.Topics,
 				kmsg.CreatePartitionsResponseTopic{Topic: asked.Topic, ErrorCode: wire.Code(err), ErrorMessage: wire.Message(err)})

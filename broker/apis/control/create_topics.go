@@ -72,6 +72,7 @@ func (h *Admin) createdTopic(image *metadata.Image, name string, err error) kmsg
 	answer := kmsg.NewCreateTopicsResponseTopic()
 	answer.Topic, answer.ErrorCode, answer.ErrorMessage = name, wire.Code(err), wire.Message(err)
 	if err != nil {
+		answer.Configs = []kmsg.CreateTopicsResponseTopicConfig{}
 		return answer
 	}
 	topic := image.Topics[name]

@@ -24,9 +24,13 @@ func (h *Admin) DeleteTopics(c Caller, request *kmsg.DeleteTopicsRequest) {
 	identity := func(topic kmsg.DeleteTopicsRequestTopic) [2]any {
 		return [2]any{fields.Text(topic.Topic), topic.TopicID}
 	}
+	repeatedAsGiven := fields.Repeats(topics, identity)
 	h.Decide(func(d *controller.Decision) {
 		// Look all of them up first: one topic may be given by name and again by id.
 		for i, asked := range topics {
+			if repeatedAsGiven[identity(asked)] {
+				continue // and is refused below, in the words of the request
+			}
 			var topic *metadata.Topic
 			if topic, errs[i] = h.topicToDelete(d.Image, asked, request.Version); errs[i] == nil {
 				topics[i].Topic, topics[i].TopicID = &topic.Name, topic.ID

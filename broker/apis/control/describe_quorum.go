@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/config"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/quorum"
@@ -30,6 +31,7 @@ var metadataLog = metadata.TopicPartition{Topic: "__cluster_metadata"}
 // Version 1 adds the times, and 2 the directory ids and the voters' addresses.
 func (h *Quorum) DescribeQuorum(c Caller, request *kmsg.DescribeQuorumRequest) {
 	response := request.ResponseKind().(*kmsg.DescribeQuorumResponse)
+	response.ErrorMessage = new("")
 	for _, topic := range request.Topics {
 		answers := kmsg.DescribeQuorumResponseTopic{Topic: topic.Topic}
 		for _, entry := range topic.Partitions {
@@ -38,7 +40,7 @@ func (h *Quorum) DescribeQuorum(c Caller, request *kmsg.DescribeQuorumRequest) {
 			if (metadata.TopicPartition{Topic: topic.Topic, Partition: entry.Partition}) == metadataLog && len(request.Topics)+len(topic.Partitions) == 2 {
 				response.Nodes, err = h.describeMetadataLog(&answer)
 			}
-			answer.ErrorCode, answer.ErrorMessage = wire.Code(err), wire.Message(err)
+			answer.ErrorCode, answer.ErrorMessage = wire.Code(err), fields.MessageOrEmpty(err)
 			answers.Partitions = append(answers.Partitions, answer)
 		}
 		response.Topics = append(response.Topics, answers)

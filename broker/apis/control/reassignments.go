@@ -17,6 +17,9 @@ import (
 func (h *Admin) AlterPartitionReassignments(c Caller, request *kmsg.AlterPartitionAssignmentsRequest) {
 	response := request.ResponseKind().(*kmsg.AlterPartitionAssignmentsResponse)
 	response.AllowReplicationFactorChange = request.AllowReplicationFactorChange
+	if len(request.Topics) == 0 {
+		response.ErrorMessage = new("") // as in Kafka
+	}
 	h.Decide(func(d *controller.Decision) {
 		for _, topic := range request.Topics {
 			answers := kmsg.AlterPartitionAssignmentsResponseTopic{Topic: topic.Topic}

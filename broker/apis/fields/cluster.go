@@ -24,11 +24,14 @@ func DescribeCluster(request *kmsg.DescribeClusterRequest, kind int8, describe f
 		describe(response)
 	case BrokerEndpoints, ControllerEndpoints:
 		err = kerr.MismatchedEndpointType
+		if request.Version == 0 { // which does not know that code
+			err = wire.Errorf(kerr.InvalidRequest, "This is a controller's listener, and brokers were asked for.")
+		}
 	default:
 		err = wire.Errorf(kerr.UnsupportedEndpointType, "Unsupported endpoint type %d", wanted)
 	}
 	response.ErrorCode, response.ErrorMessage = wire.Code(err), wire.Message(err)
-	if request.IncludeClusterAuthorizedOperations {
+	if request.IncludeClusterAuthorizedOperations && err == nil {
 		response.ClusterAuthorizedOperations = ClusterOperations
 	}
 	return response

@@ -21,6 +21,10 @@ func Text(text *string) string {
 	return *text
 }
 
+// MessageOrEmpty is wire.Message for the responses in which Kafka leaves the message of
+// a success empty, and not null.
+func MessageOrEmpty(err error) *string { return new(Text(wire.Message(err))) }
+
 // TopicName resolves a topic that newer versions of a request give by id.
 func TopicName(image *metadata.Image, name string, id metadata.UUID, byID bool) (string, error) {
 	if !byID {

@@ -14,3 +14,6 @@ const (
 // GroupOperations is all that can be done to a group.
 const GroupOperations = 1<<kmsg.ACLOperationRead | 1<<kmsg.ACLOperationDelete | 1<<kmsg.ACLOperationDescribe |
 	1<<kmsg.ACLOperationDescribeConfigs | 1<<kmsg.ACLOperationAlterConfigs
+
+// UnknownOperations is what a response says when they were not worked out.
+const UnknownOperations = -1 << 31
