@@ -40,12 +40,12 @@ test-java: build kafka zookeeper ## Run the rest: Kafka's own tools, kcat and Zo
 	@scripts/test-external.sh
 	@scripts/test-labs.sh $(JAVA_LABS)
 
-parity: build kafka kafka3 ## Run the labs with Kafka's tools, then they and the protocol tests on Apache Kafka, then MirrorMaker 2 (LABS="1 2")
+parity: build kafka kafka3 ## Run the labs with Kafka's tools, then they and the protocol tests on Apache Kafka, compare every API, then MirrorMaker 2 (LABS="1 2")
 	@for lab in $(LABS); do \
 		TOOLS=kafka bin/glass lab $$lab && BROKER=kafka TOOLS=kafka bin/glass lab $$lab || exit 1; \
 	done
 	BROKER=kafka $(GO) test -trimpath -count=1 -timeout 30m -tags external ./tests/protocol
-	BROKER= $(GO) test -trimpath -count=1 -tags parity ./tests/mirror
+	BROKER= $(GO) test -trimpath -count=1 -timeout 30m -p 1 -tags parity ./tests/parity ./tests/mirror
 
 kafka: ## Fetch Apache Kafka into .kafka with Maven, unless KAFKA_HOME is set
 	@[ -n "$(KAFKA_HOME)" ] || scripts/install-kafka.sh

@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -57,9 +56,11 @@ func New(t testing.TB, spec cluster.Spec) *cluster.Cluster {
 func layOut(t testing.TB, spec cluster.Spec) *cluster.Cluster {
 	t.Helper()
 	require.NotEmpty(t, scratch, "the package's TestMain must call harness.Main")
-	if OnKafka() {
-		spec.KafkaHome = cmp.Or(spec.KafkaHome, KafkaHome(t))
-	} else if spec.Glass == "" {
+	switch {
+	case spec.KafkaHome != "":
+	case OnKafka():
+		spec.KafkaHome = KafkaHome(t)
+	case spec.Glass == "":
 		spec.Glass = Glass(t)
 	}
 	settings := maps.Clone(quick)

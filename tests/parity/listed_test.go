@@ -1,0 +1,86 @@
+//go:build parity
+
+package parity
+
+// lacks is the pattern for a part of a response that only Kafka has.
+func lacks(path string) string { return path + ": here (absent|null), in Kafka present" }
+
+// The cases of ApiVersions that get a whole response.
+const (
+	atBroker     = `ApiVersions/good(, with ids)?`
+	atController = `ApiVersions/(good|another cluster), at the controller`
+)
+
+// listed has the differences that are meant. Each has some words of its line in
+// differences.md, and regular expressions for the lines that the comparison prints. One
+// that matches nothing fails the test too.
+var listed = []struct {
+	manual   string
+	patterns []string
+}{
+	{"many errors have one where Kafka sends none", []string{
+		`.*/ErrorMessage: here a text, in Kafka (null|"")`,
+	}},
+	{"A malformed request gets a code that names the fault", []string{
+		`Produce/an unknown codec/.*/(ErrorCode: here INVALID_RECORD, in Kafka UNKNOWN_SERVER_ERROR|LogStartOffset: .*)`,
+		`Fetch/an unknown isolation level/(ErrorCode|Topics|.*/AbortedTransactions): .*`,
+		`Fetch/an unknown isolation level/.*/ErrorCode: here INVALID_REQUEST, in Kafka UNKNOWN_SERVER_ERROR`,
+		`Metadata/neither name nor id/(Brokers|ClusterID|ControllerID|.*ErrorCode): .*, in Kafka (null|-1|UNKNOWN_SERVER_ERROR)`,
+		`IncrementalAlterConfigs/an unknown operation/.*: here INVALID_REQUEST, in Kafka UNKNOWN_SERVER_ERROR`,
+	}},
+	{"A second batch for one partition in a Produce is refused", []string{
+		`Produce/a partition twice/.* again: here present, in Kafka absent`,
+	}},
+	{"is described once", []string{
+		lacks(`(OffsetFetch|DescribeGroups|DescribeConfigs|DescribeProducers|ListPartitionReassignments)/a \w+ twice/.* again`),
+	}},
+	{"Partitions cannot be added to `__consumer_offsets`", []string{
+		`CreatePartitions/an internal topic/.*/ErrorCode: here POLICY_VIOLATION, in Kafka NONE`,
+	}},
+	{"log levels cannot be changed", []string{
+		`DescribeConfigs/loggers/.*/ReadOnly: here true, in Kafka false`,
+		`IncrementalAlterConfigs/a log level/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
+	}},
+	{"Setting an unknown broker setting while it runs is refused", []string{
+		`(Incremental)?AlterConfigs/a broker's unknown setting/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
+	}},
+	{"Data goes to `./data`", []string{`DescribeConfigs/a broker/.*/log.dir/Value: here "./data", .*`}},
+	{"Connections, request memory, partitions, groups and producer ids are", []string{
+		`DescribeConfigs/a broker/.*/(max.connections|queued.max.request.bytes)/Value: .*`,
+	}},
+	{"or in ZooKeeper", []string{`DescribeConfigs/a broker/.*/zookeeper[a-z.]+: here present, in Kafka absent`}},
+	{"only the defaults for topics can change", []string{
+		`DescribeConfigs/a broker/.*/ReadOnly: here true, in Kafka false`,
+		`(Incremental)?AlterConfigs/a broker's threads/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
+	}},
+	{"DescribeConfigs lists only", []string{lacks(`DescribeConfigs/a broker/Resources/BROKER 1/Configs/[^/]+`)}},
+	{"the socket buffers", []string{`DescribeConfigs/a broker/.*/socket.(send|receive).buffer.bytes/Value: here "-1", .*`}},
+	{"Ends with the last whole batch", []string{`Fetch/room for a batch and a half/.*/RecordBatches: .*`}},
+	{"Fetch sessions", []string{`Fetch/a new session/SessionID: here 0, in Kafka known`}},
+	{"By client id only", []string{
+		`AlterClientQuotas/(a user|an address|mutations|request time)/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
+	}},
+	{"Settings of a group, and client metrics", []string{
+		`(Describe|Alter|IncrementalAlter)Configs/(a group|client metrics)/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
+	}},
+	{"Transactions", []string{
+		lacks(atBroker + `/ApiKeys/(\w*Txn\w*|DescribeTransactions|ListTransactions)`),
+	}},
+	{"share groups and streams groups", []string{
+		lacks(atBroker + `/ApiKeys/(ConsumerGroup|\w*Share|StreamsGroup)\w+`),
+		atBroker + `/ApiKeys/FindCoordinator/MaxVersion: here [45], in Kafka 6`,
+	}},
+	{"TLS, SASL", []string{lacks(atBroker + `/ApiKeys/(SASL\w+|\w+ACLs|\w+SCRAMCredentials|\w+DelegationToken)`)}},
+	{"More than one folder in `log.dirs`", []string{lacks(atBroker + `/ApiKeys/AlterReplicaLogDirs`)}},
+	{"changing the set of voters", []string{lacks(atBroker + `/ApiKeys/(Add|Remove)RaftVoter`)}},
+	{"Unregistering a node, and changing a feature's level", []string{
+		lacks(atBroker + `/ApiKeys/(Unregister(Broker|Controller)|UpdateFeatures)`),
+	}},
+	{"ApiVersions names only", []string{
+		lacks(`ApiVersions/.*/(Supported|Finalized)Features(/(metadata|kraft|group|share|streams|transaction).version)?`),
+	}},
+	{"A controller's listener", []string{
+		lacks(atController + `/ApiKeys/\w+`),
+		atController + `/ApiKeys/(AlterPartition|BrokerHeartbeat|BrokerRegistration|FetchSnapshot)/M(in|ax)Version: .*`,
+	}},
+}
