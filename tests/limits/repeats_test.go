@@ -104,7 +104,7 @@ func TestARepeatedNameIsAnsweredOnce(t *testing.T) {
 
 	search := harness.ListOffsets(b.topic, 0, 1)
 	search.Topics = slices.Repeat(search.Topics, 2)
-	harness.Code(t, kerr.InvalidRequest, harness.Ask(conn, 7, search).Topics[1].Partitions[0].ErrorCode)
+	harness.Code(t, kerr.InvalidRequest, harness.Ask(conn, 7, search).Topics[0].Partitions[0].ErrorCode)
 
 	produce := harness.Produce(b.topic, 0, harness.NewBatch("a").Bytes())
 	produce.Topics = slices.Repeat(produce.Topics, 2)
