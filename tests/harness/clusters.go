@@ -64,7 +64,7 @@ func layOut(t testing.TB, spec cluster.Spec) *cluster.Cluster {
 		spec.Glass = Glass(t)
 	}
 	settings := maps.Clone(quick)
-	if OnKafka() { // which has no transactions on fewer than three brokers without these
+	if spec.KafkaHome != "" { // Kafka has no transactions on fewer than three brokers without these
 		settings["transaction.state.log.replication.factor"] = fmt.Sprint(min(3, max(1, spec.Brokers)))
 		settings["transaction.state.log.min.isr"] = "1"
 	}

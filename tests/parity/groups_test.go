@@ -76,6 +76,7 @@ func findCoordinator(s *script) {
 		s.ask(name, of(group))
 	}
 	s.ask("an unknown type", of("a").and(with{"CoordinatorType": 9}))
+	s.ask("a transactional id", of("a").and(with{"CoordinatorType": 1}))
 	s.ask("a share group", of("a").and(with{"CoordinatorType": 2}))
 	s.ask("several", with{"CoordinatorKeys": list{"a", "b", "a"}})
 	s.ask("nothing", with{})

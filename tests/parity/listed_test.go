@@ -63,12 +63,9 @@ var listed = []struct {
 	{"Settings of a group, and client metrics", []string{
 		`(Describe|Alter|IncrementalAlter)Configs/(a group|client metrics)/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
 	}},
-	{"Transactions", []string{
-		lacks(atBroker + `/ApiKeys/(\w*Txn\w*|DescribeTransactions|ListTransactions)`),
-	}},
 	{"share groups and streams groups", []string{
 		lacks(atBroker + `/ApiKeys/(ConsumerGroup|\w*Share|StreamsGroup)\w+`),
-		atBroker + `/ApiKeys/FindCoordinator/MaxVersion: here [45], in Kafka 6`,
+		atBroker + `/ApiKeys/FindCoordinator/MaxVersion: here 5, in Kafka 6`,
 	}},
 	{"TLS, SASL", []string{lacks(atBroker + `/ApiKeys/(SASL\w+|\w+ACLs|\w+SCRAMCredentials|\w+DelegationToken)`)}},
 	{"More than one folder in `log.dirs`", []string{lacks(atBroker + `/ApiKeys/AlterReplicaLogDirs`)}},
@@ -77,7 +74,7 @@ var listed = []struct {
 		lacks(atBroker + `/ApiKeys/(Unregister(Broker|Controller)|UpdateFeatures)`),
 	}},
 	{"ApiVersions names only", []string{
-		lacks(`ApiVersions/.*/(Supported|Finalized)Features(/(metadata|kraft|group|share|streams|transaction).version)?`),
+		lacks(`ApiVersions/.*/(Supported|Finalized)Features(/(metadata|kraft|group|share|streams).version)?`),
 	}},
 	{"A controller's listener", []string{
 		lacks(atController + `/ApiKeys/\w+`),

@@ -204,6 +204,7 @@ func initProducerID(s *script) {
 	s.ask("an id with no epoch", with{"ProducerID": id})
 	s.ask("an epoch with no id", with{"ProducerEpoch": 0})
 	s.ask("an empty transactional id", with{"TransactionalID": ""})
+	initTransactionalProducer(s)
 }
 
 func describeProducers(s *script) {

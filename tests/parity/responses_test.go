@@ -20,7 +20,8 @@ type tree map[string]any
 // The fields that tell the elements of a list apart. Kafka's lists come in the order
 // of its hash tables, so they are compared by these and not by position.
 var labels = []string{
-	"Topic", "TopicID", "Partition", "Group", "ResourceType", "ResourceName", "Name", "Key", "Type", "NodeID", "ReplicaID", "MemberID",
+	"Topic", "TopicID", "Partition", "Group", "ResourceType", "ResourceName", "Name", "Key", "Type", "NodeID", "ReplicaID",
+	"MemberID", "TransactionalID",
 }
 
 // reader turns a response into a tree. rewrite gets each field's name and text, and

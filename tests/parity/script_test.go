@@ -57,7 +57,9 @@ func newSide(t *testing.T, spec cluster.Spec) *side {
 	spec.Brokers, spec.Controllers, spec.Racks = 2, 1, []string{"a", "b"}
 	spec.Settings = map[string]string{
 		"auto.leader.rebalance.enable": "false", "offsets.topic.num.partitions": "2",
-		"broker.session.timeout.ms": "90000", // a broker that is frozen for a moment stays alive
+		"transaction.state.log.num.partitions": "1", "transaction.state.log.replication.factor": "1",
+		"transaction.state.log.min.isr": "1",
+		"broker.session.timeout.ms":     "90000", // a broker that is frozen for a moment stays alive
 		// Records from long ago are kept, and their producers remembered.
 		"log.retention.ms": "-1", "log.retention.check.interval.ms": "3600000",
 	}
@@ -77,6 +79,7 @@ func newSide(t *testing.T, spec cluster.Spec) *side {
 	harness.WaitFor(t, "the follower's high watermark", 1, func() int64 { return s.Fetch(followed, 0).HighWatermark })
 	s.Member(s.group(), plain)
 	s.Member(otherGroup, plain)
+	s.placeTransactionLog()
 	return d
 }
 
@@ -172,7 +175,7 @@ var (
 	// Only whether these are known, and not -1, is the same in every run.
 	measurements = []string{
 		"ProducerID", "LogAppendTime", "TotalBytes", "UsableBytes", "FinalizedFeaturesEpoch",
-		"LastFetchTimestamp", "LastCaughtUpTimestamp", "LogEndOffset",
+		"LastFetchTimestamp", "LastCaughtUpTimestamp", "LogEndOffset", "StartTimestamp",
 	}
 )
 
