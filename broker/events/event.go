@@ -18,18 +18,17 @@ type Channel string
 // The channels. Controller is what was decided for the cluster, and StateChange
 // is what this broker did about it.
 const (
-	Server      Channel = "server"
-	Network     Channel = "network"
-	Storage     Channel = "storage"
-	Controller  Channel = "controller"
-	StateChange Channel = "state-change"
-	Groups      Channel = "groups"
-
+	Server       Channel = "server"
+	Network      Channel = "network"
+	Storage      Channel = "storage"
+	Controller   Channel = "controller"
+	StateChange  Channel = "state-change"
+	Groups       Channel = "groups"
 	Transactions Channel = "transactions"
 )
 
 // Channels lists them all.
-var Channels = []Channel{Server, Network, Storage, Controller, StateChange, Groups}
+var Channels = []Channel{Server, Network, Storage, Controller, StateChange, Groups, Transactions}
 
 // Event is one decision and its cause.
 type Event struct {
