@@ -96,11 +96,14 @@ test("going back returns to the place in the last file, and stays in the chapter
   assert(Math.abs(scrolled - marked) > 20);
 
   for (const goBack of [() => page.click("#pane-back"), () => page.evaluate(() => history.back())]) {
-    await link.click();
+    // In Firefox, a locator's click first scrolls its target to the middle.
+    const box = (await link.boundingBox()) ?? assert.fail("the name is not shown");
+    await page.mouse.click(box.x + box.width / 2, box.y + box.height / 2);
     await seesMarked(page, "func (l *Log) SetHighWatermark(");
     await goBack();
     await page.locator("#pane .self", { hasText: path.basename(file) }).waitFor();
-    assert(Math.abs((await height()) - scrolled) < 2);
+    const returned = await height();
+    assert(Math.abs(returned - scrolled) < 2, `the name was at ${scrolled} and is at ${returned}`);
     assert.match(page.url(), /12-replication\.html$/);
   }
   await page.evaluate(() => history.forward());
