@@ -18,6 +18,7 @@ after(async () => {
 });
 
 const phone = { viewport: { width: 360, height: 720 }, hasTouch: true, isMobile: !inFirefox };
+const touch = inFirefox ? "click" : "tap"; // Playwright's tap does nothing in Firefox
 const file = "broker/replication/high_watermark.go";
 
 /** A line of advanceHighWatermark, however the chapter cuts the function. */
@@ -33,6 +34,12 @@ async function seesMarked(page, text) {
     const box = line?.getBoundingClientRect();
     return box && line?.contains(document.elementFromPoint(box.left + 20, box.top + 5));
   }, text);
+}
+
+/** In Firefox, a locator's own click first scrolls its target to the middle. @param {import("playwright-core").Locator} target */
+async function clickInPlace(target) {
+  const box = (await target.boundingBox()) ?? assert.fail(`${target} is not shown`);
+  await target.page().mouse.click(box.x + box.width / 2, box.y + box.height / 2);
 }
 
 test("a reader goes from the cover through a chapter to the next", async (t) => {
@@ -96,9 +103,7 @@ test("going back returns to the place in the last file, and stays in the chapter
   assert(Math.abs(scrolled - marked) > 20);
 
   for (const goBack of [() => page.click("#pane-back"), () => page.evaluate(() => history.back())]) {
-    // In Firefox, a locator's click first scrolls its target to the middle.
-    const box = (await link.boundingBox()) ?? assert.fail("the name is not shown");
-    await page.mouse.click(box.x + box.width / 2, box.y + box.height / 2);
+    await clickInPlace(link);
     await seesMarked(page, "func (l *Log) SetHighWatermark(");
     await goBack();
     await page.locator("#pane .self", { hasText: path.basename(file) }).waitFor();
@@ -142,7 +147,7 @@ test("the other language opens at the same place, with the same source and answe
   await snippetOn(page).locator("figcaption a").click();
   await snippetOn(page).evaluate((snippet) => scrollBy(0, snippet.getBoundingClientRect().top - 80));
   for (const language of ["ko", "en"]) {
-    await page.click("#language");
+    await clickInPlace(page.locator("#language"));
     await page.waitForURL(`**/${language}/12-replication.html`);
     const id = await snippetOn(page).getAttribute("id");
     await page.waitForFunction((id) => Math.abs((document.getElementById(id ?? "")?.getBoundingClientRect().top ?? 0) - 80) < 15, id);
@@ -207,9 +212,9 @@ test("the keyboard reaches the text, the source, the search and the dark theme",
 test("on a phone a snippet takes the whole screen, and no page is wider than it", async (t) => {
   const page = await open(t, browser, `${book.url}ko/index.html`, phone);
   const pages = await page.locator("#contents > ul > li > a").evaluateAll((links) => links.map((link) => /** @type {HTMLAnchorElement} */ (link).href));
-  await page.tap("#show-contents");
-  await page.locator('#contents a[href="12-replication.html"]').tap();
-  await snippetOn(page).locator(".indent").first().tap({ position: { x: 5, y: 5 } });
+  await page.locator("#show-contents")[touch]();
+  await page.locator('#contents a[href="12-replication.html"]')[touch]();
+  await snippetOn(page).locator(".indent").first()[touch]({ position: { x: 5, y: 5 } });
   await page.waitForURL(`**/ko/source/${file}.html#L*`);
   await seesMarked(page, quoted);
 

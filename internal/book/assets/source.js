@@ -147,7 +147,9 @@
     const steps = next === trail.at(-1) ? [...trail] : [...trail, next];
     sessionStorage.removeItem(placeKey(steps));
     if (steps.length > trail.length) history.pushState({ followed: true }, "");
-    go(steps, inPane ? null : target, event.detail === 0); // a key's click has no count
+    // A key's click has no count. In Firefox it has one, but no kind of pointer.
+    const byKey = event.detail === 0 || (event instanceof PointerEvent && event.pointerType === "");
+    go(steps, inPane ? null : target, byKey);
   }
 
   /** The pane's arrow is the browser's Back, unless the entry before this one is not the pane's. */
