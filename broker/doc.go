@@ -45,7 +45,9 @@
 //	the cluster             lifecycle, controller, quorum, zookeeper
 //	consumers               coordinator, groups, offsets
 //	settings                config, quotas
-//	transactions, last      transactions, and whatever is marked "for lab 18"
+//	transactions, last      transactions
+//
+// Until that last step, pass over whatever is marked "for lab 18".
 //
 // Of the other packages you will meet two. Package peers sends requests to other nodes,
 // and a call into package events only logs a sentence.
