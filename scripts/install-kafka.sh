@@ -32,6 +32,7 @@ kafka-producer-perf-test $tools.ProducerPerformance
 kafka-reassign-partitions $tools.reassign.ReassignPartitionsCommand
 kafka-storage $tools.StorageTool kafka.tools.StorageTool
 kafka-topics $tools.TopicCommand
+kafka-transactions $tools.TransactionsCommand
 kafka-verifiable-consumer $tools.VerifiableConsumer
 kafka-verifiable-producer $tools.VerifiableProducer
 zookeeper-server-start org.apache.zookeeper.server.quorum.QuorumPeerMain

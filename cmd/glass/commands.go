@@ -35,6 +35,7 @@ import (
 	"glassbroker/internal/tools/sockets"
 	"glassbroker/internal/tools/storage"
 	"glassbroker/internal/tools/topics"
+	"glassbroker/internal/tools/transactions"
 	"glassbroker/internal/tools/wire"
 	"glassbroker/internal/tools/worker"
 	"glassbroker/internal/tools/zookeeper"
@@ -63,6 +64,7 @@ func commands() []row {
 		{scriptGroup, consoleconsumer.Command()},
 		{scriptGroup, consumergroups.Command()},
 		{scriptGroup, groups.Command()},
+		{scriptGroup, transactions.Command()},
 		{scriptGroup, getoffsets.Command()},
 		{scriptGroup, deleterecords.Command()},
 		{scriptGroup, dumplog.Command()},

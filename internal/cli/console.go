@@ -62,6 +62,10 @@ func WarnIfMisspelt(ctx context.Context, out io.Writer, client *kgo.Client, topi
 		Log(out, "WARN", "%q is not the topic of the commits.%s", topic, hint)
 		return
 	}
+	if hint := DidYouMean(topic, []string{metadata.TransactionStateTopic}); hint != "" {
+		Log(out, "WARN", "%q is not the topic of the transaction coordinators.%s", topic, hint)
+		return
+	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	request := kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: &topic}}}

@@ -14,18 +14,29 @@ import (
 // Java's admin client does. A new cluster has none until it has made __consumer_offsets.
 // kgo gives up on the first such answer.
 func AwaitCoordinator[T any](ctx context.Context, client *kgo.Client, call func() (T, error)) (T, error) {
+	return await(ctx, client, call, lacksCoordinator, "group's", "offsets.topic.replication.factor")
+}
+
+// AwaitTransactionCoordinator is AwaitCoordinator for a transactional id. It also waits
+// while the id's last transaction is being ended.
+func AwaitTransactionCoordinator[T any](ctx context.Context, client *kgo.Client, call func() (T, error)) (T, error) {
+	busy := func(err error) bool { return lacksCoordinator(err) || errors.Is(err, kerr.ConcurrentTransactions) }
+	return await(ctx, client, call, busy, "transaction", "transaction.state.log.replication.factor")
+}
+
+func await[T any](ctx context.Context, client *kgo.Client, call func() (T, error), again func(error) bool, whose, setting string) (T, error) {
 	ctx, cancel := context.WithTimeout(ctx, client.OptValue(kgo.RetryTimeout).(time.Duration))
 	defer cancel()
 	result, err := call()
-	for lacksCoordinator(err) {
+	for again(err) {
 		select {
 		case <-time.After(100 * time.Millisecond):
 			result, err = call()
 		case <-ctx.Done():
 		}
 		if err != nil && ctx.Err() != nil {
-			return result, Timeout("Timed out waiting for the group's coordinator. " +
-				"Is its broker running, and are there as many brokers as offsets.topic.replication.factor?")
+			return result, Timeout("Timed out waiting for the %s coordinator. "+
+				"Is its broker running, and are there as many brokers as %s?", whose, setting)
 		}
 	}
 	return result, err

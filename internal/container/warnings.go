@@ -20,7 +20,7 @@ import (
 
 // boilerplate is what the example files of the other images set for features and
 // tuning that this broker lacks. No record is less safe without them.
-var boilerplate = regexp.MustCompile(`^((transaction\.state\.log|share\.coordinator|confluent)\..*|` +
+var boilerplate = regexp.MustCompile(`^((share\.coordinator|confluent)\..*|` +
 	`metric\.reporters|num\.recovery\.threads\.per\.data\.dir|socket\.(send|receive)\.buffer\.bytes)$`)
 
 // Review lowers a warning about such a setting to a plain note.

@@ -1,5 +1,5 @@
-// Package offsetsjson prints the records of __consumer_offsets as the JSON that
-// Kafka's tools print, for the console consumer's formatters and for dump-log.
+// Package offsetsjson prints the records of __consumer_offsets and __transaction_state as
+// the JSON that Kafka's tools print, for the console consumer's formatters and for dump-log.
 package offsetsjson
 
 import (
@@ -18,7 +18,10 @@ type Record struct {
 	Value   string // empty for a tombstone
 }
 
-// Decode turns a record's key and value into JSON.
+// A Decoder turns a record's key and value into JSON.
+type Decoder func(key, value []byte) (Record, error)
+
+// Decode is the Decoder for __consumer_offsets.
 func Decode(key, value []byte) (Record, error) {
 	decoded, err := offsets.Decode(key, value)
 	record := Record{Kind: decoded.Kind}

@@ -55,7 +55,8 @@ func Command() *cobra.Command {
 	flags.StringVar(&o.isolationLevel, "isolation-level", "", "`LEVEL` is read_uncommitted (the default) or read_committed")
 	flags.StringArrayVar(&o.properties, "command-property", nil, "a consumer property, as `KEY=VALUE`")
 	flags.StringVar(&o.formatter, "formatter", formatterPackage+"DefaultMessageFormatter",
-		"the `CLASS` that prints a record; for __consumer_offsets, OffsetsMessageFormatter or GroupMetadataMessageFormatter of the same package")
+		"the `CLASS` that prints a record; in the same package, OffsetsMessageFormatter and GroupMetadataMessageFormatter "+
+			"are for __consumer_offsets, and TransactionLogMessageFormatter for __transaction_state")
 	flags.StringArrayVar(&o.formatterProperties, "formatter-property", nil, "`KEY=VALUE`: print.timestamp, print.partition, print.offset, "+
 		"print.epoch, print.headers, print.key, print.value, key.separator, line.separator, headers.separator, null.literal")
 	flags.StringVar(&o.formatterConfig, "formatter-config", "", "a `FILE` of formatter properties")

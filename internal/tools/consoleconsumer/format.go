@@ -31,18 +31,20 @@ func (o *options) newFormatter(out, log io.Writer) (formatter, error) {
 		format := readColumns(read).format
 		return format, read.Finish(log)
 	case formatterPackage + "OffsetsMessageFormatter", "kafka.coordinator.group.GroupMetadataManager$OffsetsMessageFormatter":
-		return offsetsFormatter(offsets.CommitKind, out), nil
+		return jsonFormatter(offsetsjson.Decode, offsets.CommitKind, out), nil
 	case formatterPackage + "GroupMetadataMessageFormatter", "kafka.coordinator.group.GroupMetadataManager$GroupMetadataMessageFormatter":
-		return offsetsFormatter(offsets.MembershipKind, out), nil
+		return jsonFormatter(offsetsjson.Decode, offsets.MembershipKind, out), nil
+	case formatterPackage + "TransactionLogMessageFormatter", "kafka.coordinator.transaction.TransactionLog$TransactionLogMessageFormatter":
+		return jsonFormatter(offsetsjson.DecodeTransaction, offsetsjson.TransactionKind, out), nil
 	case formatterPackage + "NoOpMessageFormatter", "kafka.tools.NoOpMessageFormatter":
 		return func(*kgo.Record) ([]byte, error) { return nil, nil }, nil
 	}
 	return nil, fmt.Errorf("there is no formatter %q. These are in %s: DefaultMessageFormatter, OffsetsMessageFormatter, "+
-		"GroupMetadataMessageFormatter, NoOpMessageFormatter", o.formatter, formatterPackage[:len(formatterPackage)-1])
+		"GroupMetadataMessageFormatter, TransactionLogMessageFormatter, NoOpMessageFormatter", o.formatter, formatterPackage[:len(formatterPackage)-1])
 }
 
-// offsetsFormatter prints one kind of record of __consumer_offsets as JSON.
-func offsetsFormatter(kind offsets.Kind, out io.Writer) formatter {
+// jsonFormatter prints one kind of record of an internal topic.
+func jsonFormatter(decode offsetsjson.Decoder, kind offsets.Kind, out io.Writer) formatter {
 	// Kafka puts nothing between the objects. Scripts get just that, and people get lines.
 	end := ""
 	if cli.IsTerminal(out) {
@@ -52,7 +54,7 @@ func offsetsFormatter(kind offsets.Kind, out io.Writer) formatter {
 		if record.Key == nil {
 			return nil, nil
 		}
-		decoded, err := offsetsjson.Decode(record.Key, record.Value)
+		decoded, err := decode(record.Key, record.Value)
 		if err != nil || decoded.Kind != kind {
 			return nil, err
 		}

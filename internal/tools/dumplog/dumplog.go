@@ -23,7 +23,7 @@ import (
 type dump struct {
 	files                                                    string
 	deep, printData, offsets, skipMetadata, verifyOnly, sane bool
-	clusterMetadata                                          bool
+	transactions, clusterMetadata                            bool
 	maxBytes                                                 int64
 
 	out *bufio.Writer
@@ -49,10 +49,11 @@ func Command() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error { return d.run(command) },
 	}
 	flags := command.Flags()
-	flags.StringVar(&d.files, "files", "", "the .log, .index, .timeindex and .snapshot files, with commas between them (required)")
+	flags.StringVar(&d.files, "files", "", "the .log, .index, .timeindex, .txnindex and .snapshot files, with commas between them (required)")
 	flags.BoolVar(&d.deep, "deep-iteration", false, "print a line for each record too")
 	flags.BoolVar(&d.printData, "print-data-log", false, "print each record's key and value")
 	flags.BoolVar(&d.offsets, "offsets-decoder", false, "decode keys and values as records of __consumer_offsets")
+	flags.BoolVar(&d.transactions, "transaction-log-decoder", false, "decode keys and values as records of __transaction_state")
 	flags.BoolVar(&d.skipMetadata, "skip-record-metadata", false, "leave out each record's offset, timestamp and sizes")
 	flags.BoolVar(&d.verifyOnly, "verify-index-only", false, "check an index against its log without printing it")
 	flags.BoolVar(&d.sane, "index-sanity-check", false, "only check that an index is in order, as the broker does when it starts")
@@ -68,7 +69,7 @@ func (d *dump) run(command *cobra.Command) (err error) {
 	if d.files == "" {
 		return cli.Missing("files")
 	}
-	d.printData = d.printData || d.offsets
+	d.printData = d.printData || d.offsets || d.transactions
 	d.out = bufio.NewWriter(command.OutOrStdout())
 	for path := range strings.SplitSeq(d.files, ",") {
 		if path = strings.TrimSpace(path); path != "" && err == nil {
@@ -87,6 +88,7 @@ func (d *dump) file(path string) error {
 	suffix := filepath.Ext(path)
 	read := map[string]func(path string, base int64) error{
 		logs.LogSuffix: d.segment, logs.IndexSuffix: d.offsetIndex, logs.TimeIndexSuffix: d.timeIndex, logs.SnapshotSuffix: d.snapshot,
+		logs.TransactionIndexSuffix: d.transactionIndex,
 	}[suffix]
 	if read == nil {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {

@@ -84,6 +84,16 @@ func (d *dump) timeIndex(path string, base int64) error {
 	return nil
 }
 
+// transactionIndex prints the transactions that a segment's markers have aborted.
+func (d *dump) transactionIndex(path string, _ int64) error {
+	aborted, err := logs.ReadTransactionIndex(path)
+	for _, a := range aborted {
+		d.printf("version: %d producerId: %d firstOffset: %d lastOffset: %d lastStableOffset: %d\n",
+			a.Version, a.ProducerID, a.FirstOffset, a.LastOffset, a.LastStableOffset)
+	}
+	return err
+}
+
 func (d *dump) sanityCheck(path string, index logs.Index, readErr error) error {
 	if readErr != nil {
 		return readErr

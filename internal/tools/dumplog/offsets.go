@@ -13,8 +13,9 @@ import (
 	"glassbroker/internal/offsetsjson"
 )
 
-func offsetsRecord(r records.Record) []string {
-	decoded, err := offsetsjson.Decode(r.Key, r.Value)
+// internalRecord prints a record of __consumer_offsets or __transaction_state.
+func internalRecord(decode offsetsjson.Decoder, r records.Record) []string {
+	decoded, err := decode(r.Key, r.Value)
 	switch {
 	case err != nil:
 		return []string{fmt.Sprintf("key: Error at offset %d, skipping. %v", r.Offset, err)}

@@ -1,7 +1,6 @@
 package dumplog
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"glassbroker/broker/records"
+	"glassbroker/internal/offsetsjson"
 )
 
 var codecNames = [8]string{"none", "gzip", "snappy", "lz4", "zstd", "unknown", "unknown", "unknown"}
@@ -77,9 +77,11 @@ func (d *dump) record(batch records.Batch, r records.Record) {
 	}
 	switch {
 	case batch.Is(records.Control):
-		parts = append(parts, transactionMarker(r)...)
+		parts = append(parts, transactionMarker(batch, r)...)
 	case d.offsets:
-		parts = append(parts, offsetsRecord(r)...)
+		parts = append(parts, internalRecord(offsetsjson.Decode, r)...)
+	case d.transactions:
+		parts = append(parts, internalRecord(offsetsjson.DecodeTransaction, r)...)
 	case d.printData:
 		// Going through runes replaces what is not UTF-8, as Java does.
 		if r.Key != nil {
@@ -92,12 +94,16 @@ func (d *dump) record(batch records.Batch, r records.Record) {
 	d.printf("%s\n", strings.Join(slices.Insert(parts, 0, "|"), " "))
 }
 
-// transactionMarker decodes what only a folder written by Apache Kafka can hold.
-func transactionMarker(r records.Record) []string {
-	if len(r.Key) < 4 || len(r.Value) < 6 || r.Key[2] != 0 || r.Key[3] > 1 {
+func transactionMarker(batch records.Batch, r records.Record) []string {
+	marker, found := batch.MarkerIn(r)
+	if !found {
 		return nil
 	}
-	return []string{fmt.Sprintf("endTxnMarker: %s coordinatorEpoch: %d", []string{"ABORT", "COMMIT"}[r.Key[3]], int32(binary.BigEndian.Uint32(r.Value[2:])))}
+	outcome := "ABORT"
+	if marker.Commit {
+		outcome = "COMMIT"
+	}
+	return []string{fmt.Sprintf("endTxnMarker: %s coordinatorEpoch: %d", outcome, marker.CoordinatorEpoch)}
 }
 
 func timestampType(batch records.Batch) string {

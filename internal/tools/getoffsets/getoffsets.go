@@ -52,7 +52,7 @@ func Command() *cobra.Command {
 	flags.StringVar(&o.partitions, "partitions", "", "partition numbers, with commas between them (default: all)")
 	flags.StringVar(&o.topicPartitions, "topic-partitions", "", "patterns such as a:1,b:0-3,c,d:5-,e:-3, where a range leaves out its end")
 	flags.StringVar(&o.time, "time", "latest", "milliseconds since 1970, or latest (-1), earliest (-2) or max-timestamp (-3)")
-	flags.BoolVar(&o.excludeInternal, "exclude-internal-topics", false, "leave out __consumer_offsets")
+	flags.BoolVar(&o.excludeInternal, "exclude-internal-topics", false, "leave out __consumer_offsets and __transaction_state")
 	return command
 }
 

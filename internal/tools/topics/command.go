@@ -74,7 +74,7 @@ func Command() *cobra.Command {
 	flags.StringArrayVar(&t.configs, "config", nil, "a setting of the new topic, as `NAME=VALUE`; may be repeated")
 	flags.BoolVar(&t.ifExists, "if-exists", false, "do not fail if there is no such topic")
 	flags.BoolVar(&t.ifNotExists, "if-not-exists", false, "do not fail if the topic exists")
-	flags.BoolVar(&t.excludeInternal, "exclude-internal", false, "leave out __consumer_offsets")
+	flags.BoolVar(&t.excludeInternal, "exclude-internal", false, "leave out __consumer_offsets and __transaction_state")
 	flags.Bool(withOverrides, false, "only topics with a setting that is not the default")
 	flags.Bool(underReplicated, false, "only partitions with a replica outside the ISR")
 	flags.Bool(unavailable, false, "only partitions with no leader")
