@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/offsets"
@@ -44,6 +45,16 @@ func TestEachOffsetsFormatterPrintsItsOwnKind(t *testing.T) {
 	tombstone := &kgo.Record{Key: key, Value: value}
 	assert.Equal(t, `{"key":{"type":1,"data":{"group":"g","topic":"t","partition":3}},"value":null}`, printed(t, tombstone, "Offsets"))
 	assert.Empty(t, printed(t, tombstone, "GroupMetadata"))
+}
+
+func TestTheTransactionFormatterPrintsTaggedFieldsAndTombstones(t *testing.T) {
+	record := &kgo.Record{Key: (&kmsg.TxnMetadataKey{TransactionalID: `<"a">`}).AppendTo(nil)}
+	const key = `{"key":{"type":0,"data":{"transactionalId":"<\"a\">"}},"value":`
+	assert.Equal(t, key+"null}", printed(t, record, "TransactionLog"))
+	record.Value = (&kmsg.TxnMetadataValue{Version: 1, ProducerID: 7, NextProducerID: 8, ClientTransactionVersion: 2, StartTimestamp: -1}).AppendTo(nil)
+	assert.Equal(t, key+`{"version":1,"data":{"producerId":7,"previousProducerId":0,"nextProducerId":8,"producerEpoch":0,"nextProducerEpoch":0,`+
+		`"transactionTimeoutMs":0,"transactionStatus":"Empty","transactionPartitions":null,`+
+		`"transactionLastUpdateTimestampMs":0,"transactionStartTimestampMs":-1,"clientTransactionVersion":2}}}`, printed(t, record, "TransactionLog"))
 }
 
 func TestNumbersAsJavaWritesThem(t *testing.T) {

@@ -25,6 +25,7 @@ func TestWhatIsWrongWithAFileIsSaid(t *testing.T) {
 		name + ".index":     {0, 0, 0, 5, 0, 0, 0, 71, 0, 0, 0, 4, 0, 0, 0, 72},
 		name + ".timeindex": {0, 0, 0, 0, 0, 0, 0, 9, 0, 0, 0, 0},
 		name + ".snapshot":  {0, 1, 2},
+		name + ".txnindex":  {0, 0, 1},
 		"7.log":             slices.Concat(batch, make([]byte, 100)),
 	} {
 		require.NoError(t, os.WriteFile(file, data, 0o644))
@@ -39,6 +40,7 @@ func TestWhatIsWrongWithAFileIsSaid(t *testing.T) {
 		name + ".index --index-sanity-check": {"entry 1 of the index is out of order"},
 		name + ".timeindex":                  {"Index timestamp: 9, log timestamp: 1000"},
 		name + ".snapshot":                   {"not an intact producer snapshot"},
+		name + ".txnindex":                   {"not an intact transaction index"},
 		"7.log":                              {"7.log is damaged at position 71"},
 		"8.log":                              {"no such file"},
 		"server.log":                         {"not named after an offset"},
