@@ -74,17 +74,25 @@ func lineThatSets(lab *sourceFile, names []string) int {
 	return first
 }
 
-// settingCode prefers code that acts on a setting to code that loads it, and code that a chapter explains to the rest.
+// settingCode prefers code that acts on a setting to code that loads it. Of the former, what a
+// chapter explains comes first, and then the core.
 func (e *edition) settingCode(readers *source.Readers, names []string) []link {
 	var acting, naming []source.Use
 	for _, name := range names {
 		acting, naming = append(acting, readers.Acting(name)...), append(naming, readers.Naming(name)...)
 	}
+	const explained, inCore, elsewhere, loading = 0, 1, 2, 3
+	core := e.coreFiles()
 	rank := func(use source.Use) int {
-		if path.Dir(use.File) == "broker/config" || strings.HasSuffix(use.File, "/settings.go") {
-			return 2
+		switch {
+		case path.Dir(use.File) == "broker/config" || strings.HasSuffix(use.File, "/settings.go"):
+			return loading
+		case len(e.explaining(use.Symbol)) > 0:
+			return explained
+		case slices.Contains(core, use.File):
+			return inCore
 		}
-		return 1 - min(1, len(e.explaining(use.Symbol)))
+		return elsewhere
 	}
 	if len(naming) > 0 && strings.HasPrefix(naming[0].File, "broker/") {
 		acting = slices.DeleteFunc(acting, func(use source.Use) bool { return !strings.HasPrefix(use.File, "broker/") }) // tools only report them
@@ -95,7 +103,7 @@ func (e *edition) settingCode(readers *source.Readers, names []string) []link {
 	slices.SortStableFunc(acting, func(a, b source.Use) int { return rank(a) - rank(b) })
 	var links []link
 	for _, use := range acting {
-		if rank(use) < 2 || len(links) == 0 {
+		if rank(use) < loading || len(links) == 0 {
 			links = merge(links, []link{{fullName(use.Symbol), e.sourcePath(use.File, use.At)}})
 		}
 	}
