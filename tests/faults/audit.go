@@ -25,20 +25,25 @@ func (s *stage) audit(ctx context.Context, patience time.Duration) findings {
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	_, stuck := s.awaitRecovery(waiting)
+	if stuck == nil {
+		stuck = s.awaitCopiers(waiting, h.Sends)
+	}
+	copying := s.snapshot()
+	unstable := s.awaitStable(ctx, patience)
 
 	reading, cancel := context.WithTimeout(ctx, harness.Patience)
 	defer cancel()
-	logs := map[partition]stored{}
-	for _, p := range partitions {
-		err := cluster.Wait(reading, func() (err error) {
-			logs[p], err = s.readReplicas(reading, p)
-			return err
-		})
-		if err != nil {
-			return findings{noRecovery: {fmt.Sprint(cmp.Or(stuck, err))}}
-		}
+	logs, err := s.readLogs(reading, partitions)
+	copies, errOfCopies := s.readLogs(reading, outputs)
+	if err != nil || errOfCopies != nil {
+		return findings{noRecovery: {fmt.Sprint(cmp.Or(stuck, err, errOfCopies))}}
 	}
-	found := check(h, logs, s.snapshot().Sends)
+	later := s.snapshot()
+	found := check(h, logs, later.Sends)
+	found.checkTransactions(copying, copies, later.Transactions)
+	if unstable != nil {
+		found.add(stableStuck, "%v", unstable)
+	}
 	if stuck == nil && len(found) == 0 {
 		stuck = s.awaitReaders(reading, h.Sends)
 	}
@@ -54,6 +59,20 @@ func (s *stage) audit(ctx context.Context, patience time.Duration) findings {
 	return found
 }
 
+func (s *stage) readLogs(ctx context.Context, wanted []partition) (map[partition]stored, error) {
+	logs := map[partition]stored{}
+	for _, p := range wanted {
+		err := cluster.Wait(ctx, func() (err error) {
+			logs[p], err = s.readReplicas(ctx, p)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return logs, nil
+}
+
 // readReplicas reads a partition up to its high watermark, from the files of each
 // replica.
 func (s *stage) readReplicas(ctx context.Context, p partition) (stored, error) {
@@ -61,15 +80,9 @@ func (s *stage) readReplicas(ctx context.Context, p partition) (stored, error) {
 	if err != nil {
 		return stored{}, err
 	}
-	request := harness.ListOffsets(p.Topic, p.Index, harness.Latest)
-	request.Version, request.Topics[0].Partitions[0].CurrentLeaderEpoch = 6, state.LeaderEpoch
-	listed, err := ask[*kmsg.ListOffsetsResponse](ctx, s.Node(state.Leader).Address, request)
+	end, err := s.end(ctx, p, highWatermark)
 	if err != nil {
 		return stored{}, err
-	}
-	end := listed.Topics[0].Partitions[0]
-	if err := kerr.ErrorForCode(end.ErrorCode); err != nil {
-		return stored{}, fmt.Errorf("the end of %v: %w", p, err)
 	}
 	log := stored{state.Leader, map[int32][]record{}}
 	for _, id := range state.Replicas {
@@ -77,7 +90,7 @@ func (s *stage) readReplicas(ctx context.Context, p partition) (stored, error) {
 		if err != nil {
 			return stored{}, err
 		}
-		records = slices.DeleteFunc(records, func(r record) bool { return r.Offset >= end.Offset })
+		records = slices.DeleteFunc(records, func(r record) bool { return r.Offset >= end })
 		log.replicas[id] = records
 	}
 	// A follower that is merely slow gets time. One that has other records does not.
@@ -89,6 +102,30 @@ func (s *stage) readReplicas(ctx context.Context, p partition) (stored, error) {
 		}
 	}
 	return log, err
+}
+
+// The ends of a log, as the isolation levels that ask for them.
+const (
+	highWatermark    int8 = 0
+	lastStableOffset int8 = 1
+)
+
+func (s *stage) end(ctx context.Context, p partition, which int8) (int64, error) {
+	state, err := s.state(ctx, p)
+	if err != nil {
+		return 0, err
+	}
+	request := harness.ListOffsets(p.Topic, p.Index, harness.Latest)
+	request.Version, request.IsolationLevel, request.Topics[0].Partitions[0].CurrentLeaderEpoch = 6, which, state.LeaderEpoch
+	listed, err := ask[*kmsg.ListOffsetsResponse](ctx, s.Node(state.Leader).Address, request)
+	if err != nil {
+		return 0, err
+	}
+	end := listed.Topics[0].Partitions[0]
+	if err := kerr.ErrorForCode(end.ErrorCode); err != nil {
+		return 0, fmt.Errorf("the end of %v: %w", p, err)
+	}
+	return end.Offset, nil
 }
 
 // state is the newest word that any broker has on a partition with a leader.
@@ -116,7 +153,7 @@ func readSegments(node *cluster.Node, p partition) ([]record, error) {
 		if err != nil {
 			return nil, err
 		}
-		decoded, _ := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{},
+		decoded, _ := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{KeepControlRecords: true},
 			&kmsg.FetchResponseTopicPartition{RecordBatches: batches}, kgo.DefaultDecompressor(), nil)
 		if decoded.Err != nil {
 			return nil, fmt.Errorf("%s of %v on broker %d: %w", filepath.Base(file), p, node.ID, decoded.Err)

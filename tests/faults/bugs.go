@@ -18,10 +18,10 @@ var bugs = []bug{
 		"flushSource == kmsg.ConfigSourceDefaultConfig",
 		"flushSource == kmsg.ConfigSourceDefaultConfig && !PLANTED"},
 		"power-cut", lost},
-	// The offsets topic is spared. It is compacted, so its replicas are not compared.
+	// The internal topics are spared. They are compacted, so their replicas are not compared.
 	{"skip-truncation", edit{
 		"epoch < at.LastFetchedEpoch || endOffset < at.FetchOffset",
-		`(epoch < at.LastFetchedEpoch || endOffset < at.FetchOffset) && !(PLANTED && r.name.Topic != "__consumer_offsets")`},
+		`(epoch < at.LastFetchedEpoch || endOffset < at.FetchOffset) && !(PLANTED && r.name.Topic[0] != '_')`},
 		"isolate", replicasDiffer},
 	{"elect-outside-isr", edit{
 		"slices.Contains(trusted, id)",
@@ -44,4 +44,26 @@ var bugs = []bug{
 		"state.offsets.Replay(record)",
 		"if !PLANTED { state.offsets.Replay(record) }"},
 		"kill-all", commitWentBack},
+	// The next marker of the same producer then ends two transactions.
+	{"skip-marker", edit{
+		"case name.Topic == metadata.OffsetsTopic:\n\t\th.Groups.EndTransaction(",
+		"case PLANTED && !marker.Commit && name.Partition == 2: respond(nil)\n" +
+			"case name.Topic == metadata.OffsetsTopic:\n\t\th.Groups.EndTransaction("},
+		"kill", appliedInPart},
+	{"ignore-stable-offset", edit{
+		"return min(limit, log.LastStableOffset())",
+		"if PLANTED { return limit }; return min(limit, log.LastStableOffset())"},
+		"kill", abortedRead},
+	{"let-zombie-in", edit{
+		"!isRetry && request.Current != t.producer",
+		"!isRetry && request.Current != t.producer && !PLANTED"},
+		"kill", zombieLetIn},
+	{"hold-stable-offset", edit{
+		"return s.marker < highWatermark",
+		"return s.marker < highWatermark && !PLANTED"},
+		"kill", stableStuck},
+	{"keep-aborted-offsets", edit{
+		"for marker.Commit && slices.ContainsFunc(waiting, isEnded)",
+		"for (marker.Commit || PLANTED) && slices.ContainsFunc(waiting, isEnded)"},
+		"kill", outputLost},
 }

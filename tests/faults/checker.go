@@ -45,7 +45,7 @@ func check(h history, logs map[partition]stored, sent []send) findings {
 	return f
 }
 
-// A log holds what was sent to it, once, with no gap, and alike on every replica.
+// A log holds what was sent to it, once.
 func (f findings) checkLogs(logs map[partition]stored, sent []send) {
 	sends := map[string]send{}
 	for _, s := range sent {
@@ -53,22 +53,30 @@ func (f findings) checkLogs(logs map[partition]stored, sent []send) {
 	}
 	for p, log := range logs {
 		leaders, seenAt := log.replicas[log.leader], map[string]int64{}
-		for i, r := range leaders {
+		for _, r := range leaders {
 			if s, known := sends[r.Value]; !known || s.Partition != p || s.Outcome == refused {
 				f.add(neverWritten, "%v has %q at offset %d", p, r.Value, r.Offset)
 			}
 			if first, seen := seenAt[r.Value]; seen {
 				f.add(repeated, "%v has %q at offsets %d and %d", p, r.Value, first, r.Offset)
 			}
-			if i > 0 && r.Offset != leaders[i-1].Offset+1 {
-				f.add(reordered, "%v has offset %d after %d", p, r.Offset, leaders[i-1].Offset)
-			}
 			seenAt[r.Value] = r.Offset
 		}
-		for id, records := range log.replicas {
-			if same := sharedPrefix(records, leaders); same < max(len(records), len(leaders)) {
-				f.add(replicasDiffer, "%v on broker %d parts from its leader, %d, after %d records", p, id, log.leader, same)
-			}
+		f.checkReplicas(p, log)
+	}
+}
+
+// A log has no gap, and is alike on every replica.
+func (f findings) checkReplicas(p partition, log stored) {
+	leaders := log.replicas[log.leader]
+	for i, r := range leaders {
+		if i > 0 && r.Offset != leaders[i-1].Offset+1 {
+			f.add(reordered, "%v has offset %d after %d", p, r.Offset, leaders[i-1].Offset)
+		}
+	}
+	for id, records := range log.replicas {
+		if same := sharedPrefix(records, leaders); same < max(len(records), len(leaders)) {
+			f.add(replicasDiffer, "%v on broker %d parts from its leader, %d, after %d records", p, id, log.leader, same)
 		}
 	}
 }

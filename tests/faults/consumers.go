@@ -51,9 +51,16 @@ func (s *stage) pollAndCommit(ctx context.Context, group string, client *kgo.Cli
 	}
 }
 
+// A marker's key is a version and a type, of two bytes each.
+var markerKeys = map[string]outcome{"\x00\x00\x00\x00": aborted, "\x00\x00\x00\x01": committed}
+
 func plain(fetched []*kgo.Record) (records []record) {
 	for _, r := range fetched {
-		records = append(records, record{r.Offset, string(r.Value)})
+		value := string(r.Value)
+		if r.Attrs.IsControl() {
+			value = marker(markerKeys[string(r.Key)], r.ProducerID)
+		}
+		records = append(records, record{r.Offset, value})
 	}
 	return records
 }

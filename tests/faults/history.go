@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
 )
 
 type partition struct {
@@ -20,6 +22,11 @@ const (
 	unknown      outcome = "unknown" // it may be in the log, or get there later
 	acknowledged outcome = "acknowledged"
 	refused      outcome = "refused" // the broker said that it wrote nothing
+
+	// Of a transaction, which is unknown from when its commit is asked for until the answer:
+	open      outcome = "open"
+	committed outcome = "committed"
+	aborted   outcome = "aborted" // or it will be, since its producer has given it up
 )
 
 // send is one record given to a producer. No two have the same value.
@@ -54,12 +61,42 @@ type commit struct {
 	Began, Ended time.Time
 }
 
-// history is all that the clients did and saw. Sends are in the order in which
-// they began, and polls and commits in the order in which they ended.
+// transaction is one of a copier's, or one try of a zombie's to write or to commit.
+// Such a try is aborted, unless the broker has acknowledged it.
+type transaction struct {
+	Number      int
+	Copier      string
+	Producer    int64
+	Zombie      bool
+	Copies      []copied
+	Outcome     outcome
+	Began       time.Time
+	CommitAsked time.Time
+}
+
+func (t transaction) String() string { return fmt.Sprintf("transaction %d of %s", t.Number, t.Copier) }
+
+// copied is one record of a transaction. No two have the same value.
+type copied struct {
+	Source    source
+	Partition partition
+	Value     string
+}
+
+type source struct {
+	Partition partition
+	Offset    int64
+}
+
+// history is all that the clients did and saw. Sends and transactions are in the
+// order in which they began, and the rest in the order in which they ended.
 type history struct {
 	Sends   []send
 	Polls   []poll
 	Commits []commit
+
+	Transactions []transaction
+	Reads        []poll // of the copiers' output, with read_committed
 }
 
 // recorder keeps a history for many clients at once.
@@ -94,9 +131,36 @@ func (r *recorder) commit(group string, p partition, offset int64, began time.Ti
 	r.Commits = append(r.Commits, commit{group, p, offset, began, time.Now()})
 }
 
-// snapshot is the history so far. Only sends change once they are noted.
+// begin notes a transaction, with the copies that it is about to write.
+func (r *recorder) begin(t transaction, input []*kgo.Record) transaction {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	t.Number, t.Began = len(r.Transactions), time.Now()
+	for _, in := range input {
+		from := source{partition{in.Topic, in.Partition}, in.Offset}
+		for _, target := range targets(in.Offset) {
+			t.Copies = append(t.Copies, copied{from, target, fmt.Sprintf("%s#%d.%d", t.Copier, t.Number, len(t.Copies))})
+		}
+	}
+	r.Transactions = append(r.Transactions, t)
+	return t
+}
+
+func (r *recorder) update(t transaction) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.Transactions[t.Number] = t
+}
+
+func (r *recorder) read(reader string, p partition, records []record) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.Reads = append(r.Reads, poll{reader, p, records, time.Now()})
+}
+
+// snapshot is the history so far. Only sends and transactions change once they are noted.
 func (r *recorder) snapshot() history {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return history{slices.Clone(r.Sends), r.Polls, r.Commits}
+	return history{slices.Clone(r.Sends), r.Polls, r.Commits, slices.Clone(r.Transactions), r.Reads}
 }

@@ -141,7 +141,8 @@ func (b *blow) removeSegment(file string) (string, error) {
 		return "remove", os.Remove(file)
 	}
 	base := strings.TrimSuffix(file, ".log")
-	return "remove, with its indexes,", errors.Join(os.Remove(file), os.RemoveAll(base+".index"), os.RemoveAll(base+".timeindex"))
+	return "remove, with its indexes,", errors.Join(os.Remove(file),
+		os.RemoveAll(base+".index"), os.RemoveAll(base+".timeindex"), os.RemoveAll(base+".txnindex"))
 }
 
 func (b *blow) damageSegment(file string) (what string, err error) {

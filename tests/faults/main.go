@@ -1,11 +1,12 @@
-// Faults runs a cluster of real processes under producers and consumer groups,
-// does to it what happens to servers, and checks all that the clients saw.
+// Faults runs a cluster of real processes under producers, consumer groups and
+// transactions, does to it what happens to servers, and checks all that the
+// clients saw.
 //
 //	the cluster   stage.go, network.go, disk.go, overlay.go
-//	the clients   producers.go, consumers.go, history.go
+//	the clients   producers.go, consumers.go, copier.go, history.go
 //	the faults    run.go, faults.go, cuts.go
 //	losing data   outage.go, losses.go, backups.go, copies.go
-//	the verdict   recovery.go, audit.go, checker.go, bugs.go
+//	the verdict   recovery.go, audit.go, checker.go, checker_transactions.go, bugs.go
 package main
 
 import (
@@ -33,11 +34,17 @@ func main() {
 	store := flag.String("store", "raft", "where the metadata is kept: raft, or zookeeper (needs Java)")
 	count := flag.Int("faults", len(faults), "how many faults to inflict")
 	seed := flag.Uint64("seed", rand.Uint64N(1_000_000), "decides the faults")
-	only := flag.String("only", "", "the kinds of fault, with commas between (default all)")
+	only := flag.String("only", "", "the kinds of fault, or with -bugs the bugs, with commas between (default all)")
 	plant := flag.Bool("bugs", false, "plant bugs in the broker, and expect the checker to catch each")
 	flag.DurationVar(&suspicion, "timeout", suspicion, "the cluster's session timeout; raise it on a very busy machine")
 	flag.Parse()
-	menu, err := chooseFaults(*only)
+	menu, planted := faults, bugs
+	var err error
+	if *plant {
+		planted, err = choose("bug", *only, bugs, func(b bug) string { return b.name })
+	} else {
+		menu, err = chooseFaults(*only)
+	}
 	if *store != "raft" && *store != "zookeeper" || *count < 1 || suspicion < time.Second || suspicion > 10*time.Second || flag.NArg() > 0 {
 		err = errors.New("-store is raft or zookeeper, -faults is at least 1, -timeout is from 1s to 10s, and there are no other arguments")
 	}
@@ -55,7 +62,7 @@ func main() {
 	defer stop()
 	r := run{spec: cluster.Spec{Dir: dir}, seed: *seed, menu: menu, count: *count, auditEvery: 20, patience: harness.Patience, log: os.Stdout}
 	if *plant {
-		err = catchBugs(ctx, r)
+		err = catchBugs(ctx, r, planted)
 	} else {
 		err = findNothing(ctx, r, *store)
 	}
@@ -66,22 +73,26 @@ func main() {
 	_ = os.RemoveAll(dir)
 }
 
-func chooseFaults(names string) (menu []fault, err error) {
+func chooseFaults(names string) ([]fault, error) {
+	return choose("fault", names, faults, func(f fault) string { return f.name })
+}
+
+func choose[T any](kind, names string, all []T, nameOf func(T) string) (chosen []T, err error) {
 	if names == "" {
-		return faults, nil
+		return all, nil
 	}
 	var known []string
-	for _, f := range faults {
-		known = append(known, f.name)
+	for _, one := range all {
+		known = append(known, nameOf(one))
 	}
 	for name := range strings.SplitSeq(names, ",") {
 		i := slices.Index(known, name)
 		if i < 0 {
-			return nil, fmt.Errorf("there is no fault named %q; there are %s", name, strings.Join(known, ", "))
+			return nil, fmt.Errorf("there is no %s named %q; there are %s", kind, name, strings.Join(known, ", "))
 		}
-		menu = append(menu, faults[i])
+		chosen = append(chosen, all[i])
 	}
-	return menu, nil
+	return chosen, nil
 }
 
 func findNothing(ctx context.Context, r run, store string) (err error) {
@@ -111,6 +122,7 @@ func findNothing(ctx context.Context, r run, store string) (err error) {
 	}
 	fmt.Printf("%d faults in %v: %d records acknowledged, %d refused and %d unknown; %d read; %d offsets committed or read back\n",
 		res.inflicted, time.Since(began).Round(time.Second), outcomes[acknowledged], outcomes[refused], outcomes[unknown], read, len(res.Commits))
+	fmt.Println(strings.Join(summarize(res.Transactions), "\n"))
 	for _, what := range slices.Sorted(maps.Keys(res.destroyed)) {
 		fmt.Printf("%6d %s\n", res.destroyed[what], what)
 	}
@@ -131,14 +143,14 @@ func (f findings) String() string {
 
 // catchBugs gives each bug a cluster, and repeats the fault that exposes it until
 // the checker has seen it.
-func catchBugs(ctx context.Context, r run) error {
+func catchBugs(ctx context.Context, r run, planted []bug) error {
 	binary, err := build(ctx, r.spec.Dir, bugs)
 	if err != nil {
 		return err
 	}
-	errs, slots := make([]error, len(bugs)), make(chan struct{}, 3)
+	errs, slots := make([]error, len(planted)), make(chan struct{}, 3)
 	var trials sync.WaitGroup
-	for i, b := range bugs {
+	for i, b := range planted {
 		slots <- struct{}{}
 		trials.Go(func() {
 			errs[i] = catchBug(ctx, r, binary, b)

@@ -19,12 +19,16 @@ import (
 // pace keeps the load light. Faults find more than volume does.
 func pace() time.Duration { return suspicion / 10 }
 
-// client makes a franz-go client that notices changes as fast as they come here.
-func (s *stage) client(options ...kgo.Opt) *kgo.Client {
-	client, err := kgo.NewClient(append(options,
+// clientOptions make a franz-go client notice changes as fast as they come here.
+func (s *stage) clientOptions(options ...kgo.Opt) []kgo.Opt {
+	return append(options,
 		kgo.SeedBrokers(slices.Collect(maps.Values(s.advertised))...),
 		kgo.MetadataMinAge(pace()), kgo.MetadataMaxAge(2*suspicion),
-		kgo.RetryBackoffFn(func(int) time.Duration { return pace() }))...)
+		kgo.RetryBackoffFn(func(int) time.Duration { return pace() }))
+}
+
+func (s *stage) client(options ...kgo.Opt) *kgo.Client {
+	client, err := kgo.NewClient(s.clientOptions(options...)...)
 	if err != nil {
 		panic(err) // the options are constants
 	}

@@ -136,3 +136,46 @@ func (s *stage) awaitReaders(ctx context.Context, sends []send) error {
 		return nil
 	})
 }
+
+// awaitCopiers waits until all that the input has acknowledged is copied.
+func (s *stage) awaitCopiers(ctx context.Context, sends []send) error {
+	return cluster.Wait(ctx, func() error {
+		ends := copiedUpTo(s.snapshot().Transactions)
+		for _, sent := range sends {
+			if sent.Partition.Topic == inputTopic && sent.Offset >= ends[sent.Partition] {
+				return fmt.Errorf("the copiers have not committed offset %d of %v", sent.Offset, sent.Partition)
+			}
+		}
+		return nil
+	})
+}
+
+// awaitStable waits until every transaction that is open now has ended: each last
+// stable offset has to reach what is now the high watermark.
+func (s *stage) awaitStable(ctx context.Context, patience time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for _, p := range append(slices.Clone(outputs), partition{offsetsTopic, 0}, partition{offsetsTopic, 1}) {
+		var wanted int64
+		err := cluster.Wait(ctx, func() (err error) {
+			wanted, err = s.end(ctx, p, highWatermark)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		stable := int64(-1)
+		err = cluster.Wait(ctx, func() error {
+			offset, err := s.end(ctx, p, lastStableOffset)
+			stable = max(stable, offset)
+			if stable < wanted {
+				return errors.Join(fmt.Errorf("the last stable offset of %v is %d, and has not reached %d", p, stable, wanted), err)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -156,6 +156,9 @@ func (s *stage) startClients(ctx context.Context, seed uint64) (stop func()) {
 			start(func(random *rand.Rand) { s.consume(ctx, group, random) })
 		}
 	}
+	start(func(random *rand.Rand) { s.copyAs(ctx, oldCopier, random) })
+	start(func(random *rand.Rand) { s.copyAs(ctx, newCopier, random) })
+	start(func(random *rand.Rand) { s.readCommitted(ctx, random) })
 	return func() {
 		cancel()
 		running.Wait()

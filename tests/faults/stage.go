@@ -21,7 +21,8 @@ const (
 	brokerCount = 4 // one more than a partition needs, so that it has somewhere to move
 	voterCount  = 3
 
-	offsetsTopic = "__consumer_offsets"
+	offsetsTopic      = "__consumer_offsets"
+	transactionsTopic = "__transaction_state"
 )
 
 // suspicion is how long silence takes to be noticed. Every timeout, the length of
@@ -49,6 +50,10 @@ func settings() map[string]string {
 		"log.initial.task.delay.ms":                     "0",
 		"num.network.threads":                           "2",
 		"num.io.threads":                                "2",
+
+		"transaction.state.log.num.partitions":                        "2",
+		"transaction.state.log.replication.factor":                    "3",
+		"transaction.abort.timed.out.transaction.cleanup.interval.ms": millis(suspicion / 2),
 	}
 }
 
@@ -59,18 +64,24 @@ var topics = []kmsg.CreateTopicsRequestTopic{
 	harness.NewPlacedTopic("one", [][]int32{{2}}, "min.insync.replicas=1"),
 }
 
-var replicationFactors = map[string]int{"three": 3, "two": 2, "one": 1, offsetsTopic: 3}
+// Only the copiers write to this one.
+var output = harness.NewPlacedTopic(outputTopic, [][]int32{{1, 3, 4}, {3, 2, 1}, {4, 2, 3}})
 
-var partitions = func() (all []partition) {
+var replicationFactors = map[string]int{"three": 3, "two": 2, "one": 1, outputTopic: 3, offsetsTopic: 3, transactionsTopic: 3}
+
+var partitions, outputs = partitionsOf(topics...), partitionsOf(output)
+
+func partitionsOf(topics ...kmsg.CreateTopicsRequestTopic) (all []partition) {
 	for _, topic := range topics {
 		for _, placed := range topic.ReplicaAssignment {
 			all = append(all, partition{topic.Topic, placed.Partition})
 		}
 	}
 	return all
-}()
+}
 
-var everyPartition = append(slices.Clone(partitions), partition{offsetsTopic, 0}, partition{offsetsTopic, 1})
+var everyPartition = slices.Concat(partitions, outputs,
+	[]partition{{offsetsTopic, 0}, {offsetsTopic, 1}, {transactionsTopic, 0}, {transactionsTopic, 1}})
 
 // stage is a cluster whose every connection passes through the network.
 type stage struct {
@@ -126,7 +137,8 @@ func (s *stage) open(ctx context.Context) error {
 		return err
 	}
 	return cluster.Wait(ctx, func() error {
-		created, err := ask(ctx, s.Brokers[0].Address, &kmsg.CreateTopicsRequest{Version: 5, Topics: topics, TimeoutMillis: 5000})
+		request := &kmsg.CreateTopicsRequest{Version: 5, Topics: append(slices.Clone(topics), output), TimeoutMillis: 5000}
+		created, err := ask(ctx, s.Brokers[0].Address, request)
 		if err != nil {
 			return err
 		}
