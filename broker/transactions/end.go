@@ -100,7 +100,7 @@ func (t *transaction) isRepeated(request EndRequest) bool {
 		return false
 	}
 	if request.NewEpoch {
-		return request.Producer == t.previous
+		return t.newEpoch && request.Producer == t.previous
 	}
 	return request.Producer == t.producer
 }

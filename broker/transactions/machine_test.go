@@ -142,6 +142,8 @@ func TestNoMarkerIsSentUntilTheDecisionIsReplicated(t *testing.T) {
 
 	s.pass(retryWriteAfter)
 	assert.True(t, s.writeMarkers().Commit)
+	_, err = s.commit(NoProducer)
+	assert.ErrorIs(t, err, kerr.InvalidProducerIDMapping, "that end bumped no epoch, so this repeats nothing")
 }
 
 func TestTheNextCoordinatorFinishesACommit(t *testing.T) {
