@@ -32,7 +32,7 @@ var listed = []struct {
 		`Produce/a partition twice/.* again: here present, in Kafka absent`,
 	}},
 	{"is described once", []string{
-		lacks(`(OffsetFetch|DescribeGroups|DescribeConfigs|DescribeProducers|ListPartitionReassignments)/a \w+ twice/.* again`),
+		lacks(`(OffsetFetch|Describe(Groups|Configs|Producers|Transactions)|ListPartitionReassignments)/an? \w+ twice/.* again`),
 	}},
 	{"Partitions cannot be added to `__consumer_offsets`", []string{
 		`CreatePartitions/an internal topic/.*/ErrorCode: here POLICY_VIOLATION, in Kafka NONE`,
@@ -41,7 +41,7 @@ var listed = []struct {
 		`DescribeConfigs/loggers/.*/ReadOnly: here true, in Kafka false`,
 		`IncrementalAlterConfigs/a log level/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
 	}},
-	{"Setting an unknown broker setting while it runs is refused", []string{
+	{"An unknown broker setting cannot be set", []string{
 		`(Incremental)?AlterConfigs/a broker's unknown setting/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
 	}},
 	{"Data goes to `./data`", []string{`DescribeConfigs/a broker/.*/log.dir/Value: here "./data", .*`}},
@@ -56,6 +56,9 @@ var listed = []struct {
 	{"DescribeConfigs lists only", []string{lacks(`DescribeConfigs/a broker/Resources/BROKER 1/Configs/[^/]+`)}},
 	{"the socket buffers", []string{`DescribeConfigs/a broker/.*/socket.(send|receive).buffer.bytes/Value: here "-1", .*`}},
 	{"Ends with the last whole batch", []string{`Fetch/room for a batch and a half/.*/RecordBatches: .*`}},
+	{"WriteTxnMarkers for a partition with no replica", []string{
+		`WriteTxnMarkers/no replica/.*: here NOT_LEADER_FOR_PARTITION, in Kafka UNKNOWN_TOPIC_OR_PARTITION`,
+	}},
 	{"Fetch sessions", []string{`Fetch/a new session/SessionID: here 0, in Kafka known`}},
 	{"By client id only", []string{
 		`AlterClientQuotas/(a user|an address|mutations|request time)/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
