@@ -49,16 +49,11 @@ func TestKafkasToolsPrintTheSameAboutTransactions(t *testing.T) {
 		{"--print-data-log", s.files(s.topic, "*.log") + "," + s.files(s.topic, "*.txnindex"), "firstOffset: 5 lastOffset: 6 lastStableOffset: 4"},
 		{"--offsets-decoder", s.files("__consumer_offsets", "*.log"), "endTxnMarker: ABORT"},
 		{"--transaction-log-decoder", s.files("__transaction_state", "*.log"), `"transactionStatus":"CompleteAbort"`},
+		{"--deep-iteration", s.files(s.topic, "*.snapshot") + "," + s.files("__consumer_offsets", "*.snapshot"), "currentTxnFirstOffset: OptionalLong[8]"},
 	} {
 		out, complaints := dumpWithBoth(t, c.flag, "--files", c.files)
 		assert.Empty(t, complaints)
 		assert.Contains(t, out, c.shows)
 		assert.NotContains(t, out, "isvalid: false")
 	}
-
-	// No producer here has more than one batch in a snapshot, but Kafka lists them in any order.
-	snapshots := s.files(s.topic, "*.snapshot") + "," + s.files("__consumer_offsets", "*.snapshot")
-	dumped := harness.Run(t, "", harness.KafkaTool(t, "dump-log"), "--files", snapshots)
-	assert.Contains(t, dumped, "coordinatorEpoch: 0 currentTxnFirstOffset: OptionalLong[8]")
-	assert.ElementsMatch(t, strings.Split(dumped, "\n"), strings.Split(harness.Run(t, "", harness.Glass(t), "dump-log", "--files", snapshots), "\n"))
 }

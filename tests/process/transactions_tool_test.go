@@ -152,12 +152,18 @@ const transactionFormatter = "--topic __transaction_state --partition 0 --offset
 func TestDumpLogAndTheConsoleConsumerDecodeTransactions(t *testing.T) {
 	t.Parallel()
 	s := newTransactionsScene(t)
-	glass := func(arguments ...string) string { return harness.Run(t, "", harness.Glass(t), arguments...) }
+	// Apache Kafka stores this field even where it is the same as the producer's id.
+	same := fmt.Sprintf(`"previousProducerId":%d,`, s.billing.ProducerID)
+	glass := func(arguments ...string) string {
+		return strings.ReplaceAll(harness.Run(t, "", harness.Glass(t), arguments...), same, "")
+	}
 	ongoing := fmt.Sprintf(`"data":{"producerId":%d,"producerEpoch":0,"transactionTimeoutMs":600000,"transactionStatus":"Ongoing",`+
 		`"transactionPartitions":[{"topic":%q,"partitionIds":[0]}],"transactionLastUpdateTimestampMs":`, s.billing.ProducerID, s.topic)
 	assert.Contains(t, glass(append([]string{"console-consumer"}, s.arguments(transactionFormatter)...)...),
 		`{"key":{"type":0,"data":{"transactionalId":"billing"}},"value":{"version":1,`+ongoing)
 	assert.Equal(t, s.topic+"\n", glass(append([]string{"topics"}, s.arguments("--list --exclude-internal")...)...))
+	said, _ := exec.Command(harness.Glass(t), append([]string{"console-consumer"}, s.arguments("--topic _transaction_state --timeout-ms 1")...)...).CombinedOutput()
+	assert.Contains(t, string(said), "is not the topic of the transaction coordinators. Did you mean __transaction_state?")
 	require.NoError(t, s.node.Stop(harness.Context(t)))
 
 	const markers = `(?s)endTxnMarker: COMMIT coordinatorEpoch: 0\n.*endTxnMarker: ABORT coordinatorEpoch: 0\n`
@@ -165,7 +171,9 @@ func TestDumpLogAndTheConsoleConsumerDecodeTransactions(t *testing.T) {
 	assert.Regexp(t, `(?s)"group":"readers".*`+markers, glass("dump-log", "--offsets-decoder", "--files", s.files("__consumer_offsets", "*.log")))
 	assert.Contains(t, glass("dump-log", "--files", s.files(s.topic, "*.txnindex")),
 		fmt.Sprintf("\nversion: 0 producerId: %d firstOffset: 2 lastOffset: 3 lastStableOffset: 4\n", s.billing.ProducerID))
-	assert.Contains(t, glass("dump-log", "--files", s.files(s.topic, "*.snapshot")), "coordinatorEpoch: -1 currentTxnFirstOffset: OptionalLong[4] ")
+	assert.Regexp(t, `(?s)coordinatorEpoch: -1 currentTxnFirstOffset: OptionalLong\[4\] lastTimestamp: \d+ firstSequence: 0 .*`+
+		`coordinatorEpoch: 0 currentTxnFirstOffset: OptionalLong.empty lastTimestamp: \d+\n`,
+		glass("dump-log", "--files", s.files(s.topic, "*.snapshot")+","+s.files("__consumer_offsets", "*.snapshot")))
 	assert.Contains(t, glass("dump-log", "--transaction-log-decoder", "--files", s.files("__transaction_state", "*.log")),
 		`key: {"type":"0","data":{"transactionalId":"billing"}} payload: {"version":"1",`+ongoing)
 	assert.Contains(t, glass("dump-log", "--transaction-log-decoder", "--files", s.files(s.topic, "*.log")), "Error at offset 0, skipping.")

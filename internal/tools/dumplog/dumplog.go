@@ -112,10 +112,10 @@ func (d *dump) snapshot(path string, _ int64) error {
 		if b.TransactionFirstOffset >= 0 {
 			transaction = fmt.Sprintf("OptionalLong[%d]", b.TransactionFirstOffset)
 		}
-		d.printf("producerId: %d producerEpoch: %d coordinatorEpoch: %d currentTxnFirstOffset: %s lastTimestamp: %d ",
+		d.printf("producerId: %d producerEpoch: %d coordinatorEpoch: %d currentTxnFirstOffset: %s lastTimestamp: %d",
 			b.ProducerID, b.Epoch, b.CoordinatorEpoch, transaction, b.Timestamp)
 		if b.LastOffset >= 0 {
-			d.printf("firstSequence: %d lastSequence: %d lastOffset: %d offsetDelta: %d timestamp: %d",
+			d.printf(" firstSequence: %d lastSequence: %d lastOffset: %d offsetDelta: %d timestamp: %d",
 				(b.LastSequence-b.OffsetDelta)&math.MaxInt32, b.LastSequence, b.LastOffset, b.OffsetDelta, b.Timestamp)
 		}
 		d.printf("\n")

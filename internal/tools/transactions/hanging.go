@@ -43,9 +43,8 @@ func (t *tool) printHanging(ctx context.Context, s scope, minutes int64) error {
 		return failed("describe producers", err)
 	}
 	now := time.Now().UnixMilli()
-	// A record's timestamp is the producer's to choose. One from the future says nothing of the transaction's age.
 	suspects := slices.DeleteFunc(producers, func(p producer) bool {
-		return p.CurrentTxnStartOffset < 0 || p.LastTimestamp <= now && now-p.LastTimestamp <= minutes*minute
+		return p.CurrentTxnStartOffset < 0 || now-p.LastTimestamp <= minutes*minute
 	})
 	known, err := t.partitionsKnownToCoordinators(ctx, suspects)
 	if err != nil {
