@@ -116,6 +116,8 @@ func TestEveryAdvertisedVersionIsAnsweredAtThatVersion(t *testing.T) {
 					}
 				case *kmsg.OffsetFetchRequest:
 					request.Group, request.Groups = "none", []kmsg.OffsetFetchRequestGroup{{Group: "none", MemberEpoch: -1}}
+				case *kmsg.AddPartitionsToTxnRequest: // Kafka never responds to one with no transaction
+					request.Transactions = []kmsg.AddPartitionsToTxnRequestTransaction{{TransactionalID: "none"}}
 				case *kmsg.ElectLeadersRequest:
 					request.Topics = []kmsg.ElectLeadersRequestTopic{}
 				}
