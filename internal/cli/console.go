@@ -80,7 +80,8 @@ func WarnIfMisspelt(ctx context.Context, out io.Writer, client *kgo.Client, topi
 // its id. kgo would cling to the old id of a topic that is deleted and made again.
 func TopicsByName() kgo.Opt {
 	versions := kversion.Stable()
-	for api, last := range map[kmsg.Key]int16{kmsg.Produce: 12, kmsg.Fetch: 12, kmsg.OffsetCommit: 9, kmsg.OffsetFetch: 9} {
+	lastByName := map[kmsg.Key]int16{kmsg.Produce: 12, kmsg.Fetch: 12, kmsg.OffsetCommit: 9, kmsg.OffsetFetch: 9, kmsg.TxnOffsetCommit: 5}
+	for api, last := range lastByName {
 		versions.SetMaxKeyVersion(api.Int16(), last)
 	}
 	return kgo.MaxVersions(versions)

@@ -15,7 +15,8 @@
 //	└── process the records
 //
 // Files, in reading order: settings.go, poll.go, heartbeat.go, commit.go,
-// positions.go, rebalance.go, assignment.go, membership.go, topics.go and consumer.go.
+// positions.go, rebalance.go, assignment.go, membership.go, topics.go, consumer.go
+// and transactions.go.
 //
 // kgo keeps the connections, finds leaders and the coordinator, fetches, and
 // supplies the assignors. Its own group consumer is not used: it commits and

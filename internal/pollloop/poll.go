@@ -3,6 +3,7 @@ package pollloop
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -39,8 +40,8 @@ func (c *Consumer) Poll(ctx context.Context) ([]*kgo.Record, error) {
 				return nil, err
 			}
 		}
-		if len(c.buffer) > 0 {
-			return c.take(), nil
+		if records := withoutMarkers(c.take()); len(records) > 0 {
+			return records, nil
 		}
 	}
 	return nil, ctx.Err()
@@ -65,7 +66,7 @@ func (c *Consumer) fetch(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, turn)
 	defer cancel()
 	fetches := c.client.PollFetches(ctx)
-	if c.buffer = fetches.Records(); len(c.buffer) > 0 {
+	if c.buffer = fetches.Records(); slices.ContainsFunc(c.buffer, isData) {
 		c.listener.Fetched(len(c.buffer))
 		c.setbacks = 0
 	}

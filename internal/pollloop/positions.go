@@ -115,7 +115,7 @@ func (c *Consumer) seekToTime(partition Partition, moment time.Time) {
 
 // fetchCommits asks the coordinator, which answers -1 where there is no commit.
 func (c *Consumer) fetchCommits(ctx context.Context, partitions []Partition) error {
-	request := kmsg.OffsetFetchRequest{Group: c.settings.GroupID}
+	request := kmsg.OffsetFetchRequest{Group: c.settings.GroupID, RequireStable: true}
 	for topic, numbers := range byTopic(partitions) {
 		request.Topics = append(request.Topics, kmsg.OffsetFetchRequestTopic{Topic: topic, Partitions: numbers})
 	}

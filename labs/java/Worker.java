@@ -13,7 +13,8 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 /** The twin of `glass worker` on the official Java client: the same flags and the same lines. */
 public class Worker {
     static final Map<String, String> flags = new HashMap<>(Map.of(
-        "--name", "worker", "--commit", "", "--work-ms", "0", "--crash-after", "0", "--max-records", "0"));
+        "--name", "worker", "--commit", "", "--work-ms", "0", "--crash-after", "0", "--max-records", "0",
+        "--copy-to", "", "--transactional-id", ""));
     // Partitions that have given no record yet, with the start last announced: a reset can still move it.
     static final Map<TopicPartition, Long> unread = new TreeMap<>(Comparator.comparing(TopicPartition::partition));
     static KafkaConsumer<String, String> consumer;
@@ -73,9 +74,7 @@ public class Worker {
     /** An interceptor is the only way to see the commits that poll() and close() make by themselves. */
     public static class Commits implements ConsumerInterceptor<String, String> {
         public void onCommit(Map<TopicPartition, OffsetAndMetadata> offsets) {
-            if (offsets.isEmpty()) return;
-            say("committed " + offsets.keySet().stream().sorted(Comparator.comparing(TopicPartition::partition))
-                .map(partition -> partition + "=" + offsets.get(partition).offset()).collect(Collectors.joining(",")));
+            if (!offsets.isEmpty()) say("committed " + list(offsets));
         }
         public ConsumerRecords<String, String> onConsume(ConsumerRecords<String, String> records) { return records; }
         public void configure(Map<String, ?> settings) {}
@@ -108,7 +107,12 @@ public class Worker {
 
     public static void main(String[] args) throws Exception {
         System.setOut(new java.io.PrintStream(System.out, true, StandardCharsets.UTF_8));
-        consumer = new KafkaConsumer<>(settings(args), new StringDeserializer(), new StringDeserializer());
+        Map<String, Object> settings = settings(args);
+        if (!flags.containsKey("--topic")) {
+            Transactions.write(settings);
+            return;
+        }
+        consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
 
         Thread main = Thread.currentThread();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
@@ -116,18 +120,25 @@ public class Worker {
             try { main.join(); } catch (InterruptedException ignored) { /* the JVM is ending anyway */ }
         }));
         try {
-            run(flags.get("--topic"), flags.get("--commit"), number("--max-records"));
+            if (copies()) Transactions.copy(settings, flags.get("--topic"), number("--max-records"));
+            else run(flags.get("--topic"), flags.get("--commit"), number("--max-records"));
         } catch (WakeupException stopping) {
             // SIGTERM or Ctrl-C
         } catch (KafkaException failure) {
             consumer.close();
-            say("failed " + failure.getClass().getSimpleName() + ": " + failure.getMessage());
-            Runtime.getRuntime().halt(1);
+            fail(failure);
         }
         consumer.close();
         say("totals records=%d polls=%d fetches=%d".formatted(processed, polls, fetches + (processed > recordsInFinishedFetches ? 1 : 0)));
         say("closed");
     }
+
+    static void fail(Throwable failure) {
+        say("failed " + failure.getClass().getSimpleName() + ": " + failure.getMessage());
+        Runtime.getRuntime().halt(1);
+    }
+
+    static boolean copies() { return !flags.get("--copy-to").isEmpty(); }
 
     static Map<String, Object> settings(String[] args) {
         Map<String, Object> settings = new HashMap<>();
@@ -141,7 +152,9 @@ public class Worker {
         settings.put("bootstrap.servers", flags.get("--bootstrap-server"));
         settings.putIfAbsent("group.id", flags.get("--group"));
         settings.putIfAbsent("client.id", flags.get("--name"));
-        settings.putIfAbsent("enable.auto.commit", flags.get("--commit").isEmpty());
+        settings.putIfAbsent("enable.auto.commit", flags.get("--commit").isEmpty() && !copies());
+        if (copies()) settings.putIfAbsent("isolation.level", "read_committed");
+        if (!flags.get("--transactional-id").isEmpty()) settings.putIfAbsent("transactional.id", flags.get("--transactional-id"));
         settings.put("interceptor.classes", List.of(Commits.class));
         return settings;
     }
@@ -151,6 +164,11 @@ public class Worker {
     static String list(Collection<TopicPartition> partitions) {
         return partitions.isEmpty() ? "-" : partitions.stream().sorted(Comparator.comparing(TopicPartition::partition))
             .map(TopicPartition::toString).collect(Collectors.joining(","));
+    }
+
+    static String list(Map<TopicPartition, OffsetAndMetadata> offsets) {
+        return offsets.keySet().stream().sorted(Comparator.comparing(TopicPartition::partition))
+            .map(partition -> partition + "=" + offsets.get(partition).offset()).collect(Collectors.joining(","));
     }
 
     static void say(String event) {

@@ -31,9 +31,9 @@ import (
 // Each client library has its own code for the group protocol, and whichever
 // member leads makes the assignment for all the others.
 func TestOneGroupOfJavaLibrdkafkaAndFranzGo(t *testing.T) {
-	classes := t.TempDir()
+	classes, sources := t.TempDir(), filepath.Join(harness.Root(), "labs", "java")
 	harness.Run(t, "", "javac", "-proc:none", "-cp", filepath.Join(harness.KafkaHome(t), "libs", "*"),
-		"-d", classes, filepath.Join(harness.Root(), "labs", "java", "Worker.java"))
+		"-d", classes, "-sourcepath", sources, filepath.Join(sources, "Worker.java"))
 
 	for seed, assignor := range []assignorNames{
 		{"RangeAssignor", kgo.RangeBalancer()},

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"glassbroker/broker/events"
 	"glassbroker/internal/cli"
 	"glassbroker/internal/pollloop"
 )
@@ -23,6 +26,10 @@ type report struct {
 
 func (r *report) say(format string, args ...any) {
 	fmt.Fprintln(r.out, time.Now().Format("15:04:05.000"), r.name, fmt.Sprintf(format, args...))
+}
+
+func (r *report) sayRecord(verb string, record *kgo.Record) {
+	r.say("%s %s-%d offset=%d value=%s", verb, record.Topic, record.Partition, record.Offset, events.Text(string(record.Value)))
 }
 
 func (r *report) Assigned(added, owned []pollloop.Partition, generation int32) {
@@ -44,11 +51,15 @@ func (r *report) Committed(offsets map[pollloop.Partition]int64, err error) {
 		r.say("commit-failed %s", exception(err))
 		return
 	}
+	r.say("committed %s", listOffsets(offsets))
+}
+
+func listOffsets(offsets map[pollloop.Partition]int64) string {
 	var pairs []string
 	for _, partition := range slices.SortedFunc(maps.Keys(offsets), pollloop.Partition.Compare) {
 		pairs = append(pairs, fmt.Sprintf("%s=%d", partition, offsets[partition]))
 	}
-	r.say("committed %s", strings.Join(pairs, ","))
+	return strings.Join(pairs, ",")
 }
 
 func list(partitions []pollloop.Partition) string {

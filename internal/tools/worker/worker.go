@@ -7,7 +7,6 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"glassbroker/broker/events"
 	"glassbroker/internal/pollloop"
 )
 
@@ -15,10 +14,12 @@ type worker struct {
 	report
 	topic      string
 	commit     string
+	copyTo     string
 	workMillis uint
 	crashAfter uint
 	maxRecords uint
 
+	producer       producer
 	records, polls uint
 }
 
@@ -52,7 +53,7 @@ func (w *worker) run(ctx context.Context, consumer *pollloop.Consumer) error {
 
 func (w *worker) process(record *kgo.Record) {
 	time.Sleep(time.Duration(w.workMillis) * time.Millisecond)
-	w.say("processed %s-%d offset=%d value=%s", record.Topic, record.Partition, record.Offset, events.Text(string(record.Value)))
+	w.sayRecord("processed", record)
 	if w.records++; w.records == w.crashAfter {
 		w.say("crashed")
 		os.Exit(137) // as after kill -9
