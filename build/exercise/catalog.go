@@ -101,4 +101,15 @@ var catalog = []exercise{
 		{"For an epoch older than all of e, return it with the first offset in e. For -1, or one newer than all, return -1, -1.",
 			"e의 모든 에포크보다 오래되었다면 그 에포크와 e의 첫 오프셋을, -1이거나 모든 에포크보다 새롭다면 -1, -1을 반환합니다."},
 	}},
+	{"last-stable-offset", "logs.Log.LastStableOffset", "18-transactions", text{
+		"Say where a read_committed consumer must stop: the first offset that it may not read yet.",
+		"read_committed 컨슈머가 멈춰야 하는 곳, 곧 아직 읽으면 안 되는 첫 오프셋을 구하세요.",
+	}, []text{
+		{"l.transactions.firstUnstable.Load() is where the oldest undecided transaction begins, or the largest int64 if there is none.",
+			"l.transactions.firstUnstable.Load()는 결과가 확정되지 않은 가장 오래된 트랜잭션의 첫 오프셋이고, 없으면 int64의 최댓값입니다."},
+		{"No consumer may pass l.HighWatermark(), in a transaction or not. Go has min and max built in.",
+			"트랜잭션과 상관없이 어떤 컨슈머도 l.HighWatermark()를 넘을 수 없습니다. Go에는 min과 max가 내장되어 있습니다."},
+		{"An open transaction's first records may have been deleted. The answer is never below l.LogStartOffset().",
+			"열린 트랜잭션의 앞부분이 이미 삭제되었을 수도 있습니다. 답은 l.LogStartOffset()보다 작을 수 없습니다."},
+	}},
 }

@@ -109,6 +109,11 @@ var promises = map[string][]promise{
 		prints(`Node 0 has stopped`),
 	},
 	"17-speed": {started, prints(`(?s)(20000 records sent.*){2}`, `count: \d\d+ `), stopped},
+	"18-transactions": {
+		serving,
+		prints(`Offset:0\tann -10\nOffset:4\tbob -3\n`, `(?s)payload: ann -500.*endTxnMarker: ABORT`, `teller\s+1\s+\d+\s+CompleteCommit`),
+		stopped,
+	},
 }
 
 // Each chapter is followed in English and then, in the same checkout, in Korean.

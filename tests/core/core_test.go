@@ -106,6 +106,22 @@ func TestTheFirstChapterShowsNoPlumbing(t *testing.T) {
 	}
 }
 
+func TestTheChaptersUpToReplicationQuoteNothingAboutTransactions(t *testing.T) {
+	later := regexp.MustCompile(`(?i).*(transaction|txn|stable ?offset|unstable|read_?committed|\baborted|marker|트랜잭션|마커).*`)
+	snippet := regexp.MustCompile(`(?s)<!-- snippet: .*?<!-- end -->`)
+	for _, language := range []string{"en", "ko"} {
+		chapters, err := fs.Glob(root, "chapters/*/"+language+".md")
+		require.NoError(t, err)
+		quoted := func(chapter string) []string {
+			return later.FindAllString(strings.Join(snippet.FindAllString(read(t, chapter), -1), "\n"), -1)
+		}
+		for _, chapter := range chapters[:13] {
+			assert.Empty(t, quoted(chapter), chapter)
+		}
+		assert.NotEmpty(t, quoted(chapters[18]), "the patterns find nothing even in %s", chapters[18])
+	}
+}
+
 func TestARequestCanBeFollowedThroughFewCoreFiles(t *testing.T) {
 	core := coreFiles(t)
 	link := regexp.MustCompile(`\]\(\.\./\.\./(broker/[\w/]+\.go)`)
