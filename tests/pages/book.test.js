@@ -221,7 +221,8 @@ test("on a phone a snippet takes the whole screen, and no page is wider than it"
   assert(pages.length > 20);
   for (const url of [page.url(), ...pages, ...pages.map((korean) => korean.replace("/ko/", "/en/"))]) {
     await page.goto(url);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), phone.viewport.width, url);
+    const width = await page.evaluate(() => document.documentElement.scrollWidth);
+    assert(width <= phone.viewport.width, `${url} is ${width} wide`); // Firefox's scroll bar takes some of it
   }
 });
 

@@ -102,8 +102,10 @@ test("a result lands on its marked words with the answer unfolded, and Back keep
   }, query);
 
   await page.evaluate(() => history.back());
-  await page.locator('#results a[href*="12-replication"]').first().waitFor();
-  assert.equal(await page.inputValue("#query"), query);
+  // Firefox brings the page back from its cache, and a locator would wait for a load that never comes.
+  const typed = await page.waitForFunction(() =>
+    document.querySelector('dialog[open] #results a[href*="12-replication"]') && document.querySelector("input")?.value);
+  assert.equal(await typed.jsonValue(), query);
 });
 
 test("search understands Korean as it is typed", async (t) => {
