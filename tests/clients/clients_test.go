@@ -13,35 +13,43 @@ func TestMain(m *testing.M) { harness.Main(m) }
 
 var allCodecs = []string{"none", "gzip", "snappy", "lz4", "zstd"} // in the order of their numbers
 
-// What a refused transactional producer says: the broker's own words or, if the
-// library drops those, the name of the error code.
-const (
-	brokersWords = "does not support transactions"
-	codesName    = `(?i)transactional.?id.?authorization.?failed`
-)
-
 func TestClients(t *testing.T) {
 	python, goClients := path(".clients/python/bin/python"), path(".clients/go-clients")
 	for _, l := range []library{
-		{name: "java", command: javaClass("Client"), idempotent: true},
-		{name: "kcat", command: []string{source("kcat.sh")}, holdsBack: 5},
-		{name: "confluent-kafka", command: []string{python, "-B", source("python/with_confluent_kafka.py")}},
-		{name: "kafka-python", command: []string{python, "-B", source("python/with_kafka_python.py")}, idempotent: true, refusal: codesName},
-		{name: "kafkajs", command: []string{"node", source("node/kafkajs.js")}, codecs: allCodecs[:2], refusal: codesName},
-		{name: "franz-go", command: []string{goClients, "franz-go"}, idempotent: true, refusal: codesName},
-		{name: "sarama", command: []string{goClients, "sarama"}, refusal: codesName},
+		{name: "java", command: javaClass("Client"), idempotent: true, fenced: "ProducerFencedException|InvalidProducerEpochException"},
+		{name: "kcat", command: []string{source("kcat.sh")}, holdsBack: 5, fenced: "fenced by a newer instance"},
+		{
+			name: "confluent-kafka", command: []string{python, "-B", source("python/with_confluent_kafka.py")},
+			fenced: "fenced by a newer instance",
+		},
+		{
+			name: "kafka-python", command: []string{python, "-B", source("python/with_kafka_python.py")},
+			idempotent: true, fenced: "ProducerFencedError|InvalidProducerEpochError",
+		},
+		{name: "kafkajs", command: []string{"node", source("node/kafkajs.js")}, codecs: allCodecs[:2], fenced: "INVALID_PRODUCER_EPOCH"},
+		{name: "franz-go", command: []string{goClients, "franz-go"}, idempotent: true, fenced: "PRODUCER_FENCED|INVALID_PRODUCER_EPOCH"},
+		{name: "sarama", command: []string{goClients, "sarama"}, fenced: "newer producer|old epoch"},
 		{name: "kafka-go", command: []string{goClients, "kafka-go"}},
 	} {
 		t.Run(l.name, func(t *testing.T) {
 			onOneAndOnThree(t, l.test)
-			t.Run("transactions", l.testTransactions)
+			if l.fenced != "" {
+				withTransactions(t, l.testTransactions)
+			}
 		})
 	}
 	t.Run("streams", func(t *testing.T) {
 		onOneAndOnThree(t, testWordCount)
-		t.Run("transactions", testExactlyOnceWordCount)
+		withTransactions(t, testExactlyOnceWordCount)
 	})
-	t.Run("spring", func(t *testing.T) { onOneAndOnThree(t, testSpringExample) })
+	t.Run("spring", func(t *testing.T) {
+		onOneAndOnThree(t, testSpringExample)
+		withTransactions(t, testSpringExactlyOnce)
+	})
+}
+
+func withTransactions(t *testing.T, test func(*stage)) {
+	t.Run("transactions", func(t *testing.T) { onOneAndOnThree(t, test) })
 }
 
 func path(fromRoot string) string { return filepath.Join(harness.Root(), fromRoot) }

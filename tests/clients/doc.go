@@ -9,7 +9,9 @@
 //	                                        and succeeds once all are acknowledged
 //	consume  BROKERS TOPIC GROUP ISOLATION  prints "PARTITION OFFSET KEY VALUE" for each
 //	                                        record and commits, until SIGTERM
-//	transact BROKERS TOPIC                  starts a transactional producer
+//	transact BROKERS TOPIC ID               is produce with a transactional id. A line
+//	                                        "begin", "commit" or "abort" is done, and
+//	                                        then printed
 //
 // A program sets only what its arguments ask for, and where a new group starts.
 // It judges nothing: the tests compare what it printed with the brokers' logs.

@@ -3,12 +3,8 @@
 package clients
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"testing"
-
-	"glassbroker/tests/harness"
 )
 
 // library is a client whose program keeps to the package's contract.
@@ -18,7 +14,7 @@ type library struct {
 	codecs     []string // all of them if nil
 	idempotent bool     // by default; if not, a failover may store a record twice
 	holdsBack  int      // records at the end of its input that it may keep until more arrive
-	refusal    string   // brokersWords if empty
+	fenced     string   // a pattern for what a fenced producer says; empty if it has no transactions
 }
 
 func (l library) test(s *stage) {
@@ -67,10 +63,4 @@ func (l library) test(s *stage) {
 	s.awaitCommits(consumer, topic, group)
 	consumer.stop()
 	s.requireSame("what is new, and what was consumed", news, consumer.printed(), false)
-}
-
-func (l library) testTransactions(t *testing.T) {
-	harness.GlassOnly(t, "Kafka has transactions")
-	s := newStage(t, 1)
-	s.start(l.command, "transact", s.bootstrap, s.dial().Topic(1)).requireRefused(cmp.Or(l.refusal, brokersWords))
 }

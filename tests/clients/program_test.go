@@ -110,10 +110,22 @@ func (p *program) stop() {
 	}
 }
 
-// requireRefused requires that the program fails, says why, and did not wait for a timeout.
-func (p *program) requireRefused(reason string) {
+// do has a transactional producer begin, commit or abort, and waits until it has.
+func (p *program) do(step string) {
 	p.stage.Helper()
-	require.Error(p.stage, p.end())
+	want := append(p.printed(), step)
+	p.send([]string{step})
+	p.await(func() error {
+		if !slices.Equal(want, p.printed()) {
+			return fmt.Errorf("the producer has not done its %s:\n%s", step, p.complaints())
+		}
+		return nil
+	})
+}
+
+// requireFailure requires that the program fails, and gives the reason.
+func (p *program) requireFailure(reason string) {
+	p.stage.Helper()
+	require.Error(p.stage, p.end(), p.complaints())
 	require.Regexp(p.stage, reason, p.complaints())
-	require.NotRegexp(p.stage, `(?i)timed.out|TimeoutE|retries.exceeded`, p.complaints())
 }

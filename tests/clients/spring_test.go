@@ -5,6 +5,11 @@ package clients
 import (
 	"slices"
 	"strings"
+
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"glassbroker/tests/harness"
 )
 
 // testSpringExample runs examples/spring once for each codec. Each run sends,
@@ -39,4 +44,35 @@ func testSpringExample(s *stage) {
 		sent = append(sent, records...)
 	}
 	s.requireSame("what was sent, and what is stored", sent, format(asSent, s.log(topic)), false)
+}
+
+// testSpringExactlyOnce runs the example with its profile for transactions, and kills
+// a broker while an invoice is being written. Each order must get one invoice.
+func testSpringExactlyOnce(s *stage) {
+	const from, to, group = "orders", "invoices", "billing"
+	application := s.start(java("-jar", path("examples/spring/target/orders.jar")),
+		"--spring.kafka.bootstrap-servers="+s.bootstrap, "--spring.profiles.active=exactly-once")
+	sent := s.newRecords()
+	application.send(sent)
+	awaitRecords(application, sent, 0)
+	s.awaitCommits(application, from, group)
+
+	producer := harness.Client(s, s.cluster.Addresses(), kgo.DefaultProduceTopic(from))
+	feed := func() {
+		var orders []*kgo.Record
+		for _, line := range s.newRecords() {
+			customer, order, _ := strings.Cut(line, " ")
+			orders = append(orders, kgo.KeyStringRecord(customer, order))
+			sent = append(sent, line)
+		}
+		require.NoError(s, producer.ProduceSync(harness.Context(s), orders...).FirstErr())
+	}
+	s.killInTransaction(application, to, feed)
+	feed()
+	s.awaitCommits(application, from, group)
+	application.stop()
+
+	// The last transaction's marker may reach the group before it reaches the invoices.
+	harness.WaitFor(s, "the number of invoices", len(sent), func() int { return len(s.committed(to)) })
+	s.requireSame("the orders, and the invoices", sent, format(asSent, s.committed(to)), false)
 }

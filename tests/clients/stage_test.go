@@ -42,6 +42,10 @@ func newStage(t *testing.T, brokers int) *stage {
 		// For the topics that kcat, Streams and Spring create without saying.
 		node.Settings["num.partitions"] = "3"
 		node.Settings["default.replication.factor"] = fmt.Sprint(brokers)
+		if harness.OnKafka() { // which, on one node, has no transactions without these
+			node.Settings["transaction.state.log.replication.factor"] = fmt.Sprint(brokers)
+			node.Settings["transaction.state.log.min.isr"] = fmt.Sprint(min(brokers, 2))
+		}
 	}
 	require.NoError(t, c.Start(harness.Context(t)))
 	return &stage{T: t, cluster: c, bootstrap: strings.Join(c.Addresses(), ",")}

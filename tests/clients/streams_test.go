@@ -7,7 +7,6 @@ import (
 	"maps"
 	"strconv"
 	"strings"
-	"testing"
 
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -35,14 +34,7 @@ func testWordCount(s *stage) {
 			}
 		}
 		application.await(func() error {
-			got := map[string]int{}
-			for _, record := range s.log(to) {
-				got[string(record.Key)], _ = strconv.Atoi(string(record.Value)) // 0 is never wanted
-			}
-			if !maps.Equal(want, got) {
-				return fmt.Errorf("the counts are %v, not %v", got, want)
-			}
-			return nil
+			return sameCounts(want, s.log(to))
 		})
 		// Or the kill could make it count some words again, as at-least-once allows.
 		s.awaitCommits(application, from, wordCountGroup)
@@ -63,9 +55,44 @@ func testWordCount(s *stage) {
 	application.stop()
 }
 
-func testExactlyOnceWordCount(t *testing.T) {
-	harness.GlassOnly(t, "Kafka has transactions")
-	s := newStage(t, 1)
-	conn := s.dial()
-	s.start(javaClass("WordCount"), s.bootstrap, conn.Topic(1), conn.Topic(1), t.TempDir(), "exactly_once_v2").requireRefused(brokersWords)
+// testExactlyOnceWordCount kills a broker while some counts are written and not committed.
+func testExactlyOnceWordCount(s *stage) {
+	conn, replicas := s.dial(), int16(len(s.cluster.Brokers))
+	from, to := conn.ReplicatedTopic(3, replicas), conn.ReplicatedTopic(3, replicas)
+	producer := harness.Client(s, s.cluster.Addresses(), kgo.DefaultProduceTopic(from), kgo.RecordPartitioner(kgo.RoundRobinPartitioner()))
+	want := map[string]int{}
+	send := func(line string) {
+		require.NoError(s, producer.ProduceSync(harness.Context(s), kgo.StringRecord(line)).FirstErr())
+		for word := range strings.FieldsSeq(line) {
+			want[word]++
+		}
+	}
+	feed := func() { send("a topic is many logs and a log is a file") }
+	application := s.start(javaClass("WordCount"), s.bootstrap, from, to, s.TempDir(), "exactly_once_v2")
+	awaitCounts := func() { application.await(func() error { return sameCounts(want, s.committed(to)) }) }
+
+	feed()
+	awaitCounts()
+	s.killInTransaction(application, to, feed)
+	feed()
+
+	// A count on its way to too much passes through the right number. New words, sent
+	// last and to every partition, are counted only when all the others have been.
+	s.awaitCommits(application, from, wordCountGroup)
+	send("b c d e f g h i j k l m n o p q r s t u v w x y z")
+	awaitCounts()
+	application.stop()
+	require.NoError(s, sameCounts(want, s.committed(to)))
+}
+
+// sameCounts compares each word's last count with the one that is wanted.
+func sameCounts(want map[string]int, counts []*kgo.Record) error {
+	got := map[string]int{}
+	for _, record := range counts {
+		got[string(record.Key)], _ = strconv.Atoi(string(record.Value)) // 0 is never wanted
+	}
+	if !maps.Equal(want, got) {
+		return fmt.Errorf("the counts are %v, not %v", got, want)
+	}
+	return nil
 }

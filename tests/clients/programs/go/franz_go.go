@@ -57,6 +57,15 @@ func (f franzGo) consume(ctx context.Context, group string, committedOnly bool) 
 	}, options...)
 }
 
-func (f franzGo) transact(context.Context) error {
-	return f.with((*kgo.Client).BeginTransaction, kgo.TransactionalID("payments"))
+func (f franzGo) transact(ctx context.Context, id string) error {
+	return f.with(func(client *kgo.Client) error {
+		steps := map[string]func() error{
+			"begin":  client.BeginTransaction,
+			"commit": func() error { return client.EndTransaction(ctx, kgo.TryCommit) },
+			"abort":  func() error { return client.EndTransaction(ctx, kgo.TryAbort) },
+		}
+		return transactInput(steps, func(r record) error {
+			return client.ProduceSync(ctx, kgo.KeyStringRecord(r.key, r.value)).FirstErr()
+		})
+	}, kgo.TransactionalID(id))
 }

@@ -55,12 +55,3 @@ func (k kafkaGo) consume(ctx context.Context, group string, committedOnly bool) 
 	}
 	return reader.Close()
 }
-
-// kafka-go has no transactional producer, only the requests to build one from.
-func (k kafkaGo) transact(ctx context.Context) error {
-	found, err := k.client().FindCoordinator(ctx, &kafka.FindCoordinatorRequest{Key: "payments", KeyType: kafka.CoordinatorKeyTypeTransaction})
-	if err != nil {
-		return err
-	}
-	return found.Error
-}

@@ -22,7 +22,12 @@ type library interface {
 	create(ctx context.Context, replicas int) error
 	produce(ctx context.Context, codec string) error
 	consume(ctx context.Context, group string, committedOnly bool) error
-	transact(ctx context.Context) error
+}
+
+// transactional is a library that has a transactional producer. kafka-go has only
+// the requests to build one from.
+type transactional interface {
+	transact(ctx context.Context, id string) error
 }
 
 type target struct {
@@ -54,7 +59,7 @@ func run(name, verb string, to target, rest []string) error {
 	case "consume":
 		return client.consume(ctx, rest[0], rest[1] == "read_committed")
 	case "transact":
-		return client.transact(ctx)
+		return client.(transactional).transact(ctx, rest[0])
 	}
 	return fmt.Errorf("unknown verb %q", verb)
 }
@@ -78,6 +83,25 @@ func sendInput(send func([]record) error) error {
 			records = nil
 		}
 	}
+}
+
+// transactInput does each line of standard input that names a step, and sends the others.
+func transactInput(steps map[string]func() error, send func(record) error) error {
+	input := bufio.NewScanner(os.Stdin)
+	for input.Scan() {
+		key, value, isRecord := strings.Cut(input.Text(), " ")
+		if isRecord {
+			if err := send(record{key, value}); err != nil {
+				return err
+			}
+			continue
+		}
+		if err := steps[key](); err != nil {
+			return err
+		}
+		fmt.Println(key)
+	}
+	return input.Err()
 }
 
 // insist is the application's own retry, for libraries that give up sooner than

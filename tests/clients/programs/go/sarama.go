@@ -74,13 +74,24 @@ func (printer) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.Co
 	return nil
 }
 
-func (s saramaClient) transact(context.Context) error {
+func (s saramaClient) transact(_ context.Context, id string) error {
 	config := sarama.NewConfig()
-	config.Producer.Transaction.ID = "payments"
-	config.Producer.Idempotent, config.Producer.RequiredAcks, config.Net.MaxOpenRequests = true, sarama.WaitForAll, 1
-	producer, err := sarama.NewAsyncProducer(s.brokers, config)
+	config.Producer.Transaction.ID = id
+	// A transactional SyncProducer demands these.
+	config.Producer.Return.Successes = true
+	config.Producer.Idempotent = true
+	config.Producer.RequiredAcks = sarama.WaitForAll
+	config.Net.MaxOpenRequests = 1
+	producer, err := sarama.NewSyncProducer(s.brokers, config)
 	if err != nil {
 		return err
 	}
-	return producer.Close()
+	defer producer.Close()
+	steps := map[string]func() error{"begin": producer.BeginTxn, "commit": producer.CommitTxn, "abort": producer.AbortTxn}
+	return transactInput(steps, func(r record) error {
+		_, _, err := producer.SendMessage(&sarama.ProducerMessage{
+			Topic: s.topic, Key: sarama.StringEncoder(r.key), Value: sarama.StringEncoder(r.value),
+		})
+		return err
+	})
 }

@@ -24,7 +24,7 @@ public class Client {
             case "create" -> create(args[2], Short.parseShort(args[3]));
             case "produce" -> produce(args[2], args[3]);
             case "consume" -> consume(args[2], args[3], args[4]);
-            case "transact" -> transact();
+            case "transact" -> transact(args[2], args[3]);
             default -> throw new IllegalArgumentException("unknown verb " + args[0]);
         }
     }
@@ -69,10 +69,21 @@ public class Client {
         }
     }
 
-    private static void transact() {
-        settings.put("transactional.id", "payments");
+    private static void transact(String topic, String id) {
+        settings.put("transactional.id", id);
         try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
             producer.initTransactions();
+            Map<String, Runnable> steps = Map.of(
+                "begin", producer::beginTransaction, "commit", producer::commitTransaction, "abort", producer::abortTransaction);
+            new BufferedReader(new InputStreamReader(System.in)).lines().forEach(line -> {
+                if (steps.containsKey(line)) {
+                    steps.get(line).run();
+                    System.out.println(line);
+                } else {
+                    var words = line.split(" ");
+                    producer.send(new ProducerRecord<>(topic, words[0], words[1]));
+                }
+            });
         }
     }
 }

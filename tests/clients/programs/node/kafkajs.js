@@ -42,10 +42,20 @@ const verbs = {
     await consumer.disconnect();
   },
 
-  async transact() {
-    const producer = kafka.producer({ transactionalId: "payments" });
+  async transact(transactionalId) {
+    // KafkaJS's manual asks for the last two in a transactional producer.
+    const producer = kafka.producer({ transactionalId, idempotent: true, maxInFlightRequests: 1 });
     await producer.connect();
-    await producer.transaction();
+    /** @type {import("kafkajs").Transaction | undefined} */
+    let transaction;
+    for await (const line of createInterface({ input: process.stdin })) {
+      const [key, value] = line.split(" ");
+      if (line === "begin") transaction = await producer.transaction();
+      else if (!transaction) throw new Error("no transaction has begun");
+      else if (line === "commit" || line === "abort") await transaction[line]();
+      else await transaction.send({ topic, messages: [{ key, value }] });
+      if (value === undefined) console.log(line);
+    }
     await producer.disconnect();
   },
 };

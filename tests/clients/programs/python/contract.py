@@ -16,6 +16,21 @@ def records() -> Iterator[tuple[bytes, bytes]]:
         yield key, value
 
 
+def transact_input(
+    begin: Callable[[], object],
+    commit: Callable[[], object],
+    abort: Callable[[], object],
+    send: Callable[[bytes, bytes], object],
+) -> None:
+    steps = {b"begin": begin, b"commit": commit, b"abort": abort}
+    for key, value in records():
+        if value:
+            send(key, value)
+        else:
+            steps[key]()
+            print(key.decode(), flush=True)
+
+
 def show(partition: int | None, offset: int | None, key: bytes | None, value: bytes | None) -> None:
     print(partition, offset, (key or b"").decode(), (value or b"").decode(), flush=True)
 

@@ -6,7 +6,7 @@ from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Produ
 from confluent_kafka.admin import AdminClient
 from confluent_kafka.cimpl import NewTopic
 
-from contract import PARTITIONS, records, run, show, stopping
+from contract import PARTITIONS, records, run, show, stopping, transact_input
 
 
 def create(brokers: str, topic: str, replicas: str) -> None:
@@ -41,8 +41,15 @@ def consume(brokers: str, topic: str, group: str, isolation: str) -> None:
     consumer.close()
 
 
-def transact(brokers: str, _topic: str) -> None:
-    Producer({"bootstrap.servers": brokers, "transactional.id": "payments"}).init_transactions()
+def transact(brokers: str, topic: str, transactional_id: str) -> None:
+    producer = Producer({"bootstrap.servers": brokers, "transactional.id": transactional_id})
+    producer.init_transactions()
+    transact_input(
+        producer.begin_transaction,
+        producer.commit_transaction,
+        producer.abort_transaction,
+        lambda key, value: producer.produce(topic, key=key, value=value),
+    )
 
 
 run(create, produce, consume, transact)

@@ -3,7 +3,7 @@
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka.admin import NewTopic
 
-from contract import PARTITIONS, records, run, show, stopping
+from contract import PARTITIONS, records, run, show, stopping, transact_input
 
 
 def create(brokers: str, topic: str, replicas: str) -> None:
@@ -35,8 +35,15 @@ def consume(brokers: str, topic: str, group: str, isolation: str) -> None:
     consumer.close()
 
 
-def transact(brokers: str, _topic: str) -> None:
-    KafkaProducer(bootstrap_servers=brokers.split(","), transactional_id="payments").init_transactions()
+def transact(brokers: str, topic: str, transactional_id: str) -> None:
+    producer = KafkaProducer(bootstrap_servers=brokers.split(","), transactional_id=transactional_id)
+    producer.init_transactions()
+    transact_input(
+        producer.begin_transaction,
+        producer.commit_transaction,
+        producer.abort_transaction,
+        lambda key, value: producer.send(topic, key=key, value=value),
+    )
 
 
 run(create, produce, consume, transact)
