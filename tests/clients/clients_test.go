@@ -24,7 +24,7 @@ func TestClients(t *testing.T) {
 		},
 		{
 			name: "kafka-python", command: []string{python, "-B", source("python/with_kafka_python.py")},
-			idempotent: true, fenced: "ProducerFencedError|InvalidProducerEpochError",
+			idempotent: true, fenced: "ProducerFencedError",
 		},
 		{name: "kafkajs", command: []string{"node", source("node/kafkajs.js")}, codecs: allCodecs[:2], fenced: "INVALID_PRODUCER_EPOCH"},
 		{name: "franz-go", command: []string{goClients, "franz-go"}, idempotent: true, fenced: "PRODUCER_FENCED|INVALID_PRODUCER_EPOCH"},
