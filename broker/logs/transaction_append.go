@@ -111,7 +111,8 @@ func (l *Log) checkInTransaction(batch records.Batch, origin Origin) error {
 		return kerr.NotLeaderForPartition // it has been a follower in between
 	}
 	if t.lastMarker[batch.ProducerID()] > origin.Guard {
-		return wire.Errorf(kerr.InvalidTxnState, "the transaction of producer %d ended before this batch could be appended", batch.ProducerID())
+		// It may have been the last transaction's marker. Every producer retries this error, and the coordinator then decides.
+		return wire.Errorf(kerr.NotEnoughReplicas, "a transaction of producer %d ended while this batch was being verified", batch.ProducerID())
 	}
 	if !hasSequence(batch) {
 		return nil

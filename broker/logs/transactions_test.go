@@ -262,7 +262,7 @@ func TestABatchThatAMarkerOvertookIsRefused(t *testing.T) {
 	require.False(t, isOpen)
 	f.endTransaction(1, false)
 	_, err = f.AppendToTransaction(inTransaction(producer, "a=late"), 0, Origin{Guard: guard})
-	assert.ErrorIs(t, err, kerr.InvalidTxnState)
+	assert.ErrorIs(t, err, kerr.NotEnoughReplicas)
 }
 
 func TestASecondBatchCannotPassOneThatIsStillBeingVerified(t *testing.T) {

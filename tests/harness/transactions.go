@@ -58,7 +58,7 @@ func (p *Transactor) Settled(ask func() int16) (code int16) {
 	Wait(p.T, func() error {
 		code = ask()
 		switch code {
-		case kerr.ConcurrentTransactions.Code, kerr.CoordinatorLoadInProgress.Code, kerr.NotEnoughReplicas.Code:
+		case kerr.ConcurrentTransactions.Code, kerr.CoordinatorLoadInProgress.Code, kerr.NotEnoughReplicas.Code, kerr.CoordinatorNotAvailable.Code:
 			return kerr.ErrorForCode(code)
 		}
 		return nil

@@ -54,6 +54,23 @@ func TestReadCommittedSeesOnlyWhatWasCommitted(t *testing.T) {
 	})
 }
 
+func TestATransactionMayBeginBeforeTheMarkersOfTheLast(t *testing.T) {
+	inBothProtocols(t, func(t *testing.T, c *harness.Conn, p *harness.Transactor, topic string) {
+		m := c.Member(harness.Name(t), topic)
+		for i := range int64(10) {
+			p.Write(c, topic, harness.NewBatch("a"))
+			harness.OK(t, p.End(commit))
+			harness.OK(t, p.CommitOffset(m, i))
+			harness.OK(t, p.End(commit))
+			harness.OK(t, p.CommitOffset(m, i))
+			p.Write(c, topic, harness.NewBatch("b"))
+			harness.OK(t, p.End(commit))
+		}
+		p.AwaitState("CompleteCommit")
+		assert.Len(t, c.ReadCommitted(topic, 0), 20)
+	})
+}
+
 func TestAnOpenTransactionHoldsBackWhatFollowsIt(t *testing.T) {
 	inBothProtocols(t, func(t *testing.T, c *harness.Conn, p *harness.Transactor, topic string) {
 		c.Append(topic, "before")

@@ -28,6 +28,8 @@ type admission struct {
 
 	asked   []metadata.TopicPartition
 	refused map[metadata.TopicPartition]error
+	// renewals take each guard again.
+	renewals []func()
 }
 
 // guard is the first step for each partition. It notes those that the coordinator must be asked about.
@@ -40,14 +42,19 @@ func (h *Handlers) guard(a *admission, name metadata.TopicPartition, sequence in
 	if err != nil {
 		return nil, err
 	}
+	origin := &logs.Origin{Guard: guard}
 	if !isOpen && (a.adds || h.Config.VerifyTransactionPartitions) {
 		a.asked = append(a.asked, name)
+		a.renewals = append(a.renewals, func() {
+			origin.Guard, _, _ = partition.Guard(a.producer, sequence) // after an error, the append fails too
+		})
 	}
-	return &logs.Origin{Guard: guard}, nil
+	return origin, nil
 }
 
 // ask fills in refused, and calls done. A transaction that follows closely on the last one
 // finds the markers still being written, so the question is repeated for a short while.
+// Those markers were expected, and so each repetition has new guards.
 func (h *Handlers) ask(a *admission, until time.Time, done func()) {
 	a.refused = map[metadata.TopicPartition]error{}
 	if len(a.asked) == 0 {
@@ -63,11 +70,20 @@ func (h *Handlers) ask(a *admission, until time.Time, done func()) {
 	h.Send(leader, a.request(), func(response kmsg.Response, _ error) {
 		tooSoon := a.note(response)
 		if tooSoon && time.Now().Before(until) {
-			time.AfterFunc(h.Config.AddPartitionsBackoff, func() { h.ask(a, until, done) })
+			time.AfterFunc(h.Config.AddPartitionsBackoff, func() {
+				a.renewGuards()
+				h.ask(a, until, done)
+			})
 			return
 		}
 		done()
 	})
+}
+
+func (a *admission) renewGuards() {
+	for _, renew := range a.renewals {
+		renew()
+	}
 }
 
 func (a *admission) request() *kmsg.AddPartitionsToTxnRequest {
