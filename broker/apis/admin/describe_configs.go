@@ -48,13 +48,16 @@ func (h *Handlers) DescribeConfigs(r *threads.Request, request *kmsg.DescribeCon
 // ownLoggers stands for this broker's loggers, which the metadata knows nothing of.
 var ownLoggers = metadata.Resource{Kind: "loggers"}
 
-func (h *Handlers) resourceToDescribe(image *metadata.Image, asked kmsg.DescribeConfigsRequestResource) (metadata.Resource, error) {
+func (h *Handlers) resourceToDescribe(
+	image *metadata.Image, asked kmsg.DescribeConfigsRequestResource,
+) (metadata.Resource, error) {
 	if asked.ResourceType == kmsg.ConfigResourceTypeBrokerLogger {
 		return ownLoggers, h.checkLoggersOwner(asked.ResourceName)
 	}
 	resource, err := fields.ConfigResource(image, asked.ResourceType, asked.ResourceName)
 	// Only a broker itself knows what its file says.
-	if err == nil && resource.Kind == metadata.BrokerResource && !resource.Default && resource.Name != strconv.Itoa(int(h.Config.NodeID)) {
+	oneBroker := err == nil && resource.Kind == metadata.BrokerResource && !resource.Default
+	if oneBroker && resource.Name != strconv.Itoa(int(h.Config.NodeID)) {
 		err = wire.Errorf(kerr.InvalidRequest,
 			"Unexpected broker id, expected %d or empty string, but received %s", h.Config.NodeID, resource.Name)
 	}
