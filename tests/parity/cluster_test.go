@@ -256,6 +256,9 @@ func listReassignments(s *script) {
 		return with{"Topics": with{"Topic": topic, "Partitions": partitions}}
 	}
 	topic := s.topic()
+	harness.WaitFor(s.T, "the number of topics that earlier cases are moving", 0, func() int {
+		return len(harness.Ask(s.Conn, 0, kmsg.NewPtrListPartitionReassignmentsRequest()).Topics)
+	})
 	s.ask("nothing is moving", of(topic, 0))
 	require.NoError(s.T, s.nodes.Node(2).Freeze(harness.Context(s.T)))
 	defer func() { require.NoError(s.T, s.nodes.Node(2).Thaw()) }()

@@ -24,7 +24,7 @@ func TestBothBrokersAnswerAlike(t *testing.T) {
 	for _, api := range apis {
 		key := kmsg.Key(api.ApiKey)
 		t.Run(key.Name(), func(t *testing.T) {
-			require.Contains(t, cases, key, "it is advertised and has no cases")
+			require.NotNil(t, cases[key], "it is advertised and has no cases")
 			versions := map[string][]int16{}
 			for version := api.MinVersion; version <= api.MaxVersion; version++ {
 				ours, theirs := here.run(t, key, version), kafka.run(t, key, version)

@@ -45,7 +45,7 @@ var listed = []struct {
 		`(Incremental)?AlterConfigs/a broker's unknown setting/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
 	}},
 	{"Data goes to `./data`", []string{`DescribeConfigs/a broker/.*/log.dir/Value: here "./data", .*`}},
-	{"Connections, request memory, partitions, groups and producer ids are", []string{
+	{"[limited](reliability.md#limits) by default", []string{
 		`DescribeConfigs/a broker/.*/(max.connections|queued.max.request.bytes)/Value: .*`,
 	}},
 	{"or in ZooKeeper", []string{`DescribeConfigs/a broker/.*/zookeeper[a-z.]+: here present, in Kafka absent`}},

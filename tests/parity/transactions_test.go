@@ -63,9 +63,11 @@ func (s *script) ongoing(topic string) transactional {
 	return p
 }
 
-func (s *script) awaitState(p transactional, state string) {
-	harness.WaitFor(s.T, "the transaction's state", state, func() string {
-		return harness.Ask(s.Conn, 0, &kmsg.DescribeTransactionsRequest{TransactionalIDs: []string{p.name}}).TransactionStates[0].State
+// awaitCommit sends a commit again for as long as it is told to, as a client would.
+func (s *script) awaitCommit(p transactional) {
+	request := &kmsg.EndTxnRequest{TransactionalID: p.name, ProducerID: p.id, ProducerEpoch: p.epoch, Commit: true}
+	harness.WaitFor(s.T, "whether the commit is still under way", false, func() bool {
+		return harness.Ask(s.Conn, s.version, request).ErrorCode == kerr.ConcurrentTransactions.Code
 	})
 }
 
@@ -126,7 +128,7 @@ func endTxn(s *script) {
 	p := s.ongoing(topic)
 	s.askAsImpostors(p, commit)
 	s.ask("good", commit(p.fields()))
-	s.awaitState(p, "CompleteCommit")
+	s.awaitCommit(p)
 	s.ask("sent again", commit(p.fields()))
 	s.ask("an abort after it", p.fields())
 }
