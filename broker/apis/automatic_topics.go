@@ -45,7 +45,8 @@ func (h *Handlers) automaticTopic(name string) kmsg.CreateTopicsRequestTopic {
 
 func (h *Handlers) transactionsTopic(name string) kmsg.CreateTopicsRequestTopic {
 	return kmsg.CreateTopicsRequestTopic{
-		Topic: name, NumPartitions: h.Config.TransactionLogPartitions, ReplicationFactor: h.Config.TransactionLogReplicas(len(h.Image().Brokers)),
+		Topic: name, NumPartitions: h.Config.TransactionLogPartitions,
+		ReplicationFactor: h.Config.TransactionLogReplicas(len(h.Image().Brokers)),
 		Configs: []kmsg.CreateTopicsRequestTopicConfig{
 			{Name: "cleanup.policy", Value: new("compact")},
 			{Name: "compression.type", Value: new("uncompressed")},
@@ -67,7 +68,8 @@ func (h *Handlers) explainAutoCreation(asked kmsg.CreateTopicsRequestTopic, answ
 	case answer.ErrorCode == kerr.InvalidReplicationFactor.Code && asked.Topic == h.Image().TransactionsTopic():
 		h.advice.Log("", events.Transactions.Warn("transaction-log-needs-brokers",
 			"no transaction can start: {topic} needs {factor} brokers and the cluster has {brokers}; start more, or lower "+
-				"transaction.state.log.replication.factor", "topic", asked.Topic, "factor", asked.ReplicationFactor, "brokers", len(h.Image().Brokers)))
+				"transaction.state.log.replication.factor",
+			"topic", asked.Topic, "factor", asked.ReplicationFactor, "brokers", len(h.Image().Brokers)))
 	default:
 		h.advice.Log(asked.Topic, events.Server.Warn("auto-creation-failed", "topic {topic} cannot be created automatically: {cause}",
 			"topic", asked.Topic, "cause", fields.Text(answer.ErrorMessage)))

@@ -47,7 +47,9 @@ func (h *Handlers) offsetFetch(r *threads.Request, request *kmsg.OffsetFetchRequ
 	r.Reply(response)
 }
 
-func (h *Handlers) fetchCommits(version int16, requireStable bool, request kmsg.OffsetFetchRequestGroup) kmsg.OffsetFetchResponseGroup {
+func (h *Handlers) fetchCommits(
+	version int16, requireStable bool, request kmsg.OffsetFetchRequestGroup,
+) kmsg.OffsetFetchResponseGroup {
 	image := h.Image()
 	var asked []metadata.TopicPartition
 	for i := range request.Topics {

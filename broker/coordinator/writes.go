@@ -41,7 +41,8 @@ func translate(err error) error {
 	case errors.Is(err, kerr.NotLeaderForPartition), errors.Is(err, kerr.KafkaStorageError),
 		errors.Is(err, kerr.FencedLeaderEpoch), errors.Is(err, kerr.UnknownLeaderEpoch):
 		return fmt.Errorf("%w (%w)", kerr.NotCoordinator, err)
-	case errors.Is(err, kerr.InvalidProducerEpoch), errors.Is(err, kerr.InvalidTxnState), errors.Is(err, kerr.TransactionCoordinatorFenced):
+	case errors.Is(err, kerr.InvalidProducerEpoch), errors.Is(err, kerr.InvalidTxnState),
+		errors.Is(err, kerr.TransactionCoordinatorFenced):
 		return err // these are about a transaction, and not about the partition
 	case errors.Is(err, kerr.MessageTooLarge), errors.Is(err, kerr.RecordListTooLarge):
 		return fmt.Errorf("%w (%w)", kerr.InvalidCommitOffsetSize, err)

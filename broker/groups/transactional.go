@@ -50,7 +50,8 @@ func (g *group) validateTransactionalCommit(who Identity, generation int32) erro
 // the partition's machine, which has to see every record in the order of the log.
 func (c *Coordinator) EndTransaction(partition int32, marker records.Marker, origin logs.Origin, respond func(error)) {
 	translated := func(err error) {
-		if errors.Is(err, kerr.NotCoordinator) || errors.Is(err, kerr.CoordinatorNotAvailable) || errors.Is(err, kerr.CoordinatorLoadInProgress) {
+		if errors.Is(err, kerr.NotCoordinator) || errors.Is(err, kerr.CoordinatorNotAvailable) ||
+			errors.Is(err, kerr.CoordinatorLoadInProgress) {
 			err = kerr.NotLeaderForPartition // the sender knows of a partition, and of no coordinator
 		}
 		respond(err)

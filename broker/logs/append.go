@@ -96,7 +96,7 @@ func (l *Log) Flush() error {
 // flushIfDue applies flush.messages, which by default is never due.
 func (l *Log) flushIfDue() error {
 	settings := l.settings.Load()
-	l.flushLater(settings)
+	l.flushLater(settings) // flush.ms
 	every := settings.FlushMessages
 	if every > 0 && l.LogEndOffset()-l.RecoveryPoint() >= every {
 		return l.Flush()

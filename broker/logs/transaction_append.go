@@ -112,7 +112,8 @@ func (l *Log) checkInTransaction(batch records.Batch, origin Origin) error {
 	}
 	if t.lastMarker[batch.ProducerID()] > origin.Guard {
 		// It may have been the last transaction's marker. Every producer retries this error, and the coordinator then decides.
-		return wire.Errorf(kerr.NotEnoughReplicas, "a transaction of producer %d ended while this batch was being verified", batch.ProducerID())
+		return wire.Errorf(kerr.NotEnoughReplicas,
+			"a transaction of producer %d ended while this batch was being verified", batch.ProducerID())
 	}
 	if !hasSequence(batch) {
 		return nil
@@ -134,7 +135,8 @@ func (l *Log) checkMarker(marker records.Marker, origin Origin) error {
 	}
 	nextHasBegun := last.TransactionFirstOffset != none && last.Epoch == marker.Producer.Epoch && last.Epoch != math.MaxInt16
 	if origin.NewEpoch && nextHasBegun {
-		return wire.Errorf(kerr.InvalidProducerEpoch, "the transaction that is open has epoch %d, so this marker is for the one before", last.Epoch)
+		return wire.Errorf(kerr.InvalidProducerEpoch,
+			"the transaction that is open has epoch %d, so this marker is for the one before", last.Epoch)
 	}
 	if marker.CoordinatorEpoch < last.CoordinatorEpoch {
 		return wire.Errorf(kerr.TransactionCoordinatorFenced, "the marker is from coordinator epoch %d, and %d has written since",
@@ -159,7 +161,8 @@ func (l *Log) admit(batch records.Batch) error {
 	}
 	_, isOpen := l.transactions.open[batch.ProducerID()]
 	if isOpen {
-		return wire.Errorf(kerr.InvalidTxnState, "producer %d has a transaction open, and this batch is not part of it", batch.ProducerID())
+		return wire.Errorf(kerr.InvalidTxnState,
+			"producer %d has a transaction open, and this batch is not part of it", batch.ProducerID())
 	}
 	return nil
 }

@@ -151,7 +151,9 @@ func (l *Log) loadAborted() error {
 func (l *Log) restoreTransactions(snapshot int64) {
 	t := &l.transactions
 	t.markers++
-	t.admissions = admissions{markers: t.markers, restoredAt: t.markers, lastMarker: map[int64]Guard{}, firstTry: map[records.Producer]int32{}}
+	t.admissions = admissions{
+		markers: t.markers, restoredAt: t.markers, lastMarker: map[int64]Guard{}, firstTry: map[records.Producer]int32{},
+	}
 	t.aborted = t.aborted[:t.abortedFrom(snapshot)]
 	t.indexedTo = snapshot
 	t.ending = nil

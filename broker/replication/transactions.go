@@ -19,7 +19,8 @@ func (p *Partition) Guard(producer records.Producer, sequence int32) (guard logs
 
 // Marker returns the write that ends a transaction in one partition.
 func Marker(batch records.Batch, newEpoch bool) *ProducePartition {
-	return &ProducePartition{Records: batch, transactional: transactional{Origin: &logs.Origin{NewEpoch: newEpoch}, isMarker: true}}
+	origin := &logs.Origin{NewEpoch: newEpoch}
+	return &ProducePartition{Records: batch, transactional: transactional{Origin: origin, isMarker: true}}
 }
 
 // transactional is the part of a ProducePartition that only a transaction uses.

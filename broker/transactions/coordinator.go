@@ -92,7 +92,8 @@ func (c *Coordinator) checkInit(id string, request InitRequest) error {
 	}
 	if request.Timeout <= 0 || request.Timeout > c.config.TransactionMaxTimeout {
 		c.advice.Log(id, events.Transactions.Warn("transaction-timeout-refused",
-			"{id} cannot start: its transaction.timeout.ms is {timeout}, and must be above 0 and at most {longest} (transaction.max.timeout.ms)",
+			"{id} cannot start: its transaction.timeout.ms is {timeout}, and must be above 0 and at most {longest} "+
+				"(transaction.max.timeout.ms)",
 			"id", id, "timeout", request.Timeout, "longest", c.config.TransactionMaxTimeout))
 		return kerr.InvalidTransactionTimeout
 	}

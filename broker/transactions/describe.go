@@ -9,11 +9,13 @@ import (
 )
 
 // StateNames has Kafka's name for each State. The last two are never shown, but a filter may name them.
-var StateNames = []string{"Empty", "Ongoing", "PrepareCommit", "PrepareAbort", "CompleteCommit", "CompleteAbort", "Dead", "PrepareEpochFence"}
+var StateNames = []string{
+	"Empty", "Ongoing", "PrepareCommit", "PrepareAbort", "CompleteCommit", "CompleteAbort", "Dead", "PrepareEpochFence",
+}
 
 func (s State) String() string { return StateNames[s] }
 
-// Description is a transactional id as its coordinator has it now.
+// Description is a transactional id as its coordinator last stored it.
 type Description struct {
 	ID        string
 	Producer  records.Producer
@@ -25,7 +27,8 @@ type Description struct {
 
 func (t *transaction) describe() Description {
 	return Description{
-		ID: t.id, Producer: t.producer, State: t.state, Timeout: t.timeout, StartedAt: milliseconds(t.startedAt), Topics: byTopic(t.partitions),
+		ID: t.id, Producer: t.producer, State: t.state, Timeout: t.timeout,
+		StartedAt: milliseconds(t.startedAt), Topics: byTopic(t.partitions),
 	}
 }
 
@@ -35,10 +38,10 @@ func (c *Coordinator) Describe(id string) (described Description, err error) {
 		return described, kerr.InvalidRequest
 	}
 	err = c.runtime.Load().Run(id, func(m *machine, _ time.Time) error {
-		if m.ids[id] == nil {
+		if m.ids[id] == nil || m.ids[id].shown.ID == "" {
 			return kerr.TransactionalIDNotFound
 		}
-		described = m.ids[id].describe()
+		described = m.ids[id].shown
 		return nil
 	})
 	return described, err
@@ -48,7 +51,9 @@ func (c *Coordinator) Describe(id string) (described Description, err error) {
 func (c *Coordinator) List() (all []Description, err error) {
 	err = c.runtime.Load().RunOnAll(func(m *machine, _ time.Time) {
 		for _, t := range m.ids {
-			all = append(all, t.describe())
+			if t.shown.ID != "" {
+				all = append(all, t.shown)
+			}
 		}
 	})
 	return all, err

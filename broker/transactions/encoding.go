@@ -70,8 +70,8 @@ func Decode(key, value []byte) (id string, state *kmsg.TxnMetadataValue, err err
 		state = new(kmsg.NewTxnMetadataValue())
 		err = errors.Join(err, state.ReadFrom(value))
 	}
-	known := k.Version == 0 && (state == nil || state.Version <= valueVersion && state.State >= 0 && State(state.State) <= CompleteAbort)
-	if err != nil || !known {
+	knownValue := state == nil || state.Version <= valueVersion && state.State >= 0 && State(state.State) <= CompleteAbort
+	if err != nil || k.Version != 0 || !knownValue {
 		return "", nil, fmt.Errorf("the record is not the state of a transaction, of version %d or lower", valueVersion)
 	}
 	return k.TransactionalID, state, nil

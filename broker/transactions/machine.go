@@ -51,7 +51,9 @@ func (c *common) newMachine(led coordinator.Leadership, out *coordinator.Outbox)
 func (m *machine) say(event events.Event) { m.out.Say(event) }
 
 func (m *machine) newTransaction(id string) *transaction {
-	return &transaction{id: id, machine: m, producer: NoProducer, previous: NoProducer, nextProducerID: NoProducer.ID, stored: true}
+	return &transaction{
+		id: id, machine: m, producer: NoProducer, previous: NoProducer, nextProducerID: NoProducer.ID, stored: true,
+	}
 }
 
 // initProducer keeps a new id only once it has a producer.
@@ -131,6 +133,7 @@ func (m *machine) Replay(entry logs.Entry) error {
 	}
 	m.ids[id] = m.newTransaction(id)
 	m.ids[id].restore(value)
+	m.ids[id].shown = m.ids[id].describe()
 	return nil
 }
 

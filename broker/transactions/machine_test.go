@@ -137,6 +137,7 @@ func TestNoMarkerIsSentUntilTheDecisionIsReplicated(t *testing.T) {
 	s.finishWrites(kerr.CoordinatorNotAvailable)
 	assert.ErrorIs(t, answer, kerr.CoordinatorNotAvailable)
 	assert.Empty(t, s.deliveries)
+	assert.Equal(t, Ongoing, s.ids[id].shown.State)
 	_, err := s.init(NoProducer)
 	assert.ErrorIs(t, err, kerr.ConcurrentTransactions, "the decision may be in the log, so nobody may abort")
 

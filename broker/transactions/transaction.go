@@ -52,7 +52,8 @@ type transaction struct {
 
 	// stored says that all of the above is replicated. Until then the id answers nobody.
 	stored  bool
-	retryAt time.Time // when to write again, after a write has failed
+	retryAt time.Time   // when to write again, after a write has failed
+	shown   Description // for the admin tools: the last state that was stored
 }
 
 // store writes the whole state as one record, whose key is the id. The topic is compacted,
@@ -72,6 +73,7 @@ func (t *transaction) store(now time.Time, respond func(error)) {
 			t.retryAt = now.Add(retryWriteAfter)
 			return
 		}
+		t.shown = t.describe()
 		t.stored = true
 		if t.isPrepared() {
 			t.sendMarkers() // when every partition has its marker, complete is called

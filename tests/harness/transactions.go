@@ -119,7 +119,9 @@ func (p *Transactor) Send(leader *Conn, topic string, batch Batch) int16 {
 	if p.NewProtocol {
 		version = 12
 	}
-	code := p.Settled(func() int16 { return Ask(leader, version, p.ProduceRequest(topic, batch)).Topics[0].Partitions[0].ErrorCode })
+	code := p.Settled(func() int16 {
+		return Ask(leader, version, p.ProduceRequest(topic, batch)).Topics[0].Partitions[0].ErrorCode
+	})
 	if code == 0 {
 		p.sequences[topic] += batch.NumRecords
 	}

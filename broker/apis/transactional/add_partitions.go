@@ -72,7 +72,8 @@ func (h *Handlers) add(id string, request transactions.AddRequest, respond func(
 }
 
 func (h *Handlers) addForLeader(request *kmsg.AddPartitionsToTxnRequest, reply func(kmsg.Response)) {
-	response := &kmsg.AddPartitionsToTxnResponse{Transactions: make([]kmsg.AddPartitionsToTxnResponseTransaction, len(request.Transactions))}
+	response := &kmsg.AddPartitionsToTxnResponse{}
+	response.Transactions = make([]kmsg.AddPartitionsToTxnResponseTransaction, len(request.Transactions))
 	oneDone := countDown(len(request.Transactions), func() { reply(response) })
 	for i, asked := range request.Transactions {
 		respond := func(errorOf func(metadata.TopicPartition) error) {

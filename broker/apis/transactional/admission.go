@@ -63,7 +63,7 @@ func (h *Handlers) ask(a *admission, until time.Time, done func()) {
 	}
 	image := h.Image()
 	topic := image.Topics[image.TransactionsTopic()]
-	leader := int32(metadata.NoLeader)
+	leader := metadata.NoLeader
 	if topic != nil {
 		leader = topic.Partitions[coordinator.PartitionFor(a.id, len(topic.Partitions))].Leader
 	}
@@ -163,7 +163,8 @@ func (a *admission) forProducer(err error) error {
 	switch {
 	case errors.Is(err, kerr.ConcurrentTransactions) && !a.adds, errors.Is(err, kerr.NotCoordinator),
 		errors.Is(err, kerr.CoordinatorNotAvailable), errors.Is(err, kerr.CoordinatorLoadInProgress):
-		return wire.Errorf(kerr.NotEnoughReplicas, "Unable to verify the partition has been added to the transaction. Underlying error: %s",
+		return wire.Errorf(kerr.NotEnoughReplicas,
+			"Unable to verify the partition has been added to the transaction. Underlying error: %s",
 			kerr.TypedErrorForCode(wire.Code(err)).Message)
 	}
 	return err

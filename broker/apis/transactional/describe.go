@@ -29,7 +29,8 @@ func (h *Handlers) DescribeTransactions(r *threads.Request, request *kmsg.Descri
 			state.ProducerEpoch = t.Producer.Epoch
 		}
 		for _, topic := range t.Topics {
-			state.Topics = append(state.Topics, kmsg.DescribeTransactionsResponseTransactionStateTopic{Topic: topic.Topic, Partitions: topic.Partitions})
+			state.Topics = append(state.Topics,
+				kmsg.DescribeTransactionsResponseTransactionStateTopic{Topic: topic.Topic, Partitions: topic.Partitions})
 		}
 		response.TransactionStates = append(response.TransactionStates, state)
 	}

@@ -51,7 +51,8 @@ func (h *Handlers) TxnOffsetCommit(r *threads.Request, request *kmsg.TxnOffsetCo
 			respond(nil, a.forCommitter(err))
 			return
 		}
-		h.Groups.CommitInTransaction(groups.Identity{ID: request.MemberID, InstanceID: request.InstanceID}, request.Generation, commit, respond)
+		member := groups.Identity{ID: request.MemberID, InstanceID: request.InstanceID}
+		h.Groups.CommitInTransaction(member, request.Generation, commit, respond)
 	})
 }
 

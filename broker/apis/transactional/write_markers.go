@@ -50,14 +50,19 @@ func (h *Handlers) writeMarkers(request *kmsg.WriteTxnMarkersRequest, reply func
 }
 
 // writeMarker appends as a producer with acks=all would.
-func (h *Handlers) writeMarker(name metadata.TopicPartition, marker records.Marker, origin logs.Origin, code *int16, done func()) {
+func (h *Handlers) writeMarker(name metadata.TopicPartition, marker records.Marker, origin logs.Origin,
+	code *int16, done func(),
+) {
 	respond := func(err error) {
 		*code = wire.Code(err)
 		done()
 	}
+	_, err := h.Replicas.Partition(name)
 	switch {
 	case marker.Producer.ID < 0 || marker.Producer.Epoch < 0:
 		respond(kerr.InvalidRequest)
+	case err != nil:
+		respond(kerr.UnknownTopicOrPartition) // as in Kafka, even if another broker has it
 	case name.Topic == h.Image().TransactionsTopic():
 		respond(kerr.InvalidTopicException)
 	case name.Topic == metadata.OffsetsTopic:
@@ -65,7 +70,8 @@ func (h *Handlers) writeMarker(name metadata.TopicPartition, marker records.Mark
 	default:
 		entry := replication.Marker(marker.Batch(time.Now()), origin.NewEpoch)
 		entry.TopicPartition = name
-		produce := &replication.Produce{Acks: replication.AcksAll, Timeout: MarkerTimeout, Partitions: []*replication.ProducePartition{entry}}
+		produce := &replication.Produce{Acks: replication.AcksAll, Timeout: MarkerTimeout}
+		produce.Partitions = append(produce.Partitions, entry)
 		h.Replicas.Produce(produce, func() { respond(entry.Err) })
 	}
 }
