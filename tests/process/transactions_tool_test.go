@@ -65,6 +65,12 @@ func (s *transactionsScene) ours(line string) string {
 	return harness.Run(s.T, "", harness.Glass(s.T), append([]string{"transactions"}, s.arguments(line)...)...)
 }
 
+// try returns both streams of a tool that may fail.
+func (s *transactionsScene) try(tool, line string) (string, error) {
+	said, err := exec.CommandContext(harness.Context(s.T), harness.Glass(s.T), append([]string{tool}, s.arguments(line)...)...).CombinedOutput()
+	return string(said), err
+}
+
 // rows is what our tool prints below its heading, with one space between the cells.
 func (s *transactionsScene) rows(line string) (rows []string) {
 	s.T.Helper()
@@ -128,9 +134,9 @@ func TestTheTransactionsToolShowsAndEndsTransactions(t *testing.T) {
 		"abort --topic TOPIC --partition 0 --producer-id 1":                                                      "argument --producer-epoch is required",
 		row("abort --topic TOPIC --partition 0 --producer-epoch 0 --coordinator-epoch 0 --producer-id", billing): "Failed to abort",
 	} {
-		said, err := exec.Command(harness.Glass(t), append([]string{"transactions"}, s.arguments(line)...)...).CombinedOutput()
+		said, err := s.try("transactions", line)
 		assert.EqualError(t, err, "exit status 1", line)
-		assert.Contains(t, string(said), want, line)
+		assert.Contains(t, said, want, line)
 	}
 
 	s.awaitStableOffset(4)
@@ -162,8 +168,8 @@ func TestDumpLogAndTheConsoleConsumerDecodeTransactions(t *testing.T) {
 	assert.Contains(t, glass(append([]string{"console-consumer"}, s.arguments(transactionFormatter)...)...),
 		`{"key":{"type":0,"data":{"transactionalId":"billing"}},"value":{"version":1,`+ongoing)
 	assert.Equal(t, s.topic+"\n", glass(append([]string{"topics"}, s.arguments("--list --exclude-internal")...)...))
-	said, _ := exec.Command(harness.Glass(t), append([]string{"console-consumer"}, s.arguments("--topic _transaction_state --timeout-ms 1")...)...).CombinedOutput()
-	assert.Contains(t, string(said), "is not the topic of the transaction coordinators. Did you mean __transaction_state?")
+	said, _ := s.try("console-consumer", "--topic _transaction_state --timeout-ms 1")
+	assert.Contains(t, said, "is not the topic of the transaction coordinators. Did you mean __transaction_state?")
 	require.NoError(t, s.node.Stop(harness.Context(t)))
 
 	const markers = `(?s)endTxnMarker: COMMIT coordinatorEpoch: 0\n.*endTxnMarker: ABORT coordinatorEpoch: 0\n`
@@ -177,4 +183,30 @@ func TestDumpLogAndTheConsoleConsumerDecodeTransactions(t *testing.T) {
 	assert.Contains(t, glass("dump-log", "--transaction-log-decoder", "--files", s.files("__transaction_state", "*.log")),
 		`key: {"type":"0","data":{"transactionalId":"billing"}} payload: {"version":"1",`+ongoing)
 	assert.Contains(t, glass("dump-log", "--transaction-log-decoder", "--files", s.files(s.topic, "*.log")), "Error at offset 0, skipping.")
+}
+
+func TestTheTransactionsToolAsksEachBrokerForItsPart(t *testing.T) {
+	t.Parallel()
+	node := harness.Start(t, cluster.Spec{Brokers: 2, Settings: map[string]string{
+		"transaction.state.log.num.partitions": "2", "transaction.state.log.replication.factor": "1", "transaction.state.log.min.isr": "1",
+	}}).Node(1)
+	c := harness.Dial(t, node.Address)
+	s := &transactionsScene{Conn: c, node: node, topic: c.PlacedTopic([][]int32{{1, 2}})}
+	assert.Empty(t, s.rows("list"), "there is no coordinator yet")
+	said, err := s.try("transactions", "forceTerminateTransaction --transactionalId a")
+	require.NoError(t, err, said)
+	assert.Contains(t, said, `WARN No producer has used the transactional id "a"`)
+
+	b := c.Transactor("b", true)
+	b.Write(c, s.topic, harness.NewBatch("open"))
+	listed := s.rows("list")
+	require.Len(t, listed, 2)
+	assert.Regexp(t, `^[ab] 1 .*\n[ab] 2 `, strings.Join(listed, "\n"))
+
+	onLeader := s.rows("describe-producers --topic TOPIC --partition 0")
+	require.Len(t, onLeader, 1)
+	assert.Equal(t, onLeader, s.rows("describe-producers --topic TOPIC --partition 0 --broker-id 2"))
+	assert.Empty(t, s.rows("find-hanging --broker-id 2 --max-transaction-timeout 0"))
+	said, _ = s.try("transactions", "describe-producers --partition 0 --broker-id 2 --topic "+c.PlacedTopic([][]int32{{1}}))
+	assert.Contains(t, said, "are on brokers [1]")
 }
