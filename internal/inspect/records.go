@@ -1,14 +1,18 @@
 package inspect
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
 	"glassbroker/broker/events"
+	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/records"
 )
 
 const (
@@ -21,19 +25,28 @@ type Record struct {
 	Offset int64   `json:"offset"`
 	Key    *string `json:"key"`
 	Value  *string `json:"value"`
+	// Transaction is nil for a record that is in none.
+	Transaction *Transaction `json:"transaction,omitempty"`
+}
+
+// Transaction is the one that a record belongs to, or that a marker ends.
+type Transaction struct {
+	ProducerID int64  `json:"producerId"`
+	Outcome    string `json:"outcome"` // open, committed or aborted
+	Marker     bool   `json:"marker"`
 }
 
 func (s *Server) serveRecords(w http.ResponseWriter, r *http.Request) {
 	index, err := strconv.ParseInt(r.FormValue("partition"), 10, 32)
-	var records []Record
+	var shown []Record
 	if err == nil {
-		records, err = s.lastRecords(metadata.TopicPartition{Topic: r.FormValue("topic"), Partition: int32(index)})
+		shown, err = s.lastRecords(metadata.TopicPartition{Topic: r.FormValue("topic"), Partition: int32(index)})
 	}
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	_ = json.NewEncoder(w).Encode(records) // fails only when the asker has left
+	_ = json.NewEncoder(w).Encode(shown) // fails only when the asker has left
 }
 
 // lastRecords reads the log itself, so it sees what is above the high watermark too.
@@ -46,16 +59,41 @@ func (s *Server) lastRecords(tp metadata.TopicPartition) ([]Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	records := []Record{}
-	for record, err := range partition.Records(max(partition.LogStartOffset(), partition.LogEndOffset()-shownRecords)) {
+	var entries []logs.Entry
+	for entry, err := range partition.Records(max(partition.LogStartOffset(), partition.LogEndOffset()-shownRecords)) {
 		if err != nil {
 			return nil, err
 		}
-		if records = append(records, Record{record.Offset, printable(record.Key), printable(record.Value)}); len(records) == shownRecords {
+		entry.Header = slices.Clone(entry.Header)
+		if entries = append(entries, entry); len(entries) == shownRecords {
 			break
 		}
 	}
-	return records, nil
+	return describeRecords(entries), nil
+}
+
+// describeRecords is given the end of a log. A transaction ends at its producer's next
+// marker, so if that is not among the entries that follow, it is still open.
+func describeRecords(entries []logs.Entry) []Record {
+	shown := make([]Record, len(entries))
+	outcomes := map[int64]string{} // by producer id
+	for i, entry := range slices.Backward(entries) {
+		producer := entry.Header.ProducerID()
+		marker, isMarker := entry.Header.MarkerIn(entry.Record)
+		shown[i].Offset = entry.Offset
+		switch {
+		case !isMarker:
+			shown[i].Key, shown[i].Value = printable(entry.Key), printable(entry.Value)
+		case marker.Commit:
+			outcomes[producer] = "committed"
+		default:
+			outcomes[producer] = "aborted"
+		}
+		if entry.Header.Is(records.Transactional) {
+			shown[i].Transaction = &Transaction{ProducerID: producer, Outcome: cmp.Or(outcomes[producer], "open"), Marker: isMarker}
+		}
+	}
+	return shown
 }
 
 func printable(field []byte) *string {

@@ -65,13 +65,16 @@ func (t *Timeline) Warn(text Text) {
 var routine = []string{
 	"became-follower", "became-leader", "broker-registered", "folder-formatted", "group-resumes", "groups-loaded", "groups-unloaded",
 	"library", "logs-loaded", "quorum-awaits-voters", "waiting-for-controller", "zookeeper-connected", "leader-unreachable",
+	"transactions-loaded",
 }
 
-func (t *Timeline) addEvent(node int32, event events.Entry) {
+func (t *Timeline) addEvent(node int32, image *metadata.Image, event events.Entry) {
+	partition := event.Facts["partition"]
+	topic := partition[:max(0, strings.LastIndex(partition, "-"))]
 	entry := Entry{
 		Time: event.Time.UnixMilli(), Level: event.Level, Text: Text{event.Message, korean.Event(event.Kind, event.Message, event.Facts)},
 		Node: &node, Kind: event.Kind, Source: event.Source,
-		Routine: slices.Contains(routine, event.Kind) || strings.HasPrefix(event.Facts["partition"], metadata.OffsetsTopic+"-"),
+		Routine: slices.Contains(routine, event.Kind) || image.IsInternal(topic),
 	}
 	if chapter, found := korean.ChapterOf(event.Kind); found {
 		entry.Chapter = &chapter

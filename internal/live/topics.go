@@ -6,7 +6,7 @@ import (
 	"glassbroker/broker/metadata"
 )
 
-// mostPartitions bounds the page. The offsets topic has as many again to itself.
+// mostPartitions bounds the page. Each internal topic has as many again to itself.
 const mostPartitions = 120
 
 // Topic is one topic's table.
@@ -39,12 +39,13 @@ type Log struct {
 	Start         int64 `json:"start"`
 	End           int64 `json:"end"`
 	HighWatermark int64 `json:"highWatermark"`
+	LastStable    int64 `json:"lastStable"`
 }
 
 func (s snapshot) addTopics(view *View) {
 	room := mostPartitions
 	for _, name := range s.image.TopicNames() {
-		topic := Topic{Name: name, Internal: name == metadata.OffsetsTopic, MinISR: s.minISR(name)}
+		topic := Topic{Name: name, Internal: s.image.IsInternal(name), MinISR: s.minISR(name)}
 		partitions := s.image.Topics[name].Partitions
 		shown := min(len(partitions), mostPartitions)
 		if !topic.Internal {
@@ -69,7 +70,7 @@ func (s snapshot) replica(broker int32, tp metadata.TopicPartition) Replica {
 	_, up := s.answering(broker)
 	replica := Replica{Broker: broker, Stale: !up}
 	if status, known := s.replicas[replicaKey{broker, s.image.Topics[tp.Topic].ID, tp.Partition}]; known {
-		replica.Log = &Log{status.StartOffset, status.EndOffset, status.HighWatermark}
+		replica.Log = &Log{status.StartOffset, status.EndOffset, status.HighWatermark, status.LastStableOffset}
 	}
 	return replica
 }

@@ -15,6 +15,8 @@ type View struct {
 	Groups []Group `json:"groups,omitempty"`
 	// Omitted counts the partitions and groups that are past the page's limits.
 	Omitted int `json:"omitted"`
+	// Transactions says that a client has used them. Until then the page does not speak of them.
+	Transactions bool `json:"transactions"`
 }
 
 // Node is one process's card.
@@ -77,10 +79,10 @@ func (s snapshot) answering(id int32) (watched, bool) {
 }
 
 func (s snapshot) view() View {
-	var view View
+	view := View{Transactions: s.image.Topics[s.image.TransactionsTopic()] != nil}
 	leads := map[int32]int{}
 	for tp, partition := range s.image.Partitions() {
-		if tp.Topic != metadata.OffsetsTopic {
+		if !s.image.IsInternal(tp.Topic) {
 			leads[partition.Leader]++
 		}
 	}

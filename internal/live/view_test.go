@@ -33,7 +33,7 @@ func image(version int64, leader int32, ordersID byte) *metadata.Image {
 func answering(id int32, image *metadata.Image, end int64) watched {
 	return watched{id: id, process: 100, serving: true, image: image, state: inspect.State{
 		Started: true, Broker: true, Active: id == 1,
-		Replicas: []replication.Status{{TopicPartition: orders, EndOffset: end, HighWatermark: end - 1}},
+		Replicas: []replication.Status{{TopicPartition: orders, EndOffset: end, HighWatermark: end - 1, LastStableOffset: 2}},
 		Groups:   []inspect.Group{{ID: "a\nb", Commits: []inspect.Commit{{TopicPartition: orders, Offset: 3}}}},
 	}}
 }
@@ -50,7 +50,7 @@ func TestASilentNodeKeepsItsLastWordAndIsMarked(t *testing.T) {
 	first.unanswered = noon.Add(-4 * time.Second)
 	view = viewOf(first, second)
 	assert.Equal(t, Node{ID: 1, PID: 100, Status: Silent, SilentMS: 4000, Broker: true, Leads: 1}, view.Nodes[0])
-	assert.Equal(t, []Replica{{1, true, &Log{0, 10, 9}}, {2, false, &Log{0, 8, 7}}}, view.Topics[1].Partitions[0].Replicas)
+	assert.Equal(t, []Replica{{1, true, &Log{0, 10, 9, 2}}, {2, false, &Log{0, 8, 7, 2}}}, view.Topics[1].Partitions[0].Replicas)
 	assert.Equal(t, []Group{{ID: `"a\nb"`, Coordinator: 1, Stale: true, Progress: []Progress{{"orders-0", "", new(int64(3)), nil}}}}, view.Groups)
 }
 
@@ -65,7 +65,7 @@ func TestADeadNodesWordGivesWayToItsSuccessors(t *testing.T) {
 
 	// A new cluster's versions start again, and its topic only has the same name.
 	view = viewOf(dead, answering(2, image(2, 2, 7), 8))
-	assert.Equal(t, []Replica{{1, true, nil}, {2, false, &Log{0, 8, 7}}}, view.Topics[1].Partitions[0].Replicas)
+	assert.Equal(t, []Replica{{1, true, nil}, {2, false, &Log{0, 8, 7, 2}}}, view.Topics[1].Partitions[0].Replicas)
 }
 
 func TestAnOfflinePartitionShowsWhoIsEligible(t *testing.T) {
@@ -74,6 +74,26 @@ func TestAnOfflinePartitionShowsWhoIsEligible(t *testing.T) {
 	partition := viewOf(answering(1, offline, 1)).Topics[1].Partitions[0]
 	assert.Empty(t, partition.ISR)
 	assert.Equal(t, []int32{2}, partition.ELR)
+}
+
+func TestTheTransactionLogIsInternalUnlessAUserMadeIt(t *testing.T) {
+	const name = metadata.TransactionStateTopic
+	plain := image(1, 1, 1)
+	assert.False(t, viewOf(answering(1, plain, 5)).Transactions)
+	for id, internal := range map[metadata.UUID]bool{plain.IDFor(name, metadata.UUID{}): true, {7}: false} {
+		with := metadata.Restore(1, append(plain.Records(),
+			metadata.Record{Topic: &metadata.TopicRecord{Name: name, ID: id}},
+			metadata.Record{Partition: &metadata.PartitionRecord{Topic: name, State: plain.Topics["orders"].Partitions[0]}}))
+		view := viewOf(answering(1, with, 5))
+		require.Equal(t, name, view.Topics[1].Name)
+		assert.Equal(t, internal, view.Topics[1].Internal)
+		assert.Equal(t, internal, view.Transactions)
+		assert.Equal(t, internal, view.Nodes[0].Leads == 1)
+
+		var timeline Timeline
+		timeline.addEvent(1, with, events.Entry{Kind: "leader-elected", Facts: map[string]string{"partition": name + "-12"}})
+		assert.Equal(t, internal, timeline.after(0)[0].Routine)
+	}
 }
 
 func TestPartitionsPastTheLimitAreCounted(t *testing.T) {
@@ -86,9 +106,9 @@ func TestPartitionsPastTheLimitAreCounted(t *testing.T) {
 
 func TestRoutineNeverPushesADecisionOffTheTimeline(t *testing.T) {
 	var timeline Timeline
-	timeline.addEvent(1, events.Entry{Kind: "leader-elected", Facts: map[string]string{"partition": "orders-0"}})
+	timeline.addEvent(1, &metadata.Image{}, events.Entry{Kind: "leader-elected", Facts: map[string]string{"partition": "orders-0"}})
 	for range 2 * remembered {
-		timeline.addEvent(1, events.Entry{Kind: "leader-elected", Facts: map[string]string{"partition": "__consumer_offsets-0"}})
+		timeline.addEvent(1, &metadata.Image{}, events.Entry{Kind: "leader-elected", Facts: map[string]string{"partition": "__consumer_offsets-0"}})
 	}
 	all := timeline.after(0)
 	require.Len(t, all, 1+remembered)

@@ -118,7 +118,7 @@ func (w *Watcher) ask(ctx context.Context, n *watched) {
 			w.mu.Unlock()
 			entries, _ := n.process.Events(ctx, sequence) // the next round asks for the same ones
 			for _, entry := range entries {
-				w.addEvent(n.id, entry)
+				w.addEvent(n.id, image, entry)
 				sequence = entry.Sequence
 			}
 		}

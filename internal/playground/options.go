@@ -88,7 +88,7 @@ func (o options) bootstrap() string {
 // that the reader sits through are the real ones.
 func (o options) layOut(folder, glass string) (*cluster.Cluster, error) {
 	settings := map[string]string{
-		"num.partitions": "3", "offsets.topic.num.partitions": "3",
+		"num.partitions": "3", "offsets.topic.num.partitions": "3", "transaction.state.log.num.partitions": "3",
 		"default.replication.factor": strconv.Itoa(min(3, o.brokers)), "min.insync.replicas": "2",
 		"group.initial.rebalance.delay.ms": "0", "leader.imbalance.check.interval.seconds": "30",
 	}

@@ -120,6 +120,38 @@ test("a refusal that the producer retries is shown", async (t) => {
   await page.locator('.replica.out[data-key="3"]').first().waitFor({ state: "detached" });
 });
 
+test("open, aborted and committed records are told apart, up to the last stable offset", async (t) => {
+  const page = await open(t, browser, playground.url);
+  const create = ["--create", "--topic", "ledger", "--partitions", "1"];
+  await promisify(execFile)(glass, ["topics", "--bootstrap-server", bootstrap, ...create], { timeout: patience });
+  const partition = page.getByRole("group", { name: "ledger-0" });
+  await partition.getByRole("button").click();
+  assert.doesNotMatch(await page.locator(".topics").innerText(), /LSO/);
+
+  const teller = execFile(glass, ["worker", "--bootstrap-server", bootstrap, "--transactional-id", "teller", "--command-property", "transaction.timeout.ms=600000"]);
+  t.after(() => teller.kill("SIGKILL"));
+  teller.stdin?.write("ledger paid\ncommit\nledger dropped\nabort\nledger pending\n");
+  await partition.locator(".replica", { hasText: /LSO 4\s*HW 5\s*LEO 5/ }).nth(2).waitFor();
+  const row = (/** @type {RegExp} */ name) => partition.getByRole("row", { name }).waitFor();
+  await Promise.all([/^0 null paid producer \d+ committed$/, /^1 COMMIT marker/, /^2 null dropped .* aborted$/, /^3 ABORT marker/].map(row));
+  await row(/^4 null pending .* open above LSO$/);
+  await press(page, "한국어").click();
+  await Promise.all([/^0 null paid 프로듀서 \d+ 커밋됨$/, /^1 COMMIT 마커/, /^2 null dropped .* 중단됨$/, /^3 ABORT 마커/].map(row));
+  await row(/^4 null pending .* 진행 중 LSO 위$/);
+  const held = partition.locator(".leader i.unstable");
+  await held.waitFor();
+
+  teller.stdin?.end("commit\n");
+  await partition.locator(".replica", { hasText: /LSO 6\s*HW 6/ }).nth(2).waitFor();
+  await row(/^4 null pending .* 커밋됨$/);
+  await held.waitFor({ state: "detached" });
+
+  const internal = page.locator('.topic[data-key="__transaction_state"]');
+  assert.equal(await internal.count(), 0);
+  await page.getByLabel("__consumer_offsets, __transaction_state").check();
+  await internal.waitFor();
+});
+
 test("another origin cannot press a button", async () => {
   const body = JSON.stringify({ name: "kill", node: 1 });
   const response = await fetch(`${playground.url}api/action`, { method: "POST", body, headers: { Origin: "http://localhost:1" } });

@@ -4,7 +4,7 @@
 
 export const state = {
   /** @type {About} */ about: { run: "", title: { en: "", ko: "" }, language: "", chapters: [] },
-  /** @type {View} */ view: { omitted: 0 },
+  /** @type {View} */ view: { omitted: 0, transactions: false },
   /** @type {Panel | undefined} */ panel: undefined,
   /** @type {Entry[]} */ entries: [],
   /** @type {{node: number, inside: Inside} | undefined} */ looked: undefined,

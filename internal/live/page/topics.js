@@ -5,18 +5,20 @@ import { producerForm } from "./forms.js";
 import { refreshRecords } from "./server.js";
 import { change, state, t } from "./state.js";
 
-/** @import {Partition, Replica, Topic} from "./types.js" */
+/** @import {LogRecord, Partition, Replica, Topic, Transaction} from "./types.js" */
 
 export function topics() {
   const all = state.view.topics ?? [];
-  const shown = [...all.filter((topic) => !topic.internal), ...all.filter((topic) => topic.internal && state.showInternal)];
+  const internal = all.filter((topic) => topic.internal);
+  const shown = [...all.filter((topic) => !topic.internal), ...(state.showInternal ? internal : [])];
   const waiting = state.panel?.waiting ?? 0;
   return h("section.topics", { "aria-labelledby": "topics-title" },
     h("div.heading", {},
       h("h2", { id: "topics-title" }, t("Topics", "토픽")), chapterLink(12),
       waiting > 0 && badge("warn", t(`${waiting} unacknowledged`, `${waiting}개 응답 대기`)),
-      all.some((topic) => topic.internal) && h("label.check", {},
-        h("input", { type: "checkbox", checked: state.showInternal, onchange: () => change({ showInternal: !state.showInternal }) }), "__consumer_offsets")),
+      internal.length > 0 && h("label.check", {},
+        h("input", { type: "checkbox", checked: state.showInternal, onchange: () => change({ showInternal: !state.showInternal }) }),
+        internal.map((topic) => topic.name).join(", "))),
     state.panel && producerForm(),
     shown.map(topic),
     shown.length === 0 ? h("p.empty", {}, t("There is no topic yet.", "아직 토픽이 없습니다.")) : legend());
@@ -25,7 +27,10 @@ export function topics() {
 function legend() {
   return h("ul.legend", {},
     h("li", {}, h("i.committed", {}), t("below the high watermark (HW): consumers may read it", "하이 워터마크(HW) 아래: 컨슈머가 읽을 수 있음")),
-    h("li", {}, h("i.uncommitted", {}), t("from there to the log end (LEO): not yet", "거기서 로그 끝(LEO)까지: 아직 읽을 수 없음")),
+    state.view.transactions && h("li", {}, h("i.unstable", {}), t(
+      "from the last stable offset (LSO) to HW: read_committed waits for an open transaction",
+      "마지막 안정 오프셋(LSO)부터 HW까지: read_committed 컨슈머는 열린 트랜잭션이 끝날 때까지 대기")),
+    h("li", {}, h("i.uncommitted", {}), t("from HW to the log end (LEO): not yet", "HW부터 로그 끝(LEO)까지: 아직 읽을 수 없음")),
     h("li", {}, h("i.stale", {}), t("as last seen", "마지막으로 본 값")));
 }
 
@@ -94,21 +99,46 @@ function cell({ leader, isr = [] }, { broker, stale, log }, { from, span }) {
     h("div.who", {}, h("span", {}, t(`Broker ${broker}`, `브로커 ${broker}`)), h("span.role", {}, names[role])),
     h(`div.bar.${cut}`, {
       "aria-hidden": true, title: t(`Offsets ${from} to ${from + span}`, `오프셋 ${from}~${from + span}`),
-      style: `--cells: ${span <= 60 ? span : 1}; --start: ${at(log?.start ?? 0)}; --mark: ${at(log?.highWatermark ?? 0)}; --end: ${at(log?.end ?? 0)}`,
-    }, h("i.uncommitted", {}), h("i.committed", {}), log && h("b", {})),
+      style: `--cells: ${span <= 60 ? span : 1}; --start: ${at(log?.start ?? 0)}; --stable: ${at(log?.lastStable ?? 0)}; ` +
+        `--mark: ${at(log?.highWatermark ?? 0)}; --end: ${at(log?.end ?? 0)}`,
+    }, h("i.uncommitted", {}), h("i.committed", {}), log && log.lastStable < log.highWatermark && h("i.unstable", {}), log && h("b", {})),
     h("div.offsets", {},
+      log && state.view.transactions && h("span", {}, "LSO ", h("b", {}, log.lastStable)),
       log ? [h("span", {}, "HW ", h("b", {}, log.highWatermark)), h("span", {}, "LEO ", h("b", {}, log.end))] : t("not reported", "보고 없음"),
       log && stale && h("em", {}, t("last seen", "마지막 값"))));
 }
 
 /** @param {Partition} partition */
 function records(partition) {
-  const mark = partition.replicas.find((replica) => replica.broker === partition.leader)?.log?.highWatermark ?? 0;
-  const text = (/** @type {string | null} */ field) => (field === null ? h("td.none", {}, "null") : h("td", {}, h("code", {}, field)));
-  const rows = state.records?.map(({ offset, key, value }) =>
-    h("tr", { "data-key": offset }, h("td.number", {}, offset), text(key), text(value),
-      h("td", {}, offset >= mark && badge("warn", t("above HW", "HW 위")))));
+  const log = partition.replicas.find((replica) => replica.broker === partition.leader)?.log;
+  const rows = state.records?.map((record) => recordRow(record, log?.lastStable ?? 0, log?.highWatermark ?? 0));
   if (!rows) return h("div.records", {}, h("p.hint", {}, t("Waiting for the leader to answer.", "리더의 응답을 기다리는 중입니다.")));
   if (rows.length === 0) return h("div.records", {}, h("p.hint", {}, t("The leader's log is empty.", "리더의 로그가 비어 있습니다.")));
   return h("div.records", {}, table([t("#Offset", "#오프셋"), t("Key", "키"), t("Value", "값"), ""], rows));
+}
+
+/**
+ * @param {LogRecord} record
+ * @param {number} lastStable
+ * @param {number} highWatermark
+ */
+function recordRow({ offset, key, value, transaction }, lastStable, highWatermark) {
+  const text = (/** @type {string | null} */ field) => (field === null ? h("td.none", {}, "null") : h("td", {}, h("code", {}, field)));
+  const marker = transaction?.outcome === "aborted" ? t("ABORT marker", "ABORT 마커") : t("COMMIT marker", "COMMIT 마커");
+  return h(`tr.${transaction?.outcome === "aborted" ? "aborted" : ""}`, { "data-key": offset }, h("td.number", {}, offset),
+    transaction?.marker ? h("td.marker", { colspan: 2 }, marker) : [text(key), text(value)],
+    h("td", {}, h("div.notes", {},
+      transaction && transactionNotes(transaction),
+      offset >= highWatermark ? badge("warn", t("above HW", "HW 위")) : offset >= lastStable && badge("", t("above LSO", "LSO 위")))));
+}
+
+/** @param {Transaction} transaction */
+function transactionNotes({ producerId, outcome, marker }) {
+  const producer = h("span.facts", {}, t(`producer ${producerId}`, `프로듀서 ${producerId}`));
+  const badges = {
+    open: badge("accent", t("open", "진행 중")),
+    committed: badge("good", t("committed", "커밋됨")),
+    aborted: badge("bad", t("aborted", "중단됨")),
+  };
+  return marker ? [producer] : [producer, badges[outcome]];
 }

@@ -3,15 +3,16 @@
 /** @typedef {{en: string, ko: string}} Text */
 /** @typedef {{run: string, title: Text, language: string, chapters: {folder: string, title: Text}[]}} About */
 
-/** @typedef {{nodes?: ClusterNode[], topics?: Topic[], groups?: Group[], omitted: number}} View */
+/** @typedef {{nodes?: ClusterNode[], topics?: Topic[], groups?: Group[], omitted: number, transactions: boolean}} View */
 /**
  * @typedef {{id: number, pid: number, status: "up" | "starting" | "silent" | "down", silentMs: number, broker: boolean,
  *   voter: boolean, active: boolean, fenced: boolean, rack: string, address: string, leads: number}} ClusterNode
  */
 /** @typedef {{name: string, internal: boolean, minIsr: number, partitions: Partition[]}} Topic */
 /** @typedef {{index: number, leader: number, epoch: number, isr?: number[], elr?: number[], replicas: Replica[]}} Partition */
-/** @typedef {{broker: number, stale: boolean, log?: {start: number, end: number, highWatermark: number}}} Replica */
-/** @typedef {{offset: number, key: string | null, value: string | null}} LogRecord */
+/** @typedef {{broker: number, stale: boolean, log?: {start: number, end: number, highWatermark: number, lastStable: number}}} Replica */
+/** @typedef {{offset: number, key: string | null, value: string | null, transaction?: Transaction}} LogRecord */
+/** @typedef {{producerId: number, outcome: "open" | "committed" | "aborted", marker: boolean}} Transaction */
 
 /**
  * @typedef {{id: string, state: string, assignor: string, coordinator: number, stale: boolean, unreadable: boolean,
