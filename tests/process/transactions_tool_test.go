@@ -116,11 +116,11 @@ func TestTheTransactionsToolShowsAndEndsTransactions(t *testing.T) {
 	assert.Empty(t, s.rows("find-hanging --broker-id 1 --max-transaction-timeout 120"))
 
 	for line, want := range map[string]string{
-		"":                                    "the sub-command is missing",
-		"descibe --transactional-id a":        "Did you mean describe?",
-		"list --transactional-id-pattern (":   "Failed to list transactions: ",
-		"describe":                            "argument --transactional-id is required",
-		"describe --transactional-id shiping": "the ID could not be found. Did you mean shipping?",
+		"":                                     "the sub-command is missing",
+		"descibe --transactional-id a":         "Did you mean describe?",
+		"list --transactional-id-pattern (":    "Failed to list transactions: ",
+		"describe":                             "argument --transactional-id is required",
+		"describe --transactional-id shippiny": "the ID could not be found. Did you mean shipping?",
 		"describe-producers --topic TOPICs --partition 0":              "does not exist. Did you mean " + s.topic,
 		"describe-producers --topic __transaction-state --partition 0": "Did you mean __transaction_state?",
 		"describe-producers --topic TOPIC --partition 1":               "has only partitions 0 to 0",

@@ -18,6 +18,7 @@ import (
 // A transaction hangs when a partition has it open and no coordinator knows that. No marker
 // will ever come, so read_committed consumers stop there until someone aborts it (KIP-664).
 
+//nolint:staticcheck // Kafka's words
 func findHangingCommand(connection *cli.Connection) *cobra.Command {
 	command := subCommand("find-hanging", "Find the open transactions that no coordinator will ever end", "--broker-id 1")
 	addPartitionFlags(command, " to search")
@@ -111,6 +112,7 @@ func abortCommand(connection *cli.Connection) *cobra.Command {
 	return command
 }
 
+//nolint:staticcheck // Kafka's words
 func checkAbortFlags(command *cobra.Command) error {
 	if err := required(command, "topic", "partition"); err != nil {
 		return err
@@ -126,6 +128,7 @@ func checkAbortFlags(command *cobra.Command) error {
 	return required(command, "producer-epoch", "coordinator-epoch")
 }
 
+//nolint:staticcheck // Kafka's words
 func (t *tool) abortFrom(ctx context.Context, s scope, start int64) error {
 	producers, err := t.producers(ctx, s)
 	if err != nil {
