@@ -16,19 +16,26 @@ var allCodecs = []string{"none", "gzip", "snappy", "lz4", "zstd"} // in the orde
 func TestClients(t *testing.T) {
 	python, goClients := path(".clients/python/bin/python"), path(".clients/go-clients")
 	for _, l := range []library{
+		// Spring and Streams copy with the Java client.
 		{name: "java", command: javaClass("Client"), idempotent: true, fenced: "ProducerFencedException|InvalidProducerEpochException"},
 		{name: "kcat", command: []string{source("kcat.sh")}, holdsBack: 5, fenced: "fenced by a newer instance"},
 		{
 			name: "confluent-kafka", command: []string{python, "-B", source("python/with_confluent_kafka.py")},
-			fenced: "fenced by a newer instance",
+			fenced: "_FENCED", copies: true,
 		},
 		{
-			name: "kafka-python", command: []string{python, "-B", source("python/with_kafka_python.py")},
-			idempotent: true, fenced: "ProducerFencedError",
+			name: "kafka-python", command: []string{python, "-B", source("python/with_kafka_python.py")}, idempotent: true,
+			fenced: "ProducerFencedError", copies: true,
 		},
-		{name: "kafkajs", command: []string{"node", source("node/kafkajs.js")}, codecs: allCodecs[:2], fenced: "INVALID_PRODUCER_EPOCH"},
-		{name: "franz-go", command: []string{goClients, "franz-go"}, idempotent: true, fenced: "PRODUCER_FENCED|INVALID_PRODUCER_EPOCH"},
-		{name: "sarama", command: []string{goClients, "sarama"}, fenced: "newer producer|old epoch"},
+		{
+			name: "kafkajs", command: []string{"node", source("node/kafkajs.js")}, codecs: allCodecs[:2],
+			fenced: "INVALID_PRODUCER_EPOCH", copies: true,
+		},
+		{
+			name: "franz-go", command: []string{goClients, "franz-go"}, idempotent: true,
+			fenced: "PRODUCER_FENCED|INVALID_PRODUCER_EPOCH", copies: true,
+		},
+		{name: "sarama", command: []string{goClients, "sarama"}, fenced: "There is a newer producer|an old epoch", copies: true},
 		{name: "kafka-go", command: []string{goClients, "kafka-go"}},
 	} {
 		t.Run(l.name, func(t *testing.T) {

@@ -2,7 +2,8 @@
 // clients` installs them and runs these tests, which carry the build tag
 // "clients".
 //
-// Each library has a small program in programs/, and all take the same arguments:
+// Each library has a small program in programs/, and all take the same arguments.
+// kafka-go's has neither of the last two verbs, and Java's and kcat's have no copy.
 //
 //	create   BROKERS TOPIC REPLICAS         creates a topic of three partitions
 //	produce  BROKERS TOPIC CODEC            sends each "KEY VALUE" line of its input,
@@ -12,6 +13,8 @@
 //	transact BROKERS TOPIC ID               is produce with a transactional id. A line
 //	                                        "begin", "commit" or "abort" is done, and
 //	                                        then printed
+//	copy     BROKERS TOPIC GROUP TO         copies what is committed to the topic TO, with
+//	                                        its offsets in transactions, until SIGTERM
 //
 // A program sets only what its arguments ask for, and where a new group starts.
 // It judges nothing: the tests compare what it printed with the brokers' logs.

@@ -15,6 +15,7 @@ type library struct {
 	idempotent bool     // by default; if not, a failover may store a record twice
 	holdsBack  int      // records at the end of its input that it may keep until more arrive
 	fenced     string   // a pattern for what a fenced producer says; empty if it has no transactions
+	copies     bool     // its program has the verb copy
 }
 
 func (l library) test(s *stage) {

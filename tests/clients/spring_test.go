@@ -71,8 +71,5 @@ func testSpringExactlyOnce(s *stage) {
 	feed()
 	s.awaitCommits(application, from, group)
 	application.stop()
-
-	// The last transaction's marker may reach the group before it reaches the invoices.
-	harness.WaitFor(s, "the number of invoices", len(sent), func() int { return len(s.committed(to)) })
-	s.requireSame("the orders, and the invoices", sent, format(asSent, s.committed(to)), false)
+	s.requireCommitted(to, sent)
 }

@@ -110,9 +110,12 @@ func (s *stage) log(topic string) (records []*kgo.Record) {
 func (s *stage) awaitCommits(client *program, topic, group string) {
 	s.Helper()
 	client.await(func() error {
-		ends := map[int32]int64{}
+		ends := map[int32][]int64{}
 		for _, record := range s.log(topic) {
-			ends[record.Partition] = record.Offset + 1
+			ends[record.Partition] = []int64{record.Offset + 1}
+			if record.Attrs.IsTransactional() { // librdkafka may commit past the marker that follows
+				ends[record.Partition] = []int64{record.Offset + 1, record.Offset + 2}
+			}
 		}
 		conn := s.dial()
 		defer conn.Close()
@@ -121,7 +124,7 @@ func (s *stage) awaitCommits(client *program, topic, group string) {
 		commits := harness.Ask(coordinator, 7, &kmsg.OffsetFetchRequest{Group: group})
 		for _, committed := range commits.Topics {
 			for _, partition := range committed.Partitions {
-				if committed.Topic == topic && partition.Offset == ends[partition.Partition] {
+				if committed.Topic == topic && slices.Contains(ends[partition.Partition], partition.Offset) {
 					delete(ends, partition.Partition)
 				}
 			}

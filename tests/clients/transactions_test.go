@@ -67,6 +67,28 @@ func (l library) testTransactions(s *stage) {
 	s.requireSame("what was written, and what is stored", written, format(asSent, s.log(topic)), false)
 	s.requireSame("what was committed, and what can be read", committed, format(asSent, readable), false)
 	s.requireSame("what can be read, and what was consumed", format("%d %d %s %s", readable), consumer.printed(), false)
+
+	if l.copies {
+		l.testCopy(s, topic, committed)
+	}
+}
+
+// testCopy has the library commit a group's offsets inside its transactions.
+func (l library) testCopy(s *stage, from string, committed []string) {
+	const group = "billing"
+	to := s.dial().ReplicatedTopic(3, int16(len(s.cluster.Brokers)))
+	copier := s.start(l.command, "copy", s.bootstrap, from, group, to)
+	s.awaitCommits(copier, from, group)
+	copier.stop()
+	s.requireCommitted(to, committed)
+}
+
+// requireCommitted requires that read_committed gives these records, once each. It
+// waits, since a transaction's markers do not reach all of its partitions at once.
+func (s *stage) requireCommitted(topic string, records []string) {
+	s.Helper()
+	harness.WaitFor(s, "the number of committed records", len(records), func() int { return len(s.committed(topic)) })
+	s.requireSame("what was sent, and what is committed", records, format(asSent, s.committed(topic)), false)
 }
 
 // holds checks that a topic has at least so many records, committed or not.

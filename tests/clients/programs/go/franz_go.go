@@ -69,3 +69,27 @@ func (f franzGo) transact(ctx context.Context, id string) error {
 		})
 	}, kgo.TransactionalID(id))
 }
+
+func (f franzGo) copy(ctx context.Context, group, to string) error {
+	session, err := kgo.NewGroupTransactSession(kgo.SeedBrokers(f.brokers...), kgo.TransactionalID(group),
+		kgo.ConsumerGroup(group), kgo.ConsumeTopics(f.topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()))
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	for fetches := session.PollFetches(ctx); ctx.Err() == nil; fetches = session.PollFetches(ctx) {
+		var copies []*kgo.Record
+		fetches.EachError(func(_ string, _ int32, err error) { log.Print(err) })
+		fetches.EachRecord(func(r *kgo.Record) { copies = append(copies, &kgo.Record{Topic: to, Key: r.Key, Value: r.Value}) })
+		if err := session.Begin(); err != nil {
+			return err
+		}
+		if err := session.ProduceSync(ctx, copies...).FirstErr(); err != nil {
+			return err
+		}
+		if _, err := session.End(context.WithoutCancel(ctx), kgo.TryCommit); err != nil {
+			return err
+		}
+	}
+	return nil
+}

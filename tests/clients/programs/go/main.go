@@ -28,6 +28,7 @@ type library interface {
 // the requests to build one from.
 type transactional interface {
 	transact(ctx context.Context, id string) error
+	copy(ctx context.Context, group, to string) error
 }
 
 type target struct {
@@ -60,6 +61,8 @@ func run(name, verb string, to target, rest []string) error {
 		return client.consume(ctx, rest[0], rest[1] == "read_committed")
 	case "transact":
 		return client.(transactional).transact(ctx, rest[0])
+	case "copy":
+		return client.(transactional).copy(ctx, rest[0], rest[1])
 	}
 	return fmt.Errorf("unknown verb %q", verb)
 }

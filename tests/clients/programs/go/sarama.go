@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"log"
+	"sync"
 
 	"github.com/IBM/sarama"
 )
@@ -74,7 +76,7 @@ func (printer) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.Co
 	return nil
 }
 
-func (s saramaClient) transact(_ context.Context, id string) error {
+func (s saramaClient) transactionalProducer(id string) (sarama.SyncProducer, error) {
 	config := sarama.NewConfig()
 	config.Producer.Transaction.ID = id
 	// A transactional SyncProducer demands these.
@@ -82,7 +84,11 @@ func (s saramaClient) transact(_ context.Context, id string) error {
 	config.Producer.Idempotent = true
 	config.Producer.RequiredAcks = sarama.WaitForAll
 	config.Net.MaxOpenRequests = 1
-	producer, err := sarama.NewSyncProducer(s.brokers, config)
+	return sarama.NewSyncProducer(s.brokers, config)
+}
+
+func (s saramaClient) transact(_ context.Context, id string) error {
+	producer, err := s.transactionalProducer(id)
 	if err != nil {
 		return err
 	}
@@ -94,4 +100,59 @@ func (s saramaClient) transact(_ context.Context, id string) error {
 		})
 		return err
 	})
+}
+
+func (s saramaClient) copy(ctx context.Context, group, to string) error {
+	producer, err := s.transactionalProducer(group)
+	if err != nil {
+		return err
+	}
+	defer producer.Close()
+	config := sarama.NewConfig()
+	config.Consumer.Offsets.Initial = sarama.OffsetOldest
+	config.Consumer.Offsets.AutoCommit.Enable = false
+	config.Consumer.IsolationLevel = sarama.ReadCommitted
+	member, err := sarama.NewConsumerGroup(s.brokers, group, config)
+	if err != nil {
+		return err
+	}
+	handler := &copier{producer: producer, group: group, to: to}
+	for ctx.Err() == nil && err == nil {
+		err = member.Consume(ctx, []string{s.topic}, handler)
+	}
+	return errors.Join(err, member.Close())
+}
+
+type copier struct {
+	printer
+	turn      sync.Mutex // each partition has a goroutine, and they share the producer
+	producer  sarama.SyncProducer
+	group, to string
+}
+
+func (c *copier) ConsumeClaim(_ sarama.ConsumerGroupSession, claim sarama.ConsumerGroupClaim) error {
+	for message := range claim.Messages() {
+		if err := c.copy(message); err != nil {
+			log.Fatal(err) // sarama would only log a returned error
+		}
+	}
+	return nil
+}
+
+func (c *copier) copy(message *sarama.ConsumerMessage) error {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	if err := c.producer.BeginTxn(); err != nil {
+		return err
+	}
+	_, _, err := c.producer.SendMessage(&sarama.ProducerMessage{
+		Topic: c.to, Key: sarama.ByteEncoder(message.Key), Value: sarama.ByteEncoder(message.Value),
+	})
+	if err != nil {
+		return err
+	}
+	if err := c.producer.AddMessageToTxn(message, c.group, nil); err != nil {
+		return err
+	}
+	return c.producer.CommitTxn()
 }

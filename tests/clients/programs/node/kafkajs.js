@@ -43,9 +43,7 @@ const verbs = {
   },
 
   async transact(transactionalId) {
-    // KafkaJS's manual asks for the last two in a transactional producer.
-    const producer = kafka.producer({ transactionalId, idempotent: true, maxInFlightRequests: 1 });
-    await producer.connect();
+    const producer = await transactionalProducer(transactionalId);
     /** @type {import("kafkajs").Transaction | undefined} */
     let transaction;
     for await (const line of createInterface({ input: process.stdin })) {
@@ -58,7 +56,36 @@ const verbs = {
     }
     await producer.disconnect();
   },
+
+  async copy(groupId, to) {
+    const stopping = once(process, "SIGTERM");
+    const producer = await transactionalProducer(groupId);
+    const consumer = kafka.consumer({ groupId });
+    await consumer.connect();
+    await consumer.subscribe({ topic, fromBeginning: true });
+    await consumer.run({
+      autoCommit: false,
+      async eachBatch({ batch: { partition, messages } }) {
+        const offset = String(Number(messages[messages.length - 1].offset) + 1);
+        const transaction = await producer.transaction();
+        await transaction.send({ topic: to, messages: messages.map(({ key, value }) => ({ key, value })) });
+        await transaction.sendOffsets({ consumerGroupId: groupId, topics: [{ topic, partitions: [{ partition, offset }] }] });
+        await transaction.commit();
+      },
+    });
+    await stopping;
+    await consumer.disconnect();
+    await producer.disconnect();
+  },
 };
+
+/** @param {string} transactionalId */
+async function transactionalProducer(transactionalId) {
+  // KafkaJS's manual asks for the last two in a transactional producer.
+  const producer = kafka.producer({ transactionalId, idempotent: true, maxInFlightRequests: 1 });
+  await producer.connect();
+  return producer;
+}
 
 /**
  * The application's own retry: KafkaJS may give up before a cluster has noticed a dead broker.

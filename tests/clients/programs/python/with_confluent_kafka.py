@@ -52,4 +52,26 @@ def transact(brokers: str, topic: str, transactional_id: str) -> None:
     )
 
 
-run(create, produce, consume, transact)
+def copy(brokers: str, topic: str, group: str, to: str) -> None:
+    producer = Producer({"bootstrap.servers": brokers, "transactional.id": group})
+    producer.init_transactions()
+    consumer = Consumer(
+        {"bootstrap.servers": brokers, "group.id": group, "auto.offset.reset": "earliest", "enable.auto.commit": False}
+    )
+    consumer.subscribe([topic])
+    while not stopping.is_set():
+        messages = consumer.consume(20, 0.2)
+        if not messages:
+            continue
+        producer.begin_transaction()
+        for message in messages:
+            if message.error():
+                raise KafkaException(message.error())
+            producer.produce(to, key=message.key(), value=message.value())
+        positions = consumer.position(consumer.assignment())
+        producer.send_offsets_to_transaction(positions, consumer.consumer_group_metadata())
+        producer.commit_transaction()
+    consumer.close()
+
+
+run(create, produce, consume, transact, copy)

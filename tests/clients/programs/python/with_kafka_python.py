@@ -1,6 +1,6 @@
 """The test program for kafka-python."""
 
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, OffsetAndMetadata
 from kafka.admin import NewTopic
 
 from contract import PARTITIONS, records, run, show, stopping, transact_input
@@ -46,4 +46,26 @@ def transact(brokers: str, topic: str, transactional_id: str) -> None:
     )
 
 
-run(create, produce, consume, transact)
+def copy(brokers: str, topic: str, group: str, to: str) -> None:
+    producer = KafkaProducer(bootstrap_servers=brokers.split(","), transactional_id=group)
+    producer.init_transactions()
+    consumer = KafkaConsumer(
+        topic,
+        bootstrap_servers=brokers.split(","),
+        group_id=group,
+        auto_offset_reset="earliest",
+        isolation_level="read_committed",
+        enable_auto_commit=False,
+    )
+    while not stopping.is_set():
+        for partition, messages in consumer.poll(timeout_ms=1000).items():
+            producer.begin_transaction()
+            for message in messages:
+                producer.send(to, key=message.key, value=message.value)
+            position = OffsetAndMetadata(messages[-1].offset + 1, "", -1)
+            producer.send_offsets_to_transaction({partition: position}, consumer.group_metadata())
+            producer.commit_transaction()
+    consumer.close()
+
+
+run(create, produce, consume, transact, copy)
