@@ -25,6 +25,7 @@ kafka-dump-log $tools.DumpLogSegments kafka.tools.DumpLogSegments
 kafka-e2e-latency $tools.EndToEndLatency
 kafka-features $tools.FeatureCommand
 kafka-get-offsets $tools.GetOffsetShell
+kafka-groups $tools.GroupsCommand
 kafka-leader-election $tools.LeaderElectionCommand
 kafka-log-dirs $tools.LogDirsCommand
 kafka-metadata-quorum $tools.MetadataQuorumCommand
