@@ -12,7 +12,7 @@ exec 4<>A.in 5<>B.in 6<>C.in
 # teller NAME TIMEOUT starts a transactional producer that follows the lines written to NAME.in.
 teller() {
   spawn "$1" "exec ${WORKER[*]} --bootstrap-server $BOOTSTRAP --name $1 --transactional-id teller --command-property transaction.timeout.ms=$2 <>$1.in"
-  await "$1 has taken the transactional id" "$1 프로듀서가 트랜잭션 ID를 가져옴" logged "$1" initialised
+  await "$1 has taken the transactional id" "$1 프로듀서가 트랜잭션 ID로 시작함" logged "$1" initialised
 }
 tell() { run "$(_line printf '%s\n' "${@:2}") >$1.in"; }
 fee() { run "echo '$1' | kafka-console-producer.sh --bootstrap-server $BOOTSTRAP --topic debits"; }
@@ -122,7 +122,7 @@ news committed ^Offset
 expect "the transfer counts once" "송금은 한 번만 반영됐습니다" "$(values)" is "ann -20,bob +20"
 why "Each process that takes a transactional id gets a higher epoch. The coordinator first aborts what the last one left open,
   and from then on refuses its epoch." \
-  "트랜잭션 ID를 가져가는 프로세스는 매번 더 높은 에포크를 받습니다. 코디네이터는 이전 프로세스가 열어 둔 트랜잭션을 먼저 중단하고,
+  "같은 트랜잭션 ID로 시작하는 프로세스는 매번 더 높은 에포크를 받습니다. 코디네이터는 이전 프로세스가 열어 둔 트랜잭션을 먼저 중단하고,
   그 뒤로는 이전 에포크의 요청을 거부합니다." \
   transactions.transaction.initProducer
 
