@@ -165,7 +165,7 @@ why "Lengths cannot show where two logs part, but epochs can. Each line above is
   logs.Epochs.EndOf replication.replica.truncate
 if glass_only "What was cut off is kept" "잘라낸 레코드의 보관"; then
   run "cp node-1/data/loose-0/*.truncated 00000000000000000005.log"
-  run "kafka-dump-log.sh --files 00000000000000000005.log --print-data-log | grep -o 'order-[0-9]' | xargs"
+  run "kafka-dump-log.sh --files 00000000000000000005.log --print-data-log 2>/dev/null | grep -o 'order-[0-9]' | xargs"
   expect "this broker has kept the four in a file, which Kafka does not" "카프카와 달리 이 브로커는 네 개를 파일에 보관해 두었습니다" \
     "$OUT" is "$(xargs <second.txt)"
 fi
