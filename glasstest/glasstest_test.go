@@ -175,15 +175,20 @@ func TestTheManualsExampleRunsInAnotherModule(t *testing.T) {
 	}
 	sums, err := os.ReadFile(filepath.Join(root, "go.sum"))
 	require.NoError(t, err)
+	// In place of go mod tidy, which fetches what no build needs, the module gets our requirements and sums.
+	ours, err := os.ReadFile(filepath.Join(root, "go.mod"))
+	require.NoError(t, err)
+	requirements := ours[bytes.Index(ours, []byte("\nrequire")):]
+	typed := bytes.ReplaceAll(block("text"), []byte("../glassbroker"), fmt.Appendf(nil, "%q", root))
 	module := t.TempDir()
 	for name, content := range map[string][]byte{
-		"go.mod":       append([]byte("module shop\n\n"), bytes.ReplaceAll(block("text"), []byte("../glassbroker"), fmt.Appendf(nil, "%q", root))...),
-		"go.sum":       sums, // so that nothing need be fetched
+		"go.mod":       fmt.Appendf(nil, "module shop\n\n%s%s", typed, requirements),
+		"go.sum":       sums,
 		"shop_test.go": block("go"),
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(module, name), content, 0o644))
 	}
-	test := exec.CommandContext(t.Context(), "go", "test", "-trimpath", "-mod=mod", "-vet=off", "-count=1", "-v", ".")
+	test := exec.CommandContext(t.Context(), "go", "test", "-trimpath", "-vet=off", "-count=1", "-v", ".")
 	test.Dir, test.Env = module, append(os.Environ(), "GOPROXY=off", "GOWORK=off")
 	output, err := test.CombinedOutput()
 	require.NoError(t, err, "%s", output)
