@@ -149,9 +149,13 @@ func TestIPv6(t *testing.T) {
 }
 
 func TestBindIsAllOrNothingAndNamesTheCause(t *testing.T) {
-	taken := serve(t, testSettings(), echo, nil).Endpoint
+	// It accepts nothing, or the connection that finds it answering would be one more descriptor here.
+	holder, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer holder.Close()
+	taken := metadata.Endpoint{Listener: "TAKEN", Host: "127.0.0.1", Port: int32(holder.Addr().(*net.TCPAddr).Port)}
 	before := openDescriptors(t)
-	_, err := Bind([]metadata.Endpoint{{Listener: "FREE", Host: "127.0.0.1"}, taken})
+	_, err = Bind([]metadata.Endpoint{{Listener: "FREE", Host: "127.0.0.1"}, taken})
 	require.ErrorContains(t, err, fmt.Sprintf("address already in use. Port %d is taken", taken.Port))
 	require.LessOrEqual(t, openDescriptors(t), before)
 
