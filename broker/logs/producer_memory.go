@@ -50,7 +50,7 @@ func (p producers) forgetIdle(since int64) {
 // add keeps the last few batches of a producer's latest epoch.
 func (p producers) add(batch ProducerBatch) {
 	recent := p[batch.ProducerID]
-	if len(recent) > 0 && recent[0].Epoch != batch.Epoch {
+	if len(recent) > 0 && (recent[0].Epoch != batch.Epoch || recent[0].LastOffset == none) { // none: only a marker so far
 		recent = recent[:0]
 	}
 	if len(recent) == rememberedBatches {

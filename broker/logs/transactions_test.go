@@ -281,6 +281,15 @@ func TestASecondBatchCannotPassOneThatIsStillBeingVerified(t *testing.T) {
 	assert.NoError(t, send(8))
 }
 
+func TestAMarkersEntryGivesWayToTheNextBatch(t *testing.T) {
+	f := newFixture(t)
+	f.endTransaction(1, false)
+	f.writeInTransaction(1, "a=1")
+	require.Len(t, f.producers[1], 1)
+	assert.EqualValues(t, 1, f.producers[1][0].TransactionFirstOffset)
+	assert.Zero(t, f.producers[1][0].CoordinatorEpoch)
+}
+
 func TestAProducerIsNotForgottenInMidTransaction(t *testing.T) {
 	f := newFixture(t)
 	f.writeInTransaction(1, "a=open")

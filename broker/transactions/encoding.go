@@ -95,7 +95,7 @@ func (t *transaction) restore(value *kmsg.TxnMetadataValue) {
 	// The record has no field for the previous epoch, but an end that bumped it tells.
 	switch {
 	case !t.newEpoch || t.state == Empty || t.state == Ongoing:
-	case value.PreviousProducerID != NoProducer.ID:
+	case value.PreviousProducerID != NoProducer.ID && value.PreviousProducerID != t.producer.ID:
 		t.previous = records.Producer{ID: value.PreviousProducerID, Epoch: lastEpoch}
 	default:
 		t.previous = records.Producer{ID: t.producer.ID, Epoch: t.producer.Epoch - 1}
