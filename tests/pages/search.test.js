@@ -101,7 +101,8 @@ test("a result lands on its marked words with the answer unfolded, and Back keep
     return box && document.elementFromPoint(box.left + 2, box.top + 5) === mark;
   }, query);
 
-  await page.evaluate(() => history.back());
+  // The page may be gone before it has answered.
+  await page.evaluate(() => history.back()).catch((error) => assert.match(String(error), /context was destroyed/));
   // Firefox brings the page back from its cache, and a locator would wait for a load that never comes.
   const typed = await page.waitForFunction(() =>
     document.querySelector('dialog[open] #results a[href*="12-replication"]') && document.querySelector("input")?.value);
