@@ -20,7 +20,8 @@ import (
 func NewBrokerServer(h *Handlers, logDir string) *Server {
 	s := &Server{tables: map[string][]API{}, identity: identity{nodeID: h.Config.NodeID, image: h.Image}}
 	forAdmins := &admin.Handlers{Config: h.Config, LogDir: logDir, Image: h.Image, Replicas: h.Replicas, Groups: h.Groups}
-	table := slices.Concat(s.versionsTable(), h.table(), transactionsTable(h.Transactions), adminTable(forAdmins), h.Forwarder.table(h.Config))
+	table := slices.Concat(s.versionsTable(), h.table(), transactionsTable(h.Transactions),
+		adminTable(forAdmins), h.Forwarder.table(h.Config))
 	for i, api := range table {
 		table[i].handle = func(r *threads.Request, request kmsg.Request) {
 			if h.Image().Version == 0 {

@@ -5,9 +5,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/apis/transactional"
-	"glassbroker/broker/coordinator"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/threads"
+	"glassbroker/broker/transactions"
 )
 
 func transactionsTable(h *transactional.Handlers) []API {
@@ -36,12 +36,11 @@ func (h *Handlers) handleInTransaction(r *threads.Request, anyRequest kmsg.Reque
 
 // transactionCoordinatorOf is coordinatorOf for a transactional id.
 func (h *Handlers) transactionCoordinatorOf(image *metadata.Image, id string) (metadata.Broker, error) {
-	topic := image.Topics[image.TransactionsTopic()]
-	if topic == nil {
+	if image.Topics[image.TransactionsTopic()] == nil {
 		h.requestTopic(image.TransactionsTopic())
 		return metadata.Broker{}, kerr.CoordinatorNotAvailable
 	}
-	leader := topic.Partitions[coordinator.PartitionFor(id, len(topic.Partitions))].Leader
+	leader := transactions.CoordinatorOf(image, id)
 	if !image.Alive(leader) {
 		return metadata.Broker{}, kerr.CoordinatorNotAvailable
 	}

@@ -57,7 +57,7 @@ func open(path, setting string, nodeID int32) (_ *Folder, err error) {
 	if f.Path, err = filepath.Abs(path); err != nil {
 		return nil, err
 	}
-	if err = refuseKafkasFolder(f.Path, setting); err != nil {
+	if err := refuseKafkasFolder(f.Path, setting); err != nil {
 		return nil, err
 	}
 	if err = os.MkdirAll(f.Path, 0o755); err == nil {

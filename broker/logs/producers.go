@@ -43,11 +43,10 @@ func (p producers) checkSequence(batch records.Batch) error {
 	if !known {
 		return nil // it may have been here before, and been forgotten
 	}
-	expected := (last.LastSequence + 1) & math.MaxInt32 // after the largest int32 comes 0
-	if batch.ProducerEpoch() < last.Epoch {
-		return wire.Errorf(kerr.InvalidProducerEpoch, "producer %d sent epoch %d, but has already written with epoch %d",
-			last.ProducerID, batch.ProducerEpoch(), last.Epoch)
+	if err := p.checkEpoch(batch.Producer()); err != nil {
+		return err
 	}
+	expected := (last.LastSequence + 1) & math.MaxInt32 // after the largest int32 comes 0
 	if batch.ProducerEpoch() > last.Epoch {
 		expected = 0 // a new producer epoch starts counting again
 	}
@@ -55,6 +54,15 @@ func (p producers) checkSequence(batch records.Batch) error {
 	if sequence != expected {
 		return wire.Errorf(kerr.OutOfOrderSequenceNumber, "producer %d sent sequence number %d, and the next should be %d",
 			last.ProducerID, sequence, expected)
+	}
+	return nil
+}
+
+func (p producers) checkEpoch(producer records.Producer) error {
+	last, known := p.last(producer.ID)
+	if known && producer.Epoch < last.Epoch {
+		return wire.Errorf(kerr.InvalidProducerEpoch, "producer %d sent epoch %d, but has already written with epoch %d",
+			producer.ID, producer.Epoch, last.Epoch)
 	}
 	return nil
 }

@@ -145,15 +145,6 @@ func (l *Log) checkMarker(marker records.Marker, origin Origin) error {
 	return nil
 }
 
-func (p producers) checkEpoch(producer records.Producer) error {
-	last, known := p.last(producer.ID)
-	if known && producer.Epoch < last.Epoch {
-		return wire.Errorf(kerr.InvalidProducerEpoch, "producer %d sent epoch %d, but has already written with epoch %d",
-			producer.ID, producer.Epoch, last.Epoch)
-	}
-	return nil
-}
-
 // admit refuses a plain batch if the log has failed, or its producer has a transaction open.
 func (l *Log) admit(batch records.Batch) error {
 	if err := l.Failed(); err != nil {

@@ -51,7 +51,8 @@ func Open(cfg *config.Broker, folder *datadir.Folder) (*Store, error) {
 	slices.Sort(s.voters)
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	var err error
-	if s.disk, err = openDisk(folder.MetadataPath(), s.voters, s.stop); err != nil {
+	s.disk, err = openDisk(folder.MetadataPath(), s.voters, s.stop)
+	if err != nil {
 		return nil, err
 	}
 	s.transport = newTransport(s)

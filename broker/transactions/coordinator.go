@@ -50,6 +50,15 @@ func NewCoordinator(cfg *config.Broker, replicas *replication.Manager, scheduler
 	return c
 }
 
+// CoordinatorOf returns the broker that serves a transactional id, or NoLeader.
+func CoordinatorOf(image *metadata.Image, id string) int32 {
+	topic := image.Topics[image.TransactionsTopic()]
+	if topic == nil {
+		return metadata.NoLeader
+	}
+	return topic.Partitions[coordinator.PartitionFor(id, len(topic.Partitions))].Leader
+}
+
 func (c *Coordinator) newRuntime(topic string) *coordinator.Runtime[*machine] {
 	return &coordinator.Runtime[*machine]{Topic: topic, NewMachine: c.newMachine, Options: c.options}
 }

@@ -54,7 +54,9 @@ func (h *Handlers) DescribeTopicPartitions(r *threads.Request, request *kmsg.Des
 			}
 			to := min(from+room, len(topic.Partitions))
 			room -= to - from
-			answer.TopicID, answer.IsInternal, answer.Partitions = topic.ID, image.IsInternal(name), describePartitions(image, topic, from, to)
+			answer.TopicID = topic.ID
+			answer.IsInternal = image.IsInternal(name)
+			answer.Partitions = describePartitions(image, topic, from, to)
 			if to < len(topic.Partitions) {
 				response.NextCursor = &kmsg.DescribeTopicPartitionsResponseNextCursor{Topic: name, Partition: int32(to)}
 			}

@@ -7,11 +7,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"glassbroker/broker/coordinator"
 	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/records"
 	"glassbroker/broker/replication"
+	"glassbroker/broker/transactions"
 	"glassbroker/broker/wire"
 )
 
@@ -61,12 +61,7 @@ func (h *Handlers) ask(a *admission, until time.Time, done func()) {
 		done()
 		return
 	}
-	image := h.Image()
-	topic := image.Topics[image.TransactionsTopic()]
-	leader := metadata.NoLeader
-	if topic != nil {
-		leader = topic.Partitions[coordinator.PartitionFor(a.id, len(topic.Partitions))].Leader
-	}
+	leader := transactions.CoordinatorOf(h.Image(), a.id)
 	h.Send(leader, a.request(), func(response kmsg.Response, _ error) {
 		tooSoon := a.note(response)
 		if tooSoon && time.Now().Before(until) {
