@@ -6,6 +6,9 @@ LABS := $(patsubst labs/%/lab.sh,%,$(wildcard labs/*/lab.sh))
 JAVA_LABS := 16-zookeeper
 SCRIPTS := .ci/run $(wildcard scripts/*.sh scripts/kafka/bin/*.sh docker/*.sh labs/*.sh labs/bin/* labs/*/lab.sh tests/clients/programs/*.sh)
 GOLANGCI_LINT ?= golangci-lint
+# A cache for each checkout. With -trimpath two checkouts have the same keys, and
+# each would be given the other's findings, in files that it cannot open.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint
 ON_KAFKA := $(filter kafka,$(BROKER) $(TOOLS))
 
 .PHONY: help build labs test test-go test-labs test-java parity kafka kafka3 zookeeper chapters lint clean
