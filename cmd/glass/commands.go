@@ -11,6 +11,7 @@ import (
 	"glassbroker/internal/container/probes"
 	"glassbroker/internal/lab"
 	"glassbroker/internal/playground"
+	"glassbroker/internal/tools/certs"
 	"glassbroker/internal/tools/configs"
 	"glassbroker/internal/tools/consoleconsumer"
 	"glassbroker/internal/tools/consoleproducer"
@@ -98,6 +99,7 @@ func commands() []row {
 		{ownGroup, profile.Command()},
 
 		// Installing.
+		{ownGroup, certs.Command()},
 		{ownGroup, zookeeper.InstallCommand()},
 		{ownGroup, linkCommand()},
 		{ownGroup, cub.Command()},
