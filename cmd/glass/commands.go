@@ -11,6 +11,7 @@ import (
 	"glassbroker/internal/container/probes"
 	"glassbroker/internal/lab"
 	"glassbroker/internal/playground"
+	"glassbroker/internal/tools/acls"
 	"glassbroker/internal/tools/certs"
 	"glassbroker/internal/tools/configs"
 	"glassbroker/internal/tools/consoleconsumer"
@@ -61,6 +62,7 @@ func commands() []row {
 		{scriptGroup, storage.Command()},
 		{scriptGroup, topics.Command()},
 		{scriptGroup, configs.Command()},
+		{scriptGroup, acls.Command()},
 		{scriptGroup, consoleproducer.Command()},
 		{scriptGroup, consoleconsumer.Command()},
 		{scriptGroup, consumergroups.Command()},

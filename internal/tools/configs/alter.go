@@ -23,9 +23,12 @@ func (t *tool) alter(ctx context.Context) error {
 	for i, name := range t.remove {
 		t.remove[i] = strings.TrimSpace(name)
 	}
-	if t.kind == clients {
+	switch {
+	case t.changesCredentials(settings):
+		err = t.alterCredentials(ctx, settings)
+	case t.hasQuotas():
 		err = t.alterQuotas(ctx, settings)
-	} else {
+	default:
 		err = t.alterSettings(ctx, settings)
 	}
 	switch {

@@ -1,4 +1,4 @@
-// Package configs is kafka-configs.sh, for topics, brokers and client ids.
+// Package configs is kafka-configs.sh, for topics, brokers, client ids and users.
 package configs
 
 import (
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,10 @@ const (
 	topics  = "topics"
 	brokers = "brokers"
 	clients = "clients"
+	users   = "users"
 )
+
+var kinds = []string{topics, brokers, clients, users}
 
 // entity is what the command is about. With neither a name nor isDefault, it is
 // every entity of its kind.
@@ -32,8 +36,14 @@ type entity struct {
 
 func (e entity) singular() string { return strings.TrimSuffix(e.kind, "s") }
 
+func (e entity) isEvery() bool { return e.name == "" && !e.isDefault }
+
+func (e entity) hasQuotas() bool { return e.kind == clients || e.kind == users }
+
 type tool struct {
 	entity
+	// entities begins with that entity. A quota may have a second: a user with a client id.
+	entities    []entity
 	all         bool
 	add, remove []string
 	addFile     string
@@ -46,10 +56,11 @@ type tool struct {
 func Command() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "configs",
-		Short: "Show and change the settings of topics and brokers, and clients' quotas",
+		Short: "Show and change the settings of topics and brokers, quotas, and users' SCRAM passwords",
 		Example: "  glass configs --bootstrap-server localhost:9092 --describe --all --topic test\n" +
 			"  glass configs --bootstrap-server localhost:9092 --alter --topic test --add-config retention.ms=60000\n" +
-			"  glass configs --bootstrap-server localhost:9092 --alter --client slow --add-config consumer_byte_rate=1024",
+			"  glass configs --bootstrap-server localhost:9092 --alter --client slow --add-config consumer_byte_rate=1024\n" +
+			"  glass configs --bootstrap-server localhost:9092 --alter --user alice --add-config 'SCRAM-SHA-512=[password=alice-secret]'",
 	}
 	t, connection, flags := &tool{}, cli.Connect(command), command.Flags()
 	describe := flags.Bool("describe", false, "show the settings that were changed, and where each value comes from")
@@ -58,12 +69,21 @@ func Command() *cobra.Command {
 	flags.StringArrayVar(&t.add, "add-config", nil, "settings to give, as a `LIST` such as a=1,b=[x,y]")
 	flags.StringVar(&t.addFile, "add-config-file", "", "a properties `FILE` of settings to give")
 	flags.StringSliceVar(&t.remove, "delete-config", nil, "settings to take away, as `NAMES` with commas between")
-	flags.StringArray("entity-type", nil, "the `KIND`: topics, brokers or clients")
-	flags.StringArray("entity-name", nil, "the topic's `NAME`, the broker's id or the client id")
-	flags.Bool("entity-default", false, "every broker, or every client id")
+	flags.StringArray("entity-type", nil, "the `KIND`: topics, brokers, clients or users")
+	var names []entity // in the order given, which pairs each with its --entity-type
+	flags.Func("entity-name", "the topic's or the user's `NAME`, the broker's id or the client id", func(name string) error {
+		names = append(names, entity{name: name})
+		return nil
+	})
+	flags.BoolFunc("entity-default", "every broker, every client id or every user", func(string) error {
+		names = append(names, entity{isDefault: true})
+		return nil
+	})
 	flags.StringArray("topic", nil, "short for --entity-type topics --entity-name `NAME`")
 	flags.StringArray("broker", nil, "short for --entity-type brokers --entity-name `ID`")
 	flags.StringArray("client", nil, "short for --entity-type clients --entity-name `ID`")
+	flags.StringArray("user", nil, "short for --entity-type users --entity-name `NAME`")
+	flags.Bool("user-defaults", false, "short for --entity-type users --entity-default")
 	flags.Bool("broker-defaults", false, "short for --entity-type brokers --entity-default")
 	flags.Bool("client-defaults", false, "short for --entity-type clients --entity-default")
 
@@ -71,9 +91,10 @@ func Command() *cobra.Command {
 		if *describe == *alter {
 			return errors.New("Command must include exactly one action: --describe, --alter")
 		}
-		if t.entity, err = chooseEntity(command); err != nil {
+		if t.entities, err = chooseEntities(command, names); err != nil {
 			return err
 		}
+		t.entity = t.entities[0]
 		if err := t.checkFlags(*alter); err != nil {
 			return err
 		}
@@ -91,35 +112,43 @@ func Command() *cobra.Command {
 }
 
 //nolint:staticcheck // Kafka's words
-func chooseEntity(command *cobra.Command) (entity, error) {
+func chooseEntities(command *cobra.Command, names []entity) ([]entity, error) {
 	values := func(flag string) []string {
 		given, _ := command.Flags().GetStringArray(flag)
 		return given
 	}
+	longKinds := values("entity-type")
 	var chosen []entity
-	names, isDefault := values("entity-name"), command.Flags().Changed("entity-default")
-	for _, kind := range values("entity-type") {
-		chosen = append(chosen, entity{kind, strings.Join(names, ""), isDefault})
-	}
-	long := len(chosen) > 0
-	for _, kind := range []string{topics, brokers, clients} {
-		flag := entity{kind: kind}.singular()
-		for _, name := range values(flag) {
-			chosen, names = append(chosen, entity{kind: kind, name: name}), append(names, name)
+	for i, kind := range longKinds {
+		next := entity{}
+		if i < len(names) {
+			next = names[i]
 		}
-		if command.Flags().Changed(flag + "-defaults") {
+		next.kind = kind
+		chosen = append(chosen, next)
+	}
+	for _, kind := range kinds {
+		for _, name := range values(entity{kind: kind}.singular()) {
+			chosen = append(chosen, entity{kind: kind, name: name})
+		}
+	}
+	for _, kind := range kinds {
+		if command.Flags().Changed(entity{kind: kind}.singular() + "-defaults") {
 			chosen = append(chosen, entity{kind: kind, isDefault: true})
 		}
 	}
+	short := chosen[len(longKinds):]
 	switch {
 	case len(chosen) == 0:
-		return entity{}, errors.New("At least one entity type must be specified")
-	case len(chosen) > 1 || len(names) > 1 || isDefault && (!long || len(names) > 0) || !long && len(values("entity-name")) > 0:
-		return entity{}, errors.New("Name one topic, one broker or one client id, or the default for brokers or for clients")
-	case slices.Contains(names, ""):
-		return entity{}, errors.New("The entity name cannot be empty. To specify the default, use --entity-default")
+		return nil, errors.New("At least one entity type must be specified")
+	case len(names) > len(longKinds) || len(chosen) > 2 || len(chosen) == 2 && chosen[0].kind == chosen[1].kind:
+		return nil, errors.New("Name one topic, one broker, one client id or one user, or the default of a kind")
+	case len(chosen) == 2 && (!chosen[0].hasQuotas() || !chosen[1].hasQuotas()):
+		return nil, errors.New("Only 'users' and 'clients' entity types may be specified together")
+	case slices.ContainsFunc(slices.Concat(names, short), entity.isEvery):
+		return nil, errors.New("The entity name cannot be empty. To specify the default, use --entity-default")
 	}
-	return chosen[0], nil
+	return chosen, nil
 }
 
 //nolint:staticcheck // Kafka's words
@@ -127,14 +156,14 @@ func (t *tool) checkFlags(alter bool) error {
 	action := map[bool]string{true: "--alter", false: "--describe"}[alter]
 	_, notNumber := strconv.ParseUint(t.name, 10, 31)
 	changes := len(t.add) > 0 || len(t.remove) > 0 || t.addFile != ""
-	switch kinds := []string{topics, brokers, clients}; {
+	switch {
 	case !slices.Contains(kinds, t.kind):
 		return fmt.Errorf("Invalid entity type %s, the entity type must be one of %s.%s", t.kind, strings.Join(kinds, ", "), cli.DidYouMean(t.kind, kinds))
 	case t.kind == topics && t.isDefault:
 		return fmt.Errorf("--entity-default must not be specified with %s of topics", action)
 	case t.kind == brokers && t.name != "" && notNumber != nil:
 		return fmt.Errorf("The entity name for brokers must be a valid integer broker id, but it is: %s", t.name)
-	case alter && t.name == "" && !t.isDefault:
+	case alter && slices.ContainsFunc(t.entities, entity.isEvery):
 		return fmt.Errorf("An entity name must be specified with --alter of %s", t.kind)
 	case alter && !changes:
 		return errors.New("At least one of --add-config, --add-config-file, or --delete-config must be specified with --alter")
@@ -143,6 +172,20 @@ func (t *tool) checkFlags(alter bool) error {
 	}
 	return nil
 }
+
+// withoutSecrets joins the arguments, each cut off where a password begins. Kafka's tool repeats them whole.
+func withoutSecrets(args []string) string {
+	var shown []string
+	for _, arg := range args {
+		if at := secret.FindStringIndex(arg); at != nil {
+			arg = arg[:at[1]] + "[hidden]"
+		}
+		shown = append(shown, arg)
+	}
+	return strings.Join(shown, " ")
+}
+
+var secret = regexp.MustCompile(`(password|jaas\.config|keystore\.key|secret)\s*=`)
 
 // asJava words a broker's refusal as Kafka's tool does, without the stack trace.
 func asJava(err error) error {
@@ -155,5 +198,5 @@ func asJava(err error) error {
 	}
 	//nolint:staticcheck // Kafka's words
 	return fmt.Errorf("Error while executing config command with args '%s'\njava.util.concurrent.ExecutionException: %s",
-		strings.Join(args, " "), cli.Exception(err, ""))
+		withoutSecrets(args), cli.Exception(err, ""))
 }

@@ -13,8 +13,11 @@ import (
 )
 
 func (t *tool) describe(ctx context.Context) error {
-	if t.kind == clients {
-		return t.describeQuotas(ctx)
+	if t.hasQuotas() {
+		if err := t.describeQuotas(ctx); err != nil {
+			return err
+		}
+		return t.describeCredentials(ctx)
 	}
 	names, err := t.existing(ctx)
 	switch {

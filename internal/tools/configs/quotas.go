@@ -15,19 +15,23 @@ import (
 	"glassbroker/internal/cli"
 )
 
-const clientID = "client-id"
+// quotaTypes are the protocol's names for the kinds of entity.
+var quotaTypes = map[string]string{clients: "client-id", users: "user"}
 
 // kafkaQuotas are the names that Kafka's tool lets through to the broker.
 var kafkaQuotas = []string{"producer_byte_rate", "consumer_byte_rate", "request_percentage", "controller_mutation_rate"}
 
 func (t *tool) quotas(ctx context.Context) ([]kmsg.DescribeClientQuotasResponseEntry, error) {
-	component := kmsg.DescribeClientQuotasRequestComponent{EntityType: clientID, MatchType: kmsg.QuotasMatchTypeAny}
-	if t.isDefault {
-		component.MatchType = kmsg.QuotasMatchTypeDefault
-	} else if t.name != "" {
-		component.MatchType, component.Match = kmsg.QuotasMatchTypeExact, &t.name
+	request := &kmsg.DescribeClientQuotasRequest{Strict: true}
+	for _, e := range t.entities {
+		component := kmsg.DescribeClientQuotasRequestComponent{EntityType: quotaTypes[e.kind], MatchType: kmsg.QuotasMatchTypeAny}
+		if e.isDefault {
+			component.MatchType = kmsg.QuotasMatchTypeDefault
+		} else if e.name != "" {
+			component.MatchType, component.Match = kmsg.QuotasMatchTypeExact, &e.name
+		}
+		request.Components = append(request.Components, component)
 	}
-	request := &kmsg.DescribeClientQuotasRequest{Components: []kmsg.DescribeClientQuotasRequestComponent{component}, Strict: true}
 	response, err := request.RequestWith(ctx, t.client)
 	if err != nil {
 		return nil, err
@@ -39,20 +43,33 @@ func (t *tool) describeQuotas(ctx context.Context) error {
 	entries, err := t.quotas(ctx)
 	var lines []string
 	for _, entry := range entries {
-		who := "the default client-id"
-		if name := entry.Entity[0].Name; name != nil {
-			who = "client-id '" + events.Text(*name) + "'"
-		}
 		var values []string
 		for _, quota := range entry.Values {
 			values = append(values, quota.Key+"="+javaDouble(quota.Value))
 		}
 		slices.Sort(values)
-		lines = append(lines, fmt.Sprintf("Quota configs for %s are %s\n", who, strings.Join(values, ", ")))
+		lines = append(lines, fmt.Sprintf("Quota configs for %s are %s\n", whose(entry.Entity), strings.Join(values, ", ")))
 	}
 	slices.Sort(lines)
 	fmt.Fprint(t.out, strings.Join(lines, ""))
 	return err
+}
+
+// whose names a quota's user, and then its client id.
+func whose(entity []kmsg.DescribeClientQuotasResponseEntryEntity) string {
+	var parts []string
+	for _, part := range entity {
+		kind, place := part.Type, len(parts)
+		if kind == quotaTypes[users] {
+			kind, place = "user-principal", 0
+		}
+		who := "the default " + kind
+		if part.Name != nil {
+			who = kind + " '" + events.Text(*part.Name) + "'"
+		}
+		parts = slices.Insert(parts, place, who)
+	}
+	return strings.Join(parts, ", ")
 }
 
 // javaDouble prints a positive number as Java does: 1024.0, and 2.0E7.
@@ -70,13 +87,21 @@ func javaDouble(number float64) string {
 
 //nolint:staticcheck // Kafka's words
 func (t *tool) alterQuotas(ctx context.Context, settings map[string]string) error {
-	entry := kmsg.AlterClientQuotasRequestEntry{Entity: []kmsg.AlterClientQuotasRequestEntryEntity{{Type: clientID}}}
-	if !t.isDefault {
-		entry.Entity[0].Name = &t.name
+	var entry kmsg.AlterClientQuotasRequestEntry
+	for _, e := range t.entities {
+		part := kmsg.AlterClientQuotasRequestEntryEntity{Type: quotaTypes[e.kind]}
+		if !e.isDefault {
+			part.Name = &e.name
+		}
+		entry.Entity = append(entry.Entity, part)
+	}
+	allowed := "quota"
+	if t.isUserAlone() {
+		allowed = "quota and SCRAM credential"
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		if !slices.Contains(kafkaQuotas, name) {
-			return fmt.Errorf("Only quota configs can be added for 'clients' using --bootstrap-server. Unexpected config names: %s", name)
+			return fmt.Errorf("Only %s configs can be added for '%s' using --bootstrap-server. Unexpected config names: %s", allowed, t.kind, name)
 		}
 		value, err := strconv.ParseFloat(settings[name], 64)
 		if err != nil {

@@ -93,7 +93,7 @@ func awaitQuorum(ctx context.Context, client *kgo.Client, endpoint int8) (quorum
 	defer cancel()
 	seeds := client.SeedBrokers()
 	for try := 0; ; try++ {
-		found, err := ask(ctx, seeds[try%len(seeds)], endpoint)
+		found, err := ask(ctx, client, seeds[try%len(seeds)], endpoint)
 		if code, refused := errors.AsType[*kerr.Error](err); refused && !code.Retriable {
 			return found, errors.New(cli.Exception(err, ""))
 		}
@@ -109,7 +109,7 @@ func awaitQuorum(ctx context.Context, client *kgo.Client, endpoint int8) (quorum
 	}
 }
 
-func ask(ctx context.Context, server kmsg.Requestor, endpoint int8) (found quorum, err error) {
+func ask(ctx context.Context, client *kgo.Client, server kmsg.Requestor, endpoint int8) (found quorum, err error) {
 	versions, err := cli.Greeting().RequestWith(ctx, server)
 	if err != nil {
 		return found, err
@@ -127,7 +127,7 @@ func ask(ctx context.Context, server kmsg.Requestor, endpoint int8) (found quoru
 	// A broker passes the request on, but a controller only answers for itself.
 	for _, node := range cluster.Brokers {
 		if endpoint == controllerEndpoint && node.NodeID == cluster.ControllerID {
-			active, err := kgo.NewClient(kgo.SeedBrokers(address(node.Host, int(node.Port))))
+			active, err := cli.Redial(client, node.Host, node.Port)
 			if err != nil {
 				return found, err
 			}
