@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"glassbroker/broker/wire"
-	"glassbroker/tests/proxy"
+	"glassbroker/internal/proxy"
 )
 
 // The parties on the network are the nodes, by id, and these.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"glassbroker/tests/proxy"
+	"glassbroker/internal/proxy"
 )
 
 // Proxy is proxy.Listen for the rest of the test.

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"glassbroker/internal/cluster"
+	"glassbroker/internal/proxy"
 	"glassbroker/tests/harness"
-	"glassbroker/tests/proxy"
 )
 
 func onZooKeeper(t *testing.T, brokers int) cluster.Spec {

@@ -15,8 +15,8 @@ import (
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/quorum"
 	"glassbroker/broker/wire"
+	"glassbroker/internal/proxy"
 	"glassbroker/tests/harness"
-	"glassbroker/tests/proxy"
 )
 
 func TestTheContractOnRaft(t *testing.T) { contract(t, newRaft) }

@@ -19,8 +19,8 @@ import (
 	"glassbroker/broker/config"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/zookeeper"
+	"glassbroker/internal/proxy"
 	"glassbroker/tests/harness"
-	"glassbroker/tests/proxy"
 )
 
 func TestTheContractOnZooKeeper(t *testing.T) {
