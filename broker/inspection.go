@@ -28,3 +28,16 @@ func (n *Node) Server(listener string) *apis.Server { return n.servers[listener]
 
 // IsVoter reports whether the node is one of a Raft quorum.
 func (n *Node) IsVoter() bool { return n.config.IsController && n.config.ZooKeeperConnect == "" }
+
+// Watch shows every request to look, on the handler's thread and before it is handled.
+func (n *Node) Watch(look func(*threads.Request)) { n.watcher.Store(&look) }
+
+func (n *Node) watched(handle func(*threads.Request)) func(*threads.Request) {
+	return func(request *threads.Request) {
+		look := n.watcher.Load()
+		if look != nil {
+			(*look)(request)
+		}
+		handle(request)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"glassbroker/broker/apis"
 	"glassbroker/broker/config"
@@ -23,6 +24,7 @@ type running struct {
 
 	queues  []*threads.RequestQueue
 	servers map[string]*apis.Server // by listener
+	watcher atomic.Pointer[func(*threads.Request)]
 	failed  chan error
 	fail    context.CancelCauseFunc
 }

@@ -32,7 +32,7 @@ func (n *Node) serve(server *apis.Server, controllers bool, divert func(net.Conn
 	queue := threads.NewRequestQueue(n.config.QueuedMaxRequests)
 	memory := budget.NewPool(n.config.QueuedMaxRequestBytes)
 	n.queues = append(n.queues, queue)
-	n.onClose(threads.StartHandlers(queue, n.config.IOThreads, server.Handle).Stop)
+	n.onClose(threads.StartHandlers(queue, n.config.IOThreads, n.watched(server.Handle)).Stop)
 	for _, listener := range n.listeners {
 		if slices.Contains(n.config.ControllerListeners, listener.Listener) != controllers {
 			continue

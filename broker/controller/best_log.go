@@ -26,7 +26,7 @@ import (
 func (d *Decision) electByLogs(tp metadata.TopicPartition, old, next metadata.Partition, unclean bool) metadata.Partition {
 	if old.Leader != metadata.NoLeader {
 		d.say(events.Controller.Warn("partition-offline",
-			"{partition} has no leader: its ISR is empty, nobody in its ELR {elr} is alive, and any other replica may lack committed records",
+			"{partition} has no leader: its ISR is empty, nobody in its ELR {elr} is unfenced, and any other replica may lack committed records",
 			"partition", tp, "elr", next.ELR))
 		return next // the logs can be compared only once nobody is writing to them
 	}

@@ -25,6 +25,7 @@ func (d *Decision) Register(request metadata.Registration) (epoch int64, err err
 		"broker", broker.ID, "epoch", broker.Epoch))
 
 	if known {
+		d.explainRestart(old)
 		d.fence(old) // its last life may have ended before its session did
 		clean := request.PreviousEpoch == old.Epoch && broker.Directory == old.Directory
 		if !clean {

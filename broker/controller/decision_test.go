@@ -84,6 +84,7 @@ func TestAnIDIsFreeOnlyWhenItsSessionHasEnded(t *testing.T) {
 	oldEpoch := b.image.Brokers[1].Epoch
 	b.silence(10 * time.Second)
 	require.NoError(t, b.register(again))
+	require.NotContains(t, b.said, "broker-restarted", "its fencing has been explained already")
 	require.ErrorIs(t, b.decide(func(d *Decision) error { return d.Heartbeat(1, oldEpoch, 99, false, nil) }), kerr.StaleBrokerEpoch)
 }
 
@@ -93,6 +94,7 @@ func TestANewControllerLetsARestartedNodeInAtOnceButNoStranger(t *testing.T) {
 	stranger := metadata.Broker{ID: 1, Incarnation: metadata.NewUUID(), Directory: metadata.NewUUID()}
 	require.ErrorIs(t, b.register(stranger), kerr.DuplicateBrokerRegistration)
 	require.NoError(t, b.register(metadata.Broker{ID: 1, Incarnation: metadata.NewUUID()}))
+	require.Contains(t, b.said, "broker-restarted")
 }
 
 func TestALateHeartbeatDoesNotBringBackABrokerThatLeft(t *testing.T) {

@@ -22,14 +22,14 @@ func (d *Decision) explainElection(tp metadata.TopicPartition, old, next metadat
 		d.say(events.Controller.Info("isr-changed", "the ISR of {partition} goes from {previous_isr} to {isr}", facts...))
 	case len(next.ISR) == 0:
 		d.say(events.Controller.Info("eligible-leader-elected",
-			"broker {leader} leads {partition}: the ISR is empty, and it is the first of the assignment {replicas} that is alive "+
+			"broker {leader} leads {partition}: the ISR is empty, and it is the first of the assignment {replicas} that is unfenced "+
 				"and in the ELR {elr}, whose members have every committed record", facts...))
 	case election == Preferred:
 		d.say(events.Controller.Info("preferred-leader-elected",
 			"broker {leader} takes {partition} back from broker {previous}: it is first in the assignment {replicas} and in sync", facts...))
 	default:
 		d.say(events.Controller.Info("leader-elected",
-			"broker {leader} leads {partition}: it is the first of the assignment {replicas} that is alive and in the ISR {isr}", facts...))
+			"broker {leader} leads {partition}: it is the first of the assignment {replicas} that is unfenced and in the ISR {isr}", facts...))
 	}
 }
 
@@ -42,6 +42,14 @@ func (d *Decision) explainFencing(broker metadata.Broker) {
 	d.say(events.Controller.Warn("broker-fenced",
 		"broker {broker} is fenced: no heartbeat for {silence}, and broker.session.timeout.ms is {timeout}",
 		"broker", broker.ID, "silence", d.sessions.silence(broker.ID), "timeout", d.sessions.timeout))
+}
+
+func (d *Decision) explainRestart(old metadata.Broker) {
+	if !old.Fenced {
+		d.say(events.Controller.Warn("broker-restarted",
+			"broker {broker} is fenced: it is a new process, back before the session of its old one ended, "+
+				"so it leaves every ISR until it has caught up again", "broker", old.ID))
+	}
 }
 
 func (d *Decision) explainIfLast(broker metadata.Broker) {

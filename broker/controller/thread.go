@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -26,6 +27,8 @@ type lifetime struct {
 	thread  *threads.Thread
 	cancel  context.CancelFunc
 	pulling *threads.Purgatory[struct{}]
+	// sessionEnds is a copy for other threads, made at each look for silent brokers.
+	sessionEnds atomic.Pointer[map[int32]time.Time]
 }
 
 // Start starts the thread. It calls fail if the store cannot go on.
@@ -81,7 +84,30 @@ func (c *Controller) expireSessions(term metadata.Term, sessions *Sessions) erro
 	return c.decide(term, sessions, func(d *Decision) {
 		sessions.Advance(asOf)
 		d.ExpireSessions()
+		c.sessionEnds.Store(new(d.sessionEnds()))
 	})
+}
+
+// sessionEnds has nothing on ZooKeeper, which keeps the sessions itself.
+func (d *Decision) sessionEnds() map[int32]time.Time {
+	if d.sessions.held != nil {
+		return nil
+	}
+	ends := map[int32]time.Time{}
+	for _, broker := range d.Image.AliveBrokers() {
+		ends[broker.ID] = d.sessions.now.Add(d.sessions.timeout - d.sessions.silence(broker.ID))
+	}
+	return ends
+}
+
+// SessionEnds says when each broker will be fenced, unless it sends a heartbeat first.
+// It is nil if this node is not active.
+func (c *Controller) SessionEnds() map[int32]time.Time {
+	ends := c.sessionEnds.Load()
+	if ends == nil {
+		return nil
+	}
+	return *ends
 }
 
 var (
@@ -119,6 +145,7 @@ func (c *Controller) resign(term metadata.Term, cause error) {
 	c.mu.Lock()
 	c.feed.Store(nil)
 	c.mu.Unlock()
+	c.sessionEnds.Store(nil)
 	for len(c.tasks) > 0 {
 		(<-c.tasks).done(kerr.NotController)
 	}

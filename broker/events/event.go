@@ -102,8 +102,12 @@ func Text(fact any) string {
 		return Text(strings.TrimPrefix(fmt.Sprint(fact), "map"))
 	}
 	text := fmt.Sprint(fact)
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, isControl) {
 		return strconv.Quote(text)
 	}
 	return text
 }
+
+// isControl lets through every kind of space, and the two joiners that emoji and some
+// scripts are spelled with.
+func isControl(r rune) bool { return !unicode.IsGraphic(r) && !unicode.Is(unicode.Join_Control, r) }

@@ -75,8 +75,8 @@ func (state *machine) explainResume(groupID string, asked []metadata.TopicPartit
 	i := slices.IndexFunc(asked, func(p metadata.TopicPartition) bool { return commits[p] != nil })
 	if g := state.groups[groupID]; i >= 0 && g != nil && g.state == Stable {
 		state.advice.Log(fmt.Sprint(groupID, " ", g.generation), events.Groups.Info("group-resumes",
-			"group {group} resumes {partition} at its commit, offset {offset}: auto.offset.reset and --from-beginning apply only "+
-				"where there is none, and kafka-consumer-groups.sh --reset-offsets rewinds",
+			"group {group} has commits, such as offset {offset} of {partition}: auto.offset.reset and --from-beginning apply only "+
+				"where there is none or it is out of range, and kafka-consumer-groups.sh --reset-offsets rewinds",
 			"group", groupID, "partition", asked[i], "offset", commits[asked[i]].Offset))
 	}
 }

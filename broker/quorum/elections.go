@@ -42,8 +42,7 @@ func (s *Store) narrate(observations <-chan raft.Observation) {
 		switch seen := observation.Data.(type) {
 		case raft.LeaderObservation:
 			if seen.LeaderID == "" {
-				events.Controller.Warn("quorum-leader-lost", "Voter {leader} no longer leads the quorum; no metadata can change until {majority} of the voters {voters} elect a leader",
-					"leader", leader, "majority", majority, "voters", s.voters).Log()
+				s.explainLoss(leader, majority)
 				clear(silent)
 				continue
 			}
@@ -61,4 +60,19 @@ func (s *Store) narrate(observations <-chan raft.Observation) {
 			events.Controller.Info("voter-back", "Voter {voter} answers again", "voter", seen.PeerID).Log()
 		}
 	}
+}
+
+// explainLoss claims no more than this voter knows. A follower that was frozen or cut
+// off loses sight of a leader that the others still follow.
+func (s *Store) explainLoss(leader int32, majority int) {
+	facts := []any{"leader", leader, "majority", majority, "voters", s.voters}
+	if leader == s.cfg.NodeID {
+		events.Controller.Warn("quorum-leader-lost",
+			"Voter {leader} no longer leads the quorum; no metadata can change until {majority} of the voters {voters} elect a leader",
+			facts...).Log()
+		return
+	}
+	events.Controller.Warn("quorum-leader-unheard",
+		"This voter no longer hears voter {leader} as the quorum's leader. The others may still; "+
+			"if not, it takes {majority} of the voters {voters} to elect another", facts...).Log()
 }

@@ -54,6 +54,13 @@ func TestALeaderWithoutAMajorityCommitsNothing(t *testing.T) {
 	c.awaitEvent("quorum-leader-lost")
 }
 
+func TestAFollowerSaysOnlyThatItDoesNotHearItsLeader(t *testing.T) {
+	c := newCluster(t, 3)
+	c.start(0, 1, 2)
+	c.crash(c.commit(topic("first")))
+	c.awaitEvent("quorum-leader-unheard")
+}
+
 func TestDescribeShowsAFollowerFallBehind(t *testing.T) {
 	c := newCluster(t, 3)
 	c.start(0, 1, 2)

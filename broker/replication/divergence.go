@@ -67,9 +67,8 @@ func (r *replica) truncate(onLeader EpochEndOffset) error {
 		return err
 	}
 	r.say(events.StateChange.Warn("log-truncated",
-		"{partition} is cut from offset {end} back to {offset}, which drops {dropped} record(s) that broker {leader} does not have: "+
-			"epoch {epoch} ends at {leader_end} there and at {own_end} here",
+		"{partition} is cut from offset {end} back to {offset}, which drops {dropped} record(s) that broker {leader} does not have: {cause}",
 		"partition", r.name, "end", logEndOffset, "offset", cut, "dropped", logEndOffset-cut, "leader", r.state.Leader,
-		"epoch", onLeader.Epoch, "leader_end", onLeader.EndOffset, "own_end", ownEndOffset))
+		"cause", whereLogsPart(onLeader, ownEndOffset)))
 	return r.log.TruncateTo(cut)
 }

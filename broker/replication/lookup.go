@@ -4,6 +4,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
@@ -95,6 +96,42 @@ func (p *Partition) status() Status {
 		StartOffset: r.log.LogStartOffset(), EndOffset: r.log.LogEndOffset(), HighWatermark: r.log.HighWatermark(),
 		LastStableOffset: r.log.LastStableOffset(),
 	}
+}
+
+// Laggard is a follower that is in an ISR, and lacks something that its leader has.
+type Laggard struct {
+	metadata.TopicPartition
+	Broker int32
+	// It last had everything at CaughtUp. The leader's first check after Deadline drops it.
+	CaughtUp, Deadline time.Time
+}
+
+// Laggards lists them for the partitions that this broker leads, in no order.
+func (m *Manager) Laggards() (all []Laggard) {
+	for _, p := range m.hosted.Load().partitions {
+		all = append(all, p.laggards()...)
+	}
+	return all
+}
+
+func (p *Partition) laggards() (all []Laggard) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	r := &p.replica
+	if r.leading == nil {
+		return nil
+	}
+	for _, id := range r.state.ISR {
+		if id == r.brokerID {
+			continue
+		}
+		follower := r.leading.followerState(id)
+		if follower.logEndOffset != r.log.LogEndOffset() {
+			caughtUp := follower.lastCaughtUpTime
+			all = append(all, Laggard{TopicPartition: r.name, Broker: id, CaughtUp: caughtUp, Deadline: caughtUp.Add(r.maxLag)})
+		}
+	}
+	return all
 }
 
 // EndOfEpoch says where an epoch ends in the leader's log. A consumer asks after

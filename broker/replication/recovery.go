@@ -2,6 +2,7 @@ package replication
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -123,4 +124,13 @@ func (r *replica) startOver(asked Position, got fetchResponse) error {
 		"{partition} starts again at offset {start}, where the log of broker {leader} starts: offset {offset} is not in it",
 		"partition", r.name, "start", got.logStartOffset, "leader", r.state.Leader, "offset", asked.FetchOffset))
 	return r.log.RestartAt(got.logStartOffset)
+}
+
+// whereLogsPart explains a truncation. Either the last epoch that the two logs share goes
+// on longer here, or what follows it here is of epochs that the leader never saw.
+func whereLogsPart(onLeader EpochEndOffset, ownEndOffset int64) string {
+	if onLeader.EndOffset < ownEndOffset {
+		return fmt.Sprintf("epoch %d ends at %d there and at %d here", onLeader.Epoch, onLeader.EndOffset, ownEndOffset)
+	}
+	return fmt.Sprintf("they were written after epoch %d, in epochs of which it has no record", onLeader.Epoch)
 }

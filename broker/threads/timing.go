@@ -1,6 +1,7 @@
 package threads
 
 import (
+	"net/netip"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -22,6 +23,10 @@ type Timing struct {
 	Listener      string    `json:"listener"`
 	NetworkThread string    `json:"networkThread"`
 	HandlerThread string    `json:"handlerThread"`
+
+	// These two tell the request from every other.
+	Client        netip.AddrPort `json:"client"`
+	CorrelationID int32          `json:"correlationId"`
 
 	Queue     time.Duration `json:"queue"`     // waiting for a free handler
 	Handler   time.Duration `json:"handler"`   // being worked on
@@ -57,7 +62,7 @@ func (q *RequestQueue) Sent(request *Request, networkThread string) {
 	}
 	timing := Timing{
 		Received: time.Now().Add(clock.queued - sent), API: kmsg.NameForKey(request.Key),
-		ClientID: request.ClientID, Listener: request.Listener,
+		ClientID: request.ClientID, Listener: request.Listener, Client: request.Client, CorrelationID: request.CorrelationID,
 		NetworkThread: networkThread, HandlerThread: clock.handler,
 		Queue: clock.dequeued - clock.queued, Handler: handled - clock.dequeued,
 		Purgatory: clock.answered - handled, Send: sent - clock.answered,

@@ -26,6 +26,10 @@ var causes = map[string]string{
 	"the batch does not match its checksum":             "배치의 체크섬이 맞지 않습니다",
 	"the batch's offsets do not follow those before it": "배치의 오프셋이 앞의 배치와 이어지지 않습니다",
 
+	// Why a follower cuts its log.
+	"epoch %d ends at %d there and at %d here":                              "에포크 %s의 끝이 리더에서는 %s, 여기서는 %s입니다",
+	"they were written after epoch %d, in epochs of which it has no record": "에포크 %s 뒤에 쓰인 레코드인데, 리더에는 그 에포크의 레코드가 하나도 없습니다",
+
 	"none given": "없음",
 
 	// A rebalance names the kind of the event that started it.
