@@ -11,8 +11,11 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"glassbroker/build/exercise/cases"
 )
 
 const linesOfFailure = 24
@@ -40,11 +43,7 @@ func (a attempt) file() string {
 }
 
 // hand writes the learner's file, unless there is one. It is never overwritten.
-func (a attempt) hand(function *original, solved bool) error {
-	heading := a.task[a.language] + "\n" + a.sprintf(text{
-		"This takes the place of the function in %s, and can use all that is in that package.\nCheck it with make exercise-%d.",
-		"이 함수는 %s에 있는 함수를 대신하며, 그 패키지의 모든 것을 쓸 수 있습니다.\n검사: make exercise-%d",
-	}, function.path, a.number)
+func (a attempt) hand(content string) error {
 	if err := os.MkdirAll(a.folder, 0o755); err != nil {
 		return err
 	}
@@ -55,17 +54,18 @@ func (a attempt) hand(function *original, solved bool) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteString(function.handout(heading, solved))
+	_, err = file.WriteString(content)
 	return errors.Join(err, file.Close())
 }
 
-// run tests the learner's function, and then runs the lab on a broker built with it.
+// run tries the learner's function on the small cases, then on the package's tests, and
+// then runs the lab on a broker built with it.
 func (a attempt) run(ctx context.Context) error {
 	function, err := findOriginal(a.symbol)
 	if err != nil {
 		return err
 	}
-	if err := a.hand(function, false); err != nil {
+	if err := a.hand(a.handout(function, unwritten)); err != nil {
 		return err
 	}
 	a.say(text{"\nExercise %d · %s\n\n  %s\n\n  Your file  %s\n  Chapter    chapters/%s/en.md\n", "\n연습 문제 %d · %s\n\n  %s\n\n  내 파일  %s\n  관련 장  chapters/%s/ko.md\n"},
@@ -75,16 +75,28 @@ func (a attempt) run(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	overlay, err := a.overlay(scratch, function)
+	program, err := a.buildCases(ctx, scratch, function)
 	if err != nil {
 		return err
 	}
+	if err := a.runCases(exec.CommandContext(ctx, program)); err != nil {
+		return err
+	}
 
+	files, err := a.replacements(scratch, function)
+	if err != nil {
+		return err
+	}
+	overlay, err := overlayFlag(scratch, files)
+	if err != nil {
+		return err
+	}
 	folder := "./" + path.Dir(function.path)
-	a.say(text{"Testing %s with your function...", "작성한 함수로 테스트합니다: %s"}, folder)
+	a.say(text{"The small cases pass. Now the broker's own tests, in %s...", "작은 사례들을 통과했습니다. 이제 브로커 자체의 테스트를 실행합니다: %s"}, folder)
 	if output, err := exec.CommandContext(ctx, "go", "test", "-trimpath", overlay, "-failfast", "-timeout=3m", folder).CombinedOutput(); err != nil {
-		a.explainFailure(string(output), err)
-		return errNotYet
+		return a.notYet(withoutAdviceToUpdate(string(output)), err, text{
+			"One of the broker's own tests fails. Its name says which rule it checks: compare that with the contract in your file.",
+			"브로커 자체의 테스트 하나가 실패했습니다. 테스트 이름이 검사하는 규칙을 나타내니, 내 파일에 적힌 규칙과 비교해 보세요."})
 	}
 	a.say(text{"The tests pass. Now the lab, on a broker that has your function in it.", "테스트를 통과했습니다. 이제 그 함수가 들어간 브로커로 실습을 실행합니다."})
 	glass := filepath.Join(scratch, "glass")
@@ -100,35 +112,87 @@ func (a attempt) run(ctx context.Context) error {
 	return nil
 }
 
-// overlay returns the flag that has the compiler see the learner's function in
-// place of the real one. Nothing in broker/ is changed or copied.
-func (a attempt) overlay(scratch string, function *original) (flag string, err error) {
-	hidden, description := filepath.Join(scratch, "hidden.go"), filepath.Join(scratch, "overlay.json")
-	replacements, err := json.Marshal(map[string]map[string]string{"Replace": {
-		function.path: hidden, path.Join(path.Dir(function.path), "exercise.go"): a.file(),
-	}})
-	return "-overlay=" + description,
-		errors.Join(err, os.WriteFile(hidden, []byte(function.hidden()), 0o600), os.WriteFile(description, replacements, 0o600))
+// buildCases compiles the package with the learner's function, and with the small cases
+// as its only test. It returns the program.
+func (a attempt) buildCases(ctx context.Context, scratch string, function *original) (string, error) {
+	files, err := a.replacements(scratch, function)
+	if err != nil {
+		return "", err
+	}
+	folder := path.Dir(function.path)
+	tests, err := filepath.Glob(path.Join(folder, "*_test.go"))
+	if err != nil {
+		return "", err
+	}
+	for _, test := range tests {
+		files[test] = ""
+	}
+	files[path.Join(folder, "exercise_test.go")] = a.testdata("cases.go")
+	overlay, err := overlayFlag(scratch, files)
+	if err != nil {
+		return "", err
+	}
+	program := filepath.Join(scratch, "cases")
+	build := exec.CommandContext(ctx, "go", "test", "-c", "-trimpath", "-vet=off", "-ldflags=-s -w", overlay, "-o", program, "./"+folder)
+	if output, err := build.CombinedOutput(); err != nil {
+		return "", a.notYet(string(output), err, text{
+			"It does not compile. Go also refuses an import or a variable that is not used.",
+			"컴파일되지 않습니다. Go는 사용하지 않는 import나 변수도 오류로 처리합니다."})
+	}
+	return program, nil
 }
 
-func (a attempt) explainFailure(output string, cause error) {
-	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
-	message := strings.Split(unwritten, `"`)[1]
-	untouched := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, message) })
+func (a attempt) runCases(program *exec.Cmd) error {
+	program.Env = append(program.Environ(), cases.LanguageVariable+"="+text{"en", "ko"}[a.language])
+	output, err := program.CombinedOutput()
 	switch {
-	case len(lines) == 0:
+	case err == nil:
+		return nil
+	case strings.Contains(string(output), unwrittenMessage):
+		return a.notYet(string(output), err, text{
+			"This first failure is expected: the function has no body yet. Your file says what it must do.",
+			"처음에는 실패하는 것이 정상입니다. 함수의 본문이 아직 없기 때문입니다. 해야 할 일은 내 파일에 적혀 있습니다."})
+	}
+	return a.notYet(string(output), err, text{"Your function gets this case wrong.", "작성한 함수가 이 사례에서 틀렸습니다."})
+}
+
+func (e exercise) testdata(file string) string {
+	return path.Join("build/exercise/testdata", e.name, file)
+}
+
+// replacements are the files with which the compiler sees the learner's function in
+// place of the real one. Nothing in broker/ is changed or copied.
+func (a attempt) replacements(scratch string, function *original) (map[string]string, error) {
+	hidden := filepath.Join(scratch, "hidden.go")
+	files := map[string]string{function.path: hidden, path.Join(path.Dir(function.path), a.name+".go"): a.file()}
+	return files, os.WriteFile(hidden, []byte(function.hidden()), 0o600)
+}
+
+func overlayFlag(scratch string, files map[string]string) (string, error) {
+	description := filepath.Join(scratch, "overlay.json")
+	content, err := json.Marshal(map[string]any{"Replace": files})
+	return "-overlay=" + description, errors.Join(err, os.WriteFile(description, content, 0o600))
+}
+
+// withoutAdviceToUpdate drops what a transcript's test tells a maintainer. A learner
+// who followed it would write the wrong answer into the transcript.
+func withoutAdviceToUpdate(output string) string {
+	return regexp.MustCompile(`(?m)^.*-update\b.*$`).ReplaceAllString(output, "")
+}
+
+// notYet shows the start of a failure, what it means, and what to do next.
+func (a attempt) notYet(output string, cause error, meaning text) error {
+	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	if len(lines) == 0 {
 		lines = []string{cause.Error()}
-	case untouched >= 0:
-		lines = lines[:untouched+1] // the stack has nothing to add
 	}
 	for _, line := range lines[:min(len(lines), linesOfFailure)] {
 		fmt.Fprintln(a.out, "  │", line)
 	}
-	if untouched >= 0 {
-		a.say(text{"\nThis first failure is expected: the function has no body yet.", "\n처음에는 실패하는 것이 정상입니다. 함수의 본문이 아직 없기 때문입니다."})
-	}
+	fmt.Fprintln(a.out, "\n"+meaning[a.language])
 	a.say(text{"\nEdit %s, and run make exercise-%[2]d again. For a hint: make exercise-%[2]d HINT=1", "\n고칠 파일: %s\n다시 검사: make exercise-%[2]d\n힌트 보기: make exercise-%[2]d HINT=1"},
 		a.file(), a.number)
+	return errNotYet
 }
 
 // hint shows the first few hints, each of which gives more away.

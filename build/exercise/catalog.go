@@ -3,13 +3,15 @@ package main
 // text is one sentence in English and in Korean.
 type text [2]string
 
-// exercise is one function of the broker, and the lab that depends on it.
+// exercise is one function of the broker, and the lab that depends on it. Its small
+// cases, and some answers to try them on, are in testdata, under its name.
 type exercise struct {
 	name    string
 	symbol  string // as a lab's why names it
 	chapter string
 	task    text
 	hints   []text
+	contract
 }
 
 var catalog = []exercise{
@@ -23,7 +25,7 @@ var catalog = []exercise{
 			"오류는 EAGAIN을 포함해 바로 반환하세요. 데이터가 더 오면 다시 호출되므로 *filled를 계속 갱신해야 합니다."},
 		{"Zero bytes with no error means that the client has hung up: return io.EOF.",
 			"오류 없이 0바이트를 읽었다면 클라이언트가 연결을 끊은 것입니다. io.EOF를 반환하세요."},
-	}},
+	}, readAFrame},
 	{"wait-without-a-thread", "threads.Purgatory.Park", "04-threads", text{
 		"Complete a request now if it is ready. Otherwise leave it in the purgatory, and return without waiting.",
 		"요청이 준비되었으면 바로 완료하고, 아니면 퍼거토리에 맡긴 뒤 기다리지 말고 반환하세요.",
@@ -34,7 +36,7 @@ var catalog = []exercise{
 			"timeout이 0 이하이거나 p.watch가 false를 반환하면 이미 만료된 것입니다. 완료한 뒤에는 func() {}를 반환하세요."},
 		{"What if it becomes ready after you have asked and before it is watched? Look once more, with p.tryComplete.",
 			"확인한 뒤 watch하기 전에 준비가 끝나면 어떻게 될까요? p.tryComplete로 한 번 더 확인하세요."},
-	}},
+	}, waitWithoutAThread},
 	{"index-look-up", "logs.Index.floor", "05-logs", text{
 		"The index is sparse. Find the entry to start reading from: the last whose key is at most the target, or -1.",
 		"인덱스에는 일부 항목만 있습니다. 읽기를 시작할 항목, 곧 키가 target 이하인 마지막 항목을 찾으세요. 없으면 -1입니다.",
@@ -45,7 +47,7 @@ var catalog = []exercise{
 			"sort.Search(n, f)는 f가 참이 되는 첫 i를 이진 탐색으로 찾고, 없으면 n을 돌려줍니다."},
 		{"Search for the first key that is too large. The answer stands just before it.",
 			"target보다 큰 첫 키를 찾으세요. 답은 그 바로 앞입니다."},
-	}},
+	}, indexLookUp},
 	{"session-timeout", "groups.member.sessionEnd", "07-groups", text{
 		"Say when the coordinator should give up on a member that has gone quiet.",
 		"조용해진 멤버를 코디네이터가 언제 포기해야 하는지 계산하세요.",
@@ -56,10 +58,10 @@ var catalog = []exercise{
 			"JoinGroup이나 SyncGroup의 응답을 기다리는 멤버는 하트비트를 보낼 수 없습니다. 이때는 never를 반환하세요."},
 		{"m.awaitingJoin and m.awaitingSync are nil unless such a request is waiting.",
 			"그런 요청이 없으면 m.awaitingJoin과 m.awaitingSync는 nil입니다."},
-	}},
+	}, sessionTimeout},
 	{"find-the-coordinator", "coordinator.PartitionFor", "09-commits", text{
 		"Work out which partition of __consumer_offsets holds a group, exactly as Kafka does in Java.",
-		"그룹이 __consumer_offsets의 어느 파티션에 저장되는지, Java로 된 Kafka와 똑같이 계산하세요.",
+		"그룹이 __consumer_offsets의 어느 파티션에 저장되는지, Java로 된 카프카와 똑같이 계산하세요.",
 	}, []text{
 		{"String.hashCode starts at 0 and takes 31*hash + c for each char. Go's int32 overflows as Java's int does.",
 			"String.hashCode는 0에서 시작해 char마다 31*hash + c를 계산합니다. Go의 int32도 Java의 int처럼 오버플로합니다."},
@@ -67,18 +69,18 @@ var catalog = []exercise{
 			"Go의 문자열은 UTF-8 바이트이고 Java의 char는 UTF-16입니다. utf16.Encode([]rune(key))을 쓰세요."},
 		{"Take the absolute value before the remainder. One int32 has none, and counts as 0.",
 			"나머지를 구하기 전에 절댓값을 취합니다. 절댓값이 없는 int32가 하나 있는데, 그 값은 0으로 칩니다."},
-	}},
+	}, findTheCoordinator},
 	{"high-watermark", "replication.replica.advanceHighWatermark", "12-replication", text{
 		"Move the high watermark as far as is safe, and report whether it moved.",
 		"하이 워터마크를 안전한 곳까지 올리고, 움직였는지를 반환하세요.",
 	}, []text{
-		{"Start from r.log.LogEndOffset(). For each other broker of r.state.Replicas for which r.inMaximalISR is true, go no further than r.leading.followerState(id).logEndOffset.",
-			"r.log.LogEndOffset()에서 시작하세요. r.state.Replicas의 다른 브로커 중 r.inMaximalISR가 참인 것마다 r.leading.followerState(id).logEndOffset를 넘지 않게 합니다."},
-		{"Nothing moves on a follower (r.leading is nil) or while r.underMinISR(). And r.log.SetHighWatermark must never take it back.",
-			"팔로워이거나(r.leading이 nil) r.underMinISR()인 동안에는 움직이지 않습니다. r.log.SetHighWatermark로 뒤로 돌려서도 안 됩니다."},
-		{"When r.needsFlush(), an acks=all batch is still waiting for the leader's disk: start from r.log.RecoveryPoint() instead.",
-			"r.needsFlush()가 참이면 acks=all 배치가 아직 리더의 fsync를 기다리는 중입니다. 이때는 r.log.RecoveryPoint()에서 시작하세요."},
-	}},
+		{"Deal first with the two cases in which nothing moves: !r.isLeader() and r.underMinISR().",
+			"움직이지 않는 두 경우, 곧 !r.isLeader()와 r.underMinISR()부터 처리하세요."},
+		{"Start from r.endOffsetOf(r.brokerID), and take the min with r.endOffsetOf(id) for each id of r.maximalISR(now).",
+			"r.endOffsetOf(r.brokerID)에서 시작해, r.maximalISR(now)의 id마다 r.endOffsetOf(id)와의 min을 구하세요."},
+		{"Call r.log.SetHighWatermark, and return true, only if the result is above r.log.HighWatermark().",
+			"결과가 r.log.HighWatermark()보다 클 때만 r.log.SetHighWatermark를 호출하고 true를 반환합니다."},
+	}, highWatermark},
 	{"choose-a-leader", "controller.chooseLeader", "12-replication", text{
 		"Choose a partition's leader for each kind of election, or metadata.NoLeader.",
 		"선출 종류에 맞게 파티션의 리더를 고르세요. 고를 수 없으면 metadata.NoLeader입니다.",
@@ -89,7 +91,7 @@ var catalog = []exercise{
 			"지금의 리더가 여전히 후보라면 그대로 둡니다. 단, Preferred 선출이고 첫 번째 레플리카도 후보라면 그쪽이 우선입니다."},
 		{"Only when state.ISR is empty, use state.ELR in its place. With no candidate there is no leader, even in an Unclean election: the caller compares logs.",
 			"state.ISR이 비었을 때만 state.ELR을 대신 씁니다. 후보가 없으면 Unclean 선출이어도 리더는 없습니다. 로그 비교는 호출한 쪽이 합니다."},
-	}},
+	}, chooseALeader},
 	{"end-of-an-epoch", "logs.Epochs.EndOf", "13-data-loss", text{
 		"Tell a follower where the epoch of its last record ended in this log.",
 		"팔로워의 마지막 레코드가 속한 에포크가 이 로그에서는 어디서 끝났는지 답하세요.",
@@ -100,7 +102,7 @@ var catalog = []exercise{
 			"이 로그가 그 에포크를 거치지 않았을 수도 있습니다. 그때는 그보다 앞선 가장 최근 에포크와 그 끝을 답합니다."},
 		{"For an epoch older than all of e, return it with the first offset in e. For -1, or one newer than all, return -1, -1.",
 			"e의 모든 에포크보다 오래되었다면 그 에포크와 e의 첫 오프셋을, -1이거나 모든 에포크보다 새롭다면 -1, -1을 반환합니다."},
-	}},
+	}, endOfAnEpoch},
 	{"last-stable-offset", "logs.Log.LastStableOffset", "18-transactions", text{
 		"Say where a read_committed consumer must stop: the first offset that it may not read yet.",
 		"read_committed 컨슈머가 멈춰야 하는 곳, 곧 아직 읽으면 안 되는 첫 오프셋을 구하세요.",
@@ -111,5 +113,5 @@ var catalog = []exercise{
 			"트랜잭션과 상관없이 어떤 컨슈머도 l.HighWatermark()를 넘을 수 없습니다. Go에는 min과 max가 내장되어 있습니다."},
 		{"An open transaction's first records may have been deleted. The answer is never below l.LogStartOffset().",
 			"열린 트랜잭션의 앞부분이 이미 삭제되었을 수도 있습니다. 답은 l.LogStartOffset()보다 작을 수 없습니다."},
-	}},
+	}, lastStableOffset},
 }

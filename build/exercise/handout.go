@@ -7,13 +7,17 @@ import (
 	"go/token"
 	"os"
 	"path"
+	"regexp"
 	"strings"
 
 	"glassbroker/internal/source"
 )
 
 // unwritten is the body that a learner starts from.
-const unwritten = `panic("this function is yours to write")`
+const (
+	unwrittenMessage = "this function is yours to write"
+	unwritten        = "\n\tpanic(\"" + unwrittenMessage + "\")\n"
+)
 
 // original is an exercise's function as it stands in broker/.
 type original struct {
@@ -55,30 +59,45 @@ func (o *original) hidden() string {
 	return o.between(o.file.FileStart, o.function.Name.Pos()) + "_" + o.between(o.function.Name.End(), o.file.FileEnd)
 }
 
-// handout is the learner's file. Imports that only the body needs are commented
-// out, since Go refuses one that is not used.
-func (o *original) handout(heading string, solved bool) string {
-	var imports strings.Builder
+func (o *original) body() string { return o.between(o.function.Body.Lbrace+1, o.function.Body.Rbrace) }
+
+// handout is the learner's file: the contract, the function with the given body, and
+// any helpers that were written for the exercise.
+func (a attempt) handout(o *original, body string) string {
+	heading := a.task[a.language] + "\n" + a.sprintf(text{
+		"This takes the place of the function in %s. Check it with make exercise-%d.",
+		"이 함수는 %s에 있는 함수를 대신합니다. 검사: make exercise-%d",
+	}, o.path, a.number)
+	code := comment(a.describe(a.language)) + "\n" + o.between(o.function.Pos(), o.function.Body.Pos()) + "{" + body + "}\n"
+	if a.given != "" {
+		code += "\n" + comment(text{"What follows is written for you. You need not read it.", "아래는 미리 작성된 코드이며 읽지 않아도 됩니다."}[a.language]) + "\n" + a.given
+	}
+	return comment(heading) + "\n\npackage " + o.file.Name.Name + "\n\n" + a.imports(o, body+a.given) + code
+}
+
+// imports comments out those that only the original body needs, since Go refuses one that is not used.
+func (a attempt) imports(o *original, code string) string {
+	var needed, offered string
 	for _, spec := range o.file.Imports {
-		switch name := path.Base(strings.Trim(spec.Path.Value, `"`)); {
-		case uses(o.function.Type, name), solved && uses(o.function.Body, name):
-			fmt.Fprintf(&imports, "import %s\n", spec.Path.Value)
+		name := path.Base(strings.Trim(spec.Path.Value, `"`))
+		switch {
+		case uses(o.function.Type, name), regexp.MustCompile(`\b` + name + `\.[A-Z]`).MatchString(code):
+			needed += "import " + spec.Path.Value + "\n"
 		case uses(o.function.Body, name):
-			fmt.Fprintf(&imports, "// import %s\n", spec.Path.Value)
+			offered += "// import " + spec.Path.Value + "\n"
 		}
 	}
-	start, body := o.function.Pos(), "{\n\t"+unwritten+"\n}"
-	if o.function.Doc != nil {
-		start = o.function.Doc.Pos()
+	if needed != "" {
+		needed += "\n"
 	}
-	if solved {
-		body = o.between(o.function.Body.Pos(), o.function.End())
+	if offered != "" {
+		offered = comment(text{"Take the // off an import when you use it.", "import는 사용할 때 앞의 //를 지우세요."}[a.language]) + "\n" + offered + "\n"
 	}
-	parts := []string{"// " + strings.ReplaceAll(heading, "\n", "\n// "), "package " + o.file.Name.Name}
-	if imports.Len() > 0 {
-		parts = append(parts, strings.TrimSpace(imports.String()))
-	}
-	return strings.Join(append(parts, o.between(start, o.function.Body.Pos())+body), "\n\n") + "\n"
+	return needed + offered
+}
+
+func comment(lines string) string {
+	return strings.NewReplacer("// \n", "//\n", "// \t", "//\t").Replace("// " + strings.ReplaceAll(lines, "\n", "\n// "))
 }
 
 func uses(node ast.Node, packageName string) bool {

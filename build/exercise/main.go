@@ -1,6 +1,6 @@
 // Command exercise is make exercise-N. It hands the learner one function of the
-// broker without its body, and runs the real tests and the real lab on what they
-// write. With no number it lists the exercises.
+// broker without its body, and runs small cases, the real tests and the real lab on
+// what they write. With no number it lists the exercises.
 package main
 
 import (
@@ -43,6 +43,13 @@ func run(arguments []string) error {
 		count, _ := strconv.Atoi(hint)
 		a.hint(max(count, 1))
 		return nil
+	}
+	if os.Getenv("STUB") == "1" {
+		function, err := findOriginal(a.symbol)
+		if err == nil {
+			fmt.Print(a.handout(function, unwritten))
+		}
+		return err
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
