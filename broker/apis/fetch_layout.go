@@ -56,7 +56,7 @@ func (h *Handlers) decodeFetch(request *kmsg.FetchRequest) *replication.Fetch {
 	fetch := &replication.Fetch{
 		ReplicaID: request.ReplicaID, BrokerEpoch: request.ReplicaState.Epoch, AnyReplica: request.Version >= 11,
 		MaxWait: fields.Milliseconds(request.MaxWaitMillis), MinBytes: int(min(request.MinBytes, maxBytes)), MaxBytes: int(maxBytes),
-		ReadCommitted: request.IsolationLevel == readCommitted,
+		ReadCommitted: request.IsolationLevel == readCommitted, Rack: request.Rack,
 	}
 	if request.Version >= 15 {
 		fetch.ReplicaID = request.ReplicaState.ID
@@ -110,6 +110,9 @@ func encodeFetched(p *replication.FetchPartition, forFollower bool) kmsg.FetchRe
 	if diverging := p.Result.DivergingEpoch; diverging != nil {
 		encoded.DivergingEpoch.Epoch, encoded.DivergingEpoch.EndOffset = diverging.Epoch, diverging.EndOffset
 	}
+	if p.Result.PreferredReadReplica != nil {
+		encoded.PreferredReadReplica = *p.Result.PreferredReadReplica
+	}
 	return encoded
 }
 
@@ -119,7 +122,7 @@ func abortedTransactions(
 	request *kmsg.FetchRequest, p *replication.FetchPartition,
 ) []kmsg.FetchResponseTopicPartitionAbortedTransaction {
 	unknown := errors.Is(p.Err, kerr.UnknownTopicOrPartition) || errors.Is(p.Err, kerr.UnknownTopicID)
-	wasRead := p.Err == nil && p.Result.DivergingEpoch == nil
+	wasRead := p.Err == nil && p.Result.DivergingEpoch == nil && p.Result.PreferredReadReplica == nil
 	if !unknown && (!wasRead || request.IsolationLevel != readCommitted) {
 		return nil
 	}

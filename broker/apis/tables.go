@@ -47,6 +47,7 @@ func adminTable(h *admin.Handlers) []API {
 	return []API{
 		row(0, 2, h.DeleteRecords),
 		row(1, 5, h.DescribeLogDirs),
+		row(1, 2, h.AlterReplicaLogDirs),
 		row(0, 0, h.DescribeProducers),
 		row(0, 2, h.DescribeCluster),
 		row(0, 0, h.DescribeTopicPartitions),

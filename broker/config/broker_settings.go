@@ -7,7 +7,7 @@ import (
 )
 
 // Broker is a node's settings, checked and with every default filled in. It does
-// not change after the start.
+// not change after the start: for a dynamic setting, ask InForce.
 //
 // Each field is the one declaration of its setting: declarations.go reads the tag, and
 // the comment as its meaning in English and in Korean. The defaults are Kafka's, apart
@@ -319,6 +319,26 @@ type Broker struct {
 	// How often high watermarks are written to disk.
 	// 하이 워터마크를 디스크에 기록하는 주기
 	HighWatermarkCheckpointInterval time.Duration `name:"replica.high.watermark.checkpoint.interval.ms" type:"long" default:"5000" min:"1" lab:"12"`
+
+	// The bytes a second that this broker sends from the replicas in leader.replication.throttled.replicas.
+	// leader.replication.throttled.replicas에 지정된 레플리카에서 이 브로커가 보내는 초당 바이트 수
+	LeaderThrottledRate int64 `name:"leader.replication.throttled.rate" type:"long" default:"9223372036854775807" min:"0" lab:"12" dynamic:"true"`
+
+	// The bytes a second that it fetches for the replicas in follower.replication.throttled.replicas.
+	// follower.replication.throttled.replicas에 지정된 레플리카로 이 브로커가 가져오는 초당 바이트 수
+	FollowerThrottledRate int64 `name:"follower.replication.throttled.rate" type:"long" default:"9223372036854775807" min:"0" lab:"12" dynamic:"true"`
+
+	// How many windows those two rates are measured over.
+	// 위 두 속도를 재는 데 쓰는 구간 수
+	ReplicationQuotaWindows int `name:"replication.quota.window.num" type:"int" default:"11" min:"1" max:"1000" lab:"12"`
+
+	// The length of each of those windows.
+	// 그 구간 하나의 길이
+	ReplicationQuotaWindow time.Duration `name:"replication.quota.window.size.seconds" type:"int" default:"1" min:"1" max:"86400" lab:"12"`
+
+	// Lets a leader send a consumer to an in-sync follower whose broker.rack is the consumer's client.rack.
+	// 컨슈머의 client.rack과 broker.rack이 같은 ISR 팔로워에서 읽도록 리더가 컨슈머를 안내
+	ReplicaSelector string `name:"replica.selector.class" type:"string" oneOf:"org.apache.kafka.common.replica.RackAwareReplicaSelector" lab:"14"`
 
 	// The controller
 	// 컨트롤러

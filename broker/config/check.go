@@ -87,7 +87,8 @@ func checkOnBroker(name, written string) error {
 }
 
 func changesWhileRunning(brokerName string) bool {
-	return brokerName != "" && slices.ContainsFunc(allTopicSettings, func(s TopicSetting) bool { return s.Name == brokerName })
+	forTopics := slices.ContainsFunc(allTopicSettings, func(s TopicSetting) bool { return s.Name == brokerName })
+	return brokerName != "" && (forTopics || byName[brokerName].Dynamic)
 }
 
 func checkQuota(name, written string) error {

@@ -41,8 +41,8 @@ type TopicSetting struct {
 	Setting
 }
 
-// Sections holds the settings that are read once, at the start. With TopicSettings,
-// it is every setting that this broker acts on.
+// Sections holds a node's own settings. All but the dynamic ones are read once, at the
+// start. With TopicSettings, it is every setting that this broker acts on.
 var Sections = func() (sections []Section) {
 	for field, setting := range declared[Broker]("broker_settings.go") {
 		if field.Type == reflect.TypeFor[section]() {
@@ -105,6 +105,7 @@ func fromTag(tag reflect.StructTag) Setting {
 	return Setting{
 		Name: tag.Get("name"), Type: typeNames[tag.Get("type")], Default: tag.Get("default"), Lab: value(tag.Get("lab")).int(),
 		Allowed: Allowed{Min: bound("min"), Max: bound("max"), OneOf: Split(tag.Get("oneOf"))},
+		Dynamic: value(tag.Get("dynamic")).bool(),
 	}
 }
 

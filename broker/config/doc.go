@@ -46,7 +46,8 @@
 //	topic.go            a topic's settings in force
 //	describe.go         a value, and where it came from
 //	change.go           changes while the cluster runs
-//	check.go            which of them may be made
+//	dynamic.go          reading those that are a broker's own, and the throttled replicas
+//	check.go            which changes may be made
 //	transactions.go     how many replicas __transaction_state gets
 //
 // # In Kafka

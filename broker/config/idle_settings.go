@@ -18,14 +18,6 @@ type idle struct {
 	// 세그먼트 파일은 쓰는 만큼 커짐
 	_ noField `onTopic:"preallocate" name:"log.preallocate" type:"boolean" default:"false"`
 
-	// Replication is not throttled.
-	// 복제 속도 제한 없음
-	_ noField `onTopic:"leader.replication.throttled.replicas" type:"list"`
-
-	// Replication is not throttled.
-	// 복제 속도 제한 없음
-	_ noField `onTopic:"follower.replication.throttled.replicas" type:"list"`
-
 	// There is no tiered storage, so true is refused.
 	// 계층형 스토리지가 없으므로 true는 거부
 	_ noField `onTopic:"remote.storage.enable" type:"boolean" default:"false"`

@@ -18,7 +18,8 @@ type Setting struct {
 	Type            kmsg.ConfigType
 	Default         string // empty for none
 	Allowed         Allowed
-	Lab             int // the lab and chapter that explain it
+	Lab             int  // the lab and chapter that explain it
+	Dynamic         bool // a broker's own setting that can change while it runs
 	English, Korean string
 
 	field int // the number of the field that is filled in with it, or -1

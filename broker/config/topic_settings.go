@@ -114,6 +114,14 @@ type Topic struct {
 	// 유실을 감수하고 ISR 밖의 레플리카를 리더로 뽑을지 여부
 	UncleanLeaderElection bool `onTopic:"unclean.leader.election.enable" name:"unclean.leader.election.enable" type:"boolean" default:"false" lab:"13"`
 
+	// The replicas, as partition:broker or *, that leader.replication.throttled.rate applies to while they lead.
+	// 리더일 때 leader.replication.throttled.rate를 적용할 레플리카(파티션:브로커 또는 *)
+	_ noField `onTopic:"leader.replication.throttled.replicas" type:"list" lab:"12"`
+
+	// The replicas, as partition:broker or *, that follower.replication.throttled.rate applies to while they follow.
+	// 팔로워일 때 follower.replication.throttled.rate를 적용할 레플리카(파티션:브로커 또는 *)
+	_ noField `onTopic:"follower.replication.throttled.replicas" type:"list" lab:"12"`
+
 	// These follow from the settings above.
 	Delete, Compact bool // cleanup.policy
 	LogAppendTime   bool // message.timestamp.type

@@ -58,13 +58,15 @@
 //	recovery.go         when a copy has lost records
 //	delete_records.go   moving the start of a log
 //	transactions.go     a guarded write, and read_committed
+//	throttle.go         slowing down a replica that is catching up
+//	throttle_rate.go    measuring what it copies
+//	read_replica.go     sending a consumer to a follower on its rack
 //
 // # In Kafka
 //
 // ReplicaManager, Partition and AbstractFetcherThread. Labs 12 and 13.
 //
-// Left out: fetch sessions, so every fetch names all of its partitions; throttled
-// replication; and sending consumers to a follower on their rack.
+// Left out: fetch sessions, so every fetch names all of its partitions.
 //
 // The designs behind its rules: [KIP-74], [KIP-101], [KIP-207], [KIP-279], [KIP-392],
 // [KIP-497], [KIP-595].

@@ -17,7 +17,8 @@ type Fetch struct {
 	MaxBytes    int
 	Partitions  []*FetchPartition
 
-	ReadCommitted bool // isolation.level, for lab 18
+	ReadCommitted bool   // isolation.level, for lab 18
+	Rack          string // client.rack, for lab 21
 }
 
 // FetchPartition is one partition of a Fetch, and what was found there.
@@ -30,7 +31,7 @@ type FetchPartition struct {
 	Err    error
 	Result FetchResult
 
-	partition *Partition // nil if this broker has no replica of it
+	partition *Partition // nil if it is not to be read on this broker
 }
 
 // FetchResult is what a reader is told about one partition.
@@ -39,7 +40,9 @@ type FetchResult struct {
 	HighWatermark  int64
 	LogStartOffset int64
 	DivergingEpoch *EpochEndOffset
-	Stability      // for lab 18
+
+	Stability                   // for lab 18
+	PreferredReadReplica *int32 // for lab 21
 }
 
 // FromFollower tells a follower's fetch from a consumer's.
@@ -52,6 +55,7 @@ func (f *Fetch) FromFollower() bool { return f.ReplicaID >= 0 }
 // In Kafka: ReplicaManager.fetchMessages and DelayedFetch. Labs 1 and 4.
 func (m *Manager) Fetch(fetch *Fetch, done func()) (giveUp func()) {
 	partitions := m.findPartitions(fetch)
+	m.selectReadReplicas(fetch) // for lab 21
 	for _, entry := range fetch.Partitions {
 		if entry.partition == nil || !fetch.FromFollower() {
 			continue
@@ -131,7 +135,9 @@ func (p *Partition) read(fetch *Fetch, entry *FetchPartition, foundSoFar int) (b
 	// low would be stuck on it for ever (KIP-74).
 	room := max(0, min(entry.MaxBytes, fetch.MaxBytes-foundSoFar))
 	entry.Result.Records, entry.Err = log.Read(entry.FetchOffset, limit, room, foundSoFar == 0)
-	return entry.Result.Records.Bytes()
+	bytes = entry.Result.Records.Bytes()
+	p.replica.countSent(fetch, bytes) // for lab 21
+	return bytes
 }
 
 // readLimit is the one real difference between the two kinds of reader. A follower
@@ -145,6 +151,9 @@ func (r *replica) readLimit(fetch *Fetch, at Position) (limit int64, diverging *
 	}
 	if err := r.checkReader(fetch, at.CurrentLeaderEpoch); err != nil {
 		return limit, nil, err
+	}
+	if r.leaderThrottles(fetch) { // for lab 21
+		limit = min(limit, at.FetchOffset)
 	}
 	diverging, err = r.checkPosition(at)
 	return fetch.narrow(limit, r.log), diverging, err // the same limit, unless ReadCommitted is set

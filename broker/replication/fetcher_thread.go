@@ -75,7 +75,8 @@ func (f *fetcher) dueRequests() (requests []fetchRequest, wait time.Duration) {
 		if p.replica.log.KeepOffsets() != nil {
 			continue
 		}
-		if position, follows := p.positionFor(f.leader); follows {
+		position, due := p.positionFor(f.leader)
+		if due {
 			requests = append(requests, fetchRequest{partition: p, position: position})
 		}
 	}
@@ -83,10 +84,10 @@ func (f *fetcher) dueRequests() (requests []fetchRequest, wait time.Duration) {
 	return requests, wait
 }
 
-func (p *Partition) positionFor(leader int32) (position Position, follows bool) {
+func (p *Partition) positionFor(leader int32) (position Position, due bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.replica.position(), p.replica.follows(leader)
+	return p.replica.position(), p.replica.follows(leader) && !p.replica.followerThrottles(time.Now())
 }
 
 func (p *Partition) applyFetchResponse(asked Position, got fetchResponse) (advanced bool, err error) {
@@ -94,6 +95,7 @@ func (p *Partition) applyFetchResponse(asked Position, got fetchResponse) (advan
 	defer p.mu.Unlock()
 	before := p.replica.log.HighWatermark()
 	err = p.replica.applyFetchResponse(asked, got)
+	p.replica.countFetched(got, time.Now())
 	return p.replica.log.HighWatermark() != before, err
 }
 

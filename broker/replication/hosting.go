@@ -17,10 +17,11 @@ import (
 
 // hosting is what a manager keeps from one image to the next.
 type hosting struct {
-	mu       sync.Mutex // held while an image is applied; guards fetchers
-	fetchers map[fetcherID]*fetcher
-	closing  sync.WaitGroup // fetchers that have been told to stop
-	advice   events.Once
+	mu        sync.Mutex // held while an image is applied; guards fetchers
+	fetchers  map[fetcherID]*fetcher
+	closing   sync.WaitGroup // fetchers that have been told to stop
+	advice    events.Once
+	throttles throttles
 }
 
 // hosted is replaced and never modified, so a request finds its partition with no lock.
@@ -39,6 +40,7 @@ func NewManager(cfg *config.Broker, logManager *logs.Manager, controller *peers.
 		fetches:   threads.NewPurgatory[*Partition](cfg.NodeID, "Fetch"),
 		deletions: threads.NewPurgatory[*Partition](cfg.NodeID, "DeleteRecords"),
 	}
+	m.throttles = newThrottles(cfg)
 	m.hosted.Store(&hosted{image: &metadata.Image{}})
 	m.alterPartition = startAlterPartitionSender(m, controller)
 	scheduler.Every("isr-expiration", cfg.ReplicaLagTimeMax/2, cfg.ReplicaLagTimeMax/2, m.checkFollowers)
@@ -53,10 +55,13 @@ func (m *Manager) host(image *metadata.Image) (changed []*Partition) {
 	before := m.hosted.Load()
 	image = cmp.Or(image, before.image)
 	changed = m.dropUnassigned(before, image)
+	inForce := m.config.InForce(image)
+	m.throttles.setLimits(inForce)
 	after := &hosted{image: image, partitions: map[metadata.TopicPartition]*Partition{}}
 	followed := map[fetcherID][]*Partition{}
 	for _, name := range image.TopicNames() {
 		topic, settings := image.Topics[name], m.config.Topic(image, name)
+		throttled := config.Throttled(image, name)
 		for index, state := range topic.Partitions {
 			if !slices.Contains(state.Replicas, m.config.NodeID) {
 				continue
@@ -73,6 +78,7 @@ func (m *Manager) host(image *metadata.Image) (changed []*Partition) {
 				after.incomplete = true
 				continue
 			}
+			p.setThrottles(throttled)
 			if p.apply(image, settings) {
 				changed = append(changed, p)
 			}

@@ -37,6 +37,8 @@ type replica struct {
 	// disk only every few seconds, so the one found there may be far too low. While it is
 	// set, whatever truncate cuts is first kept in a file, as if it had been committed.
 	highWatermarkInDoubt bool
+
+	throttling throttling // for lab 21
 }
 
 // apply takes on the role that the image gives this replica, and reports

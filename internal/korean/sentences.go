@@ -367,6 +367,16 @@ var sentences = map[string]sentence{
 	"leader-unreachable": {12,
 		"cannot fetch from broker {leader}, and will keep trying: {cause}",
 		"{leader}번 브로커에서 레코드를 가져올 수 없습니다. 계속 다시 시도합니다: {cause}"},
+	"replication-throttled": {12,
+		"broker {follower} has to wait for more of {partition}: it is not in the ISR, throttled replicas have copied " +
+			"{rate} bytes a second lately, and {setting} is {limit}. Its later waits are not logged",
+		"{follower}번 브로커의 {partition} 복제를 잠시 멈춥니다. ISR에 없는 레플리카이고, 속도 제한 대상 레플리카들이 최근 초당 {rate}바이트를 복제해 " +
+			"{setting} 한도({limit})를 넘었습니다. 이후의 대기는 기록하지 않습니다."},
+	"read-replica-selected": {14,
+		"consumers with client.rack={rack} are sent to broker {follower} for {partition}: it is on that rack and in the ISR, " +
+			"and the leader is not on that rack. Later ones are not logged",
+		"client.rack={rack} 컨슈머가 {partition} 파티션을 {follower}번 브로커에서 읽도록 안내합니다. 이 브로커는 같은 랙(rack)에 있고 ISR에 속하며, " +
+			"리더는 그 랙에 없습니다. 이후의 안내는 기록하지 않습니다."},
 	"copy-failed": {12,
 		"what broker {leader} sent for {partition} cannot be stored: {cause}",
 		"{leader}번 브로커가 보낸 {partition} 파티션의 레코드를 저장할 수 없습니다: {cause}"},

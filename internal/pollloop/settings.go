@@ -69,12 +69,13 @@ func ReadSettings(read *cli.Settings) Settings {
 	s.clientOptions = append(cli.CommonOptions(read), cli.FetchSize(read)...)
 	s.clientOptions = append(s.clientOptions,
 		cli.TopicsByName(),
+		kgo.Rack(read.Text("client.rack", "")),
 		kgo.FetchMinBytes(int32(read.Int("fetch.min.bytes", 1, 0))),
 		kgo.FetchMaxPartitionBytes(int32(read.Int("max.partition.fetch.bytes", 1<<20, 0))),
 		kgo.FetchMaxWait(max(10*time.Millisecond, read.Millis("fetch.max.wait.ms", 500*time.Millisecond))),
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()), // positions.go decides, not kgo
-		kgo.KeepControlRecords(), // so that the position moves past them
-		kgo.RequestRetries(1),    // the next turn of the poll loop is the retry
+		kgo.KeepControlRecords(),                    // so that the position moves past them
+		kgo.RequestRetries(1),                       // the next turn of the poll loop is the retry
 	)
 	if s.readCommitted {
 		s.clientOptions = append(s.clientOptions, kgo.FetchIsolationLevel(kgo.ReadCommitted()))

@@ -89,7 +89,10 @@ func Three(t testing.TB) *cluster.Cluster {
 	t.Helper()
 	return three.get(t, cluster.Spec{
 		Brokers: 3, Controllers: 1, Racks: []string{"a", "b", "c"},
-		Settings: map[string]string{"auto.leader.rebalance.enable": "false"},
+		Settings: map[string]string{
+			"auto.leader.rebalance.enable": "false",
+			"replica.selector.class":       "org.apache.kafka.common.replica.RackAwareReplicaSelector",
+		},
 	})
 }
 

@@ -27,6 +27,7 @@ var cases = map[kmsg.Key]func(*script){
 	kmsg.InitProducerID:             initProducerID,
 	kmsg.DescribeProducers:          describeProducers,
 	kmsg.DescribeLogDirs:            describeLogDirs,
+	kmsg.AlterReplicaLogDirs:        alterReplicaLogDirs,
 	kmsg.FindCoordinator:            findCoordinator,
 	kmsg.JoinGroup:                  joinGroup,
 	kmsg.SyncGroup:                  syncGroup,

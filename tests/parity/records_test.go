@@ -238,3 +238,17 @@ func describeLogDirs(s *script) {
 		return !slices.Contains([]string{plain, followed, elsewhere}, topic.Topic)
 	}))
 }
+
+func alterReplicaLogDirs(s *script) {
+	own := harness.Ask(s.Conn, 4, &kmsg.DescribeLogDirsRequest{}).Dirs[0].Dir
+	to := func(folder, topic string, partition any) with {
+		return with{"Dirs": with{"Dir": folder, "Topics": with{"Topic": topic, "Partitions": list{partition}}}}
+	}
+	s.ask("where it is", to(own, plain, 0))
+	s.ask("an unknown folder", to("/unknown", plain, 0))
+	s.ask("a relative folder", to("data", plain, 0))
+	s.ask("nothing", with{"Dirs": list{}})
+	for name, at := range wrongPlaces {
+		s.ask(name, to(own, at.topic, at.partition))
+	}
+}

@@ -70,7 +70,7 @@ func TestReassignPartitionsAndLeaderElection(t *testing.T) {
 		"Partition replica list cannot be empty":        reassign("--execute", ""),
 		"must include exactly one action":               reassign("--execute --verify", "1"),
 		`"[additional]" can't be used with action`:      reassign("--verify --additional", "1"),
-		"throttle is not a recognized option":           reassign("--execute --throttle 5", "1"),
+		`"[throttle]" can't be used with action`:        reassign("--verify --throttle 5", "1"),
 		"FILE, line 2, is not valid JSON":               glass(execute, "{\n\"partitions\":[,]}"),
 		`needs both "topic" and "partition"`:            glass(execute, `{"partitions":[{"topic":"T","replicas":[3]}]}`),
 		"Unable to find partition: T-7":                 glass(execute, `{"partitions":[{"topic":"T","partition":7,"replicas":[3]}]}`),

@@ -19,6 +19,7 @@
 //	list_config_resources.go      ListConfigResources
 //	describe_client_quotas.go     DescribeClientQuotas
 //	describe_log_dirs.go          DescribeLogDirs
+//	alter_replica_log_dirs.go     AlterReplicaLogDirs
 //	describe_producers.go         DescribeProducers
 //	delete_records.go             DeleteRecords
 //	list_groups.go                ListGroups

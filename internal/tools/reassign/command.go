@@ -20,6 +20,7 @@ import (
 type tool struct {
 	planFile, topicsFile, brokerList                    string
 	ignoreRacks, additional, keepFactor, leaveThrottles bool
+	throttle, timeout                                   int64
 
 	out    io.Writer
 	client *kgo.Client
@@ -38,7 +39,7 @@ var actions = []action{
 	{"generate", "propose where some topics could go, and change nothing", (*tool).generate,
 		[]string{"topics-to-move-json-file", "broker-list"}, []string{"disable-rack-aware"}},
 	{"execute", "start the moves in the file", (*tool).execute,
-		[]string{planFlag}, []string{"additional", "disallow-replication-factor-change"}},
+		[]string{planFlag}, []string{"additional", "disallow-replication-factor-change", "throttle", "timeout"}},
 	{"verify", "say how far the moves in the file have come", (*tool).verify, []string{planFlag}, []string{"preserve-throttles"}},
 	{"cancel", "undo the moves in the file that are still under way", (*tool).cancel, []string{planFlag}, []string{"preserve-throttles"}},
 	{"list", "list the moves that are under way", (*tool).list, nil, nil},
@@ -65,7 +66,9 @@ func Command() *cobra.Command {
 	flags.BoolVar(&t.ignoreRacks, "disable-rack-aware", false, "propose without looking at racks")
 	flags.BoolVar(&t.additional, "additional", false, "start these moves although others are under way")
 	flags.BoolVar(&t.keepFactor, "disallow-replication-factor-change", false, "refuse a move that changes the number of replicas")
-	flags.BoolVar(&t.leaveThrottles, "preserve-throttles", false, "leave the throttles that Apache Kafka's tool may have set")
+	flags.BoolVar(&t.leaveThrottles, "preserve-throttles", false, "leave the throttles in place when the moves have ended")
+	flags.Int64Var(&t.throttle, "throttle", -1, "the `BYTES` a second that each broker may copy for the moves; --verify removes the limit")
+	flags.Int64Var(&t.timeout, "timeout", 10_000, "how many `MS` to wait for a replica to appear in the folder that the file names")
 	command.RunE = func(*cobra.Command, []string) (err error) {
 		chosen, err := choose(flags.Changed)
 		if err != nil {

@@ -26,7 +26,8 @@ func (t *tool) execute(ctx context.Context) error {
 	}
 	if len(moves) > 0 && !t.additional {
 		return t.refuse("Cannot execute because there is an existing partition assignment.  Use --additional to override " +
-			"this and create a new partition assignment in addition to the existing one.")
+			"this and create a new partition assignment in addition to the existing one. " +
+			"The --additional flag can also be used to change the throttle by resubmitting the current reassignment.")
 	}
 	cluster, err := t.describe(ctx, wanted.topics())
 	if err != nil {
@@ -46,6 +47,11 @@ func (t *tool) execute(ctx context.Context) error {
 	}
 	fmt.Fprintf(t.out, "Current partition replica assignment\n\n%s\n\nSave this to use as the --reassignment-json-file option during rollback\n", current)
 
+	if t.throttle >= 0 {
+		if err := t.setThrottles(ctx, copiesFor(moves, current, wanted)); err != nil {
+			return err
+		}
+	}
 	refusals, err := t.alter(ctx, wanted)
 	if err != nil {
 		return err
@@ -54,7 +60,7 @@ func (t *tool) execute(ctx context.Context) error {
 		return t.refuse("Error reassigning partition(s):\n" + strings.Join(refusals, "\n"))
 	}
 	fmt.Fprintf(t.out, "Successfully started partition reassignment%s for %s\n", plural(wanted), commas(wanted.ids()))
-	return nil
+	return t.awaitFolders(ctx, wanted)
 }
 
 // checkTargets lets a saved rollback name each broker's only folder, since that asks for nothing more.

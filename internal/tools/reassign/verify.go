@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/twmb/franz-go/pkg/kadm"
-
 	"glassbroker/broker/metadata"
 )
 
@@ -36,8 +34,11 @@ func (t *tool) verify(ctx context.Context) error {
 				p.id(), commas(replicas), commas(p.Replicas))
 		}
 	}
-	fmt.Fprintln(t.out)
-	if len(moves) > 0 {
+	arrived, err := t.verifyFolders(ctx, wanted)
+	if err != nil {
+		return err
+	}
+	if len(moves) > 0 || !arrived {
 		return nil
 	}
 	return t.clearThrottles(ctx, wanted)
@@ -64,41 +65,4 @@ func (t *tool) list(ctx context.Context) error {
 		fmt.Fprintln(t.out, line)
 	}
 	return nil
-}
-
-// clearThrottles removes what Apache Kafka's --throttle leaves on its own brokers.
-// This tool sets none, but a throttle left behind would slow ordinary replication.
-func (t *tool) clearThrottles(ctx context.Context, moved plan) error {
-	if t.leaveThrottles {
-		return nil
-	}
-	cluster, err := t.admin.Metadata(ctx, moved.topics()...)
-	if err != nil {
-		return err
-	}
-	brokers := slices.Sorted(slices.Values(cluster.Brokers.NodeIDs()))
-	fmt.Fprintf(t.out, "Clearing broker-level throttles on broker%s %s\n", plural(brokers), commas(brokers))
-	if err := firstRefusal(t.admin.AlterBrokerConfigs(ctx, removals("leader.replication.throttled.rate",
-		"follower.replication.throttled.rate", "replica.alter.log.dirs.io.max.bytes.per.second"), brokers...)); err != nil {
-		return err
-	}
-	fmt.Fprintf(t.out, "Clearing topic-level throttles on topic%s %s\n", plural(moved.topics()), commas(moved.topics()))
-	return firstRefusal(t.admin.AlterTopicConfigs(ctx,
-		removals("leader.replication.throttled.replicas", "follower.replication.throttled.replicas"), moved.topics()...))
-}
-
-func removals(names ...string) (changes []kadm.AlterConfig) {
-	for _, name := range names {
-		changes = append(changes, kadm.AlterConfig{Op: kadm.DeleteConfig, Name: name})
-	}
-	return changes
-}
-
-func firstRefusal(responses kadm.AlterConfigsResponses, err error) error {
-	for _, response := range responses {
-		if response.Err != nil {
-			return fmt.Errorf("%s: %w", response.Name, response.Err)
-		}
-	}
-	return err
 }
