@@ -11,7 +11,7 @@ GOLANGCI_LINT ?= golangci-lint
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint
 ON_KAFKA := $(filter kafka,$(BROKER) $(TOOLS))
 
-.PHONY: help build labs test test-go test-labs test-java parity kafka kafka3 zookeeper chapters lint clean
+.PHONY: help build labs test test-go test-labs test-java parity kafka kafka3 zookeeper examples chapters lint clean
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z0-9%-]+:.*## / { sub(/%/, "N", $$1); printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -58,6 +58,9 @@ kafka3: # Kafka 3.9, the last with ZooKeeper, for lab 16 with BROKER=kafka
 
 zookeeper: build ## Fetch Apache ZooKeeper with Maven, unless ZOOKEEPER_HOME is set
 	@bin/glass zookeeper-install
+
+examples: build ## Build the Java programs of labs 23 and 24 with Maven, after which those labs need no network
+	@bin/glass examples-install
 
 chapters: ## Fill in the snippets and tables of the chapters and docs
 	@$(GO) run -trimpath ./build/chapters

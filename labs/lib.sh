@@ -241,6 +241,28 @@ use_worker() {
   chmod +x "$LAB_DIR/worker"
 }
 
+# use_examples NAME... builds programs of examples/ unless they are built, and links them in under the
+# paths that they have in a checkout. Maven's first downloads may take longer than the runner gives a
+# command, so this keeps talking to it.
+use_examples() {
+  local name folder status=0
+  _ask command "glass examples-install $*"
+  glass examples-install "$@" >"$LAB_DIR/.lab/out" 2>&1 </dev/null 8>&- 9<&- &
+  while kill -0 $! 2>/dev/null; do
+    _ask now
+    sleep 0.1
+  done
+  wait $! || status=$?
+  _ask output "$(cat "$LAB_DIR/.lab/out")"
+  [ "$status" -eq 0 ] || _ask failed "$status"
+  mkdir -p "$LAB_DIR/examples"
+  for name in "$@"; do
+    folder=$(sed -n "s/^$name is in //p" "$LAB_DIR/.lab/out")
+    ln -s "$folder" "$LAB_DIR/examples/$name"
+  done
+  if [ -n "${JAVA_HOME:-}" ]; then PATH=$JAVA_HOME/bin:$PATH; fi
+}
+
 log_of() {
   case $1 in
     *[!0-9]*) echo "$LAB_DIR/$1.log" ;;

@@ -39,7 +39,7 @@ func fill(root fs.FS, name, markdown string) (string, error) {
 
 var (
 	snippetSyntax = regexp.MustCompile(`^(\S+)(?: from "(.+?)"(?: (to|until) "(.+)")?)?$`)
-	languages     = map[string]string{".go": "go", ".java": "java", ".sh": "bash", ".properties": "properties", ".json": "json"}
+	languages     = map[string]string{".go": "go", ".java": "java", ".sh": "bash", ".properties": "properties", ".json": "json", ".yml": "yaml"}
 )
 
 func snippet(root fs.FS, page, argument string) (string, error) {

@@ -21,6 +21,7 @@ import (
 	"glassbroker/internal/tools/deleterecords"
 	"glassbroker/internal/tools/doctor"
 	"glassbroker/internal/tools/dumplog"
+	"glassbroker/internal/tools/examples"
 	"glassbroker/internal/tools/features"
 	"glassbroker/internal/tools/getoffsets"
 	"glassbroker/internal/tools/groups"
@@ -103,6 +104,7 @@ func commands() []row {
 		// Installing.
 		{ownGroup, certs.Command()},
 		{ownGroup, zookeeper.InstallCommand()},
+		{ownGroup, examples.InstallCommand(glassbroker.Files)},
 		{ownGroup, linkCommand()},
 		{ownGroup, cub.Command()},
 		{ownGroup, completionCommand()},

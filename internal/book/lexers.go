@@ -43,8 +43,13 @@ func newLexers() lexers {
 		rule(`\$(?:\w+|\{[^}\n]*\})`, chroma.Literal),
 		rule(`(?<!\S)(?:if|then|else|elif|fi|for|in|while|until|do|done|case|esac|local|export|return)(?![^\s;])`, chroma.Keyword),
 	)
+	yaml := lexer(
+		rule(`(?<!\S)#.*`, chroma.Comment),
+		rule(`[\w.-]+(?=:(?:\s|$))`, chroma.Keyword),
+		rule(quoted, chroma.String),
+	)
 	return lexers{
-		"sh": shell, "bash": shell,
+		"sh": shell, "bash": shell, "yaml": yaml, "yml": yaml,
 		"java": lexer(
 			rule(`//.*|/\*[\s\S]*?\*/`, chroma.Comment),
 			rule(quoted+`|'(?:\\.|[^'\\])'`, chroma.String),
