@@ -4,7 +4,7 @@ export CGO_ENABLED := 0
 
 LABS := $(patsubst labs/%/lab.sh,%,$(wildcard labs/*/lab.sh))
 JAVA_LABS := 16-zookeeper
-SCRIPTS := .ci/run $(wildcard scripts/*.sh scripts/kafka/bin/*.sh docker/*.sh labs/*.sh labs/bin/* labs/*/lab.sh tests/clients/programs/*.sh)
+SCRIPTS := .ci/run $(wildcard scripts/*.sh scripts/kafka/bin/*.sh docker/*.sh labs/*.sh labs/bin/* labs/*/lab.sh incidents/*.sh tests/incidents/*.sh tests/clients/programs/*.sh)
 GOLANGCI_LINT ?= golangci-lint
 # A cache for each checkout. With -trimpath two checkouts have the same keys, and
 # each would be given the other's findings, in files that it cannot open.
@@ -43,10 +43,11 @@ test-java: build kafka zookeeper ## Run the rest: Kafka's own tools, kcat and Zo
 	@scripts/test-external.sh
 	@scripts/test-labs.sh $(JAVA_LABS)
 
-parity: build kafka kafka3 ## Run the labs with Kafka's tools, then they and the protocol tests on Apache Kafka, compare every API, then MirrorMaker 2 (LABS="1 2")
+parity: build kafka kafka3 ## Run the labs with Kafka's tools, then they, the incidents and the protocol tests on Apache Kafka, compare every API, then MirrorMaker 2 (LABS="1 2")
 	@for lab in $(LABS); do \
 		TOOLS=kafka bin/glass lab $$lab && BROKER=kafka TOOLS=kafka bin/glass lab $$lab || exit 1; \
 	done
+	BROKER=kafka TOOLS=kafka INCIDENTS_AT_ONCE=1 scripts/test-incidents.sh $(INCIDENTS)
 	BROKER=kafka $(GO) test -trimpath -count=1 -timeout 30m -tags external ./tests/protocol
 	BROKER= $(GO) test -trimpath -count=1 -timeout 30m -p 1 -tags parity ./tests/parity ./tests/mirror
 

@@ -11,3 +11,9 @@ import "embed"
 //go:embed internal/cli internal/inspect internal/pollloop internal/tools
 //go:embed examples/*/pom.xml examples/*/src examples/connect/*.properties examples/connect/*.json
 var Files embed.FS
+
+// Incidents holds the incidents' scripts. They have the answers, so they stay out of
+// Files, which the book publishes and a lab copies into its folder.
+//
+//go:embed incidents
+var Incidents embed.FS

@@ -87,6 +87,7 @@ func commands() []row {
 
 		// Learning.
 		{ownGroup, labCommand()},
+		{ownGroup, incidentCommand()},
 		{ownGroup, book.Command(glassbroker.Files, language)},
 		{ownGroup, playground.Command(glassbroker.Files)},
 		{ownGroup, worker.Command()},

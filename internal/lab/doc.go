@@ -14,4 +14,9 @@
 // expect.go, nodes.go, probe.go and processes.go. telling.go has the
 // lab's voice, and screen.go and wrap.go draw. Ports, a node's settings and the
 // requests that tell when it is ready come from internal/cluster.
+//
+// An incident is a script of the same kind, which breaks a cluster unseen and then
+// leaves it to the learner. incident_catalog.go lists them, incident.go is one run,
+// incident_words.go answers incidents/lib.sh, and incident_records.go reads and
+// writes topics for it.
 package lab

@@ -87,7 +87,7 @@ func Run(ctx context.Context, lab Lab, o Options) (int, error) {
 		s.holdForWatcher(ctx, s.pick("Open it, then press Enter to begin. With STEP=1 the lab waits before each command.",
 			"페이지를 연 뒤 Enter를 누르면 시작합니다. STEP=1을 함께 쓰면 명령마다 기다립니다."))
 	}
-	script, err := startScript(lab, w, o.Out)
+	script, err := startScript(lab.bash(w), w, o.Out)
 	if err != nil {
 		return 1, errors.Join(err, os.RemoveAll(w.folder))
 	}
@@ -124,7 +124,11 @@ type script struct {
 	exited   chan struct{}
 }
 
-func startScript(lab Lab, w workspace, out *os.File) (*script, error) {
+func (l Lab) bash(w workspace) *exec.Cmd {
+	return exec.Command("bash", filepath.Join(w.folder, ".lab/labs", l.Folder, "lab.sh"))
+}
+
+func startScript(bash *exec.Cmd, w workspace, out *os.File) (*script, error) {
 	lifelineEnd, lifeline, err1 := os.Pipe()
 	requests, requestsEnd, err2 := os.Pipe()
 	answersEnd, answers, err3 := os.Pipe()
@@ -135,7 +139,6 @@ func startScript(lab Lab, w workspace, out *os.File) (*script, error) {
 	defer requestsEnd.Close()
 	defer answersEnd.Close()
 
-	bash := exec.Command("bash", filepath.Join(w.folder, ".lab/labs", lab.Folder, "lab.sh"))
 	bash.Dir, bash.Env, bash.Stdout, bash.Stderr = w.folder, w.environment, out, out
 	bash.ExtraFiles = []*os.File{7 - 3: lifelineEnd, 8 - 3: requestsEnd, 9 - 3: answersEnd}
 	bash.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -166,7 +166,7 @@ func TestALabWhoseRunnerIsKilledLeavesNothingRunning(t *testing.T) {
 	require.NoError(t, err)
 	w, err := newWorkspace(r.Options)
 	require.NoError(t, err)
-	script, err := startScript(lab, w, r.Out)
+	script, err := startScript(lab.bash(w), w, r.Out)
 	require.NoError(t, err)
 	s := newSession(lab, r.Options, w.folder)
 	t.Cleanup(func() { s.ports.Release(); assert.NoError(t, killDaemons(w.folder)) })

@@ -26,6 +26,8 @@ type session struct {
 	nodes    []*node
 	voters   string
 	watch    *watch
+	incident *Incident // nil in a lab
+	open     func()    // ends an incident's setting up
 
 	steps, passed, failed, skipped int
 	finished, hurried              bool
@@ -139,6 +141,9 @@ func (s *session) answer(ctx context.Context, verb string, a []string) (string, 
 	case "finish":
 		s.finished = true
 	default:
+		if s.incident != nil {
+			return s.answerIncident(ctx, verb, a)
+		}
 		return "", fmt.Errorf("lib.sh asked for %q, which the runner does not know", verb)
 	}
 	return "", nil

@@ -40,6 +40,9 @@ func (s *session) startWatch(ctx context.Context) (*watch, error) {
 		Watcher: &w.Watcher, Files: s.Files, Language: string(s.Language),
 		Title: live.Text{English: fmt.Sprintf("Lab %d: %s", s.lab.Number, s.lab.English), Korean: fmt.Sprintf("실습 %d: %s", s.lab.Number, s.lab.Korean)},
 	}
+	if i := s.incident; i != nil {
+		page.Title = live.Text{English: fmt.Sprintf("Incident %d: %s", i.Number, i.English), Korean: fmt.Sprintf("장애 대응 %d: %s", i.Number, i.Korean)}
+	}
 	go func() {
 		if err := page.Serve(ctx, listener); err != nil {
 			fmt.Fprintln(os.Stderr, err)

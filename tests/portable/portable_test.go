@@ -84,7 +84,7 @@ func check(t *testing.T, rules []rule, files []string) {
 
 // scripts lists those that run on a user's own machine.
 func scripts(t *testing.T) (files []string) {
-	for _, pattern := range []string{"labs/*.sh", "labs/*/lab.sh", "labs/bin/*", "scripts/*.sh", "scripts/kafka/bin/*", "docker/*.sh"} {
+	for _, pattern := range []string{"labs/*.sh", "labs/*/lab.sh", "labs/bin/*", "incidents/*.sh", "tests/incidents/*.sh", "scripts/*.sh", "scripts/kafka/bin/*", "docker/*.sh"} {
 		found, _ := filepath.Glob(filepath.Join(root, pattern))
 		require.NotEmpty(t, found, pattern)
 		files = append(files, found...)
