@@ -96,7 +96,19 @@ func (h *Handlers) encodeFetch(r *threads.Request, request *kmsg.FetchRequest, f
 	if request.Version >= fetchNamesLeader {
 		h.addFetchLeaders(response, fetch, r.Listener)
 	}
+	countFetch(r, fetch, response)
 	return wire.EncodeFetch(r.Header, response, regions)
+}
+
+// countFetch adds a response to the metrics.
+func countFetch(r *threads.Request, fetch *replication.Fetch, response *kmsg.FetchResponse) {
+	fetch.CountBytesOut()
+	r.CountErrors(response)
+	if fetch.FromFollower() {
+		r.CountAlsoAs(threads.FetchFollower)
+	} else {
+		r.CountAlsoAs(threads.FetchConsumer)
+	}
 }
 
 func encodeFetched(p *replication.FetchPartition, forFollower bool) kmsg.FetchResponseTopicPartition {

@@ -47,6 +47,10 @@ type Broker struct {
 	// 컨트롤러의 메타데이터 로그를 따로 둘 폴더. 이미 log.dirs에 있는 로그는 직접 옮기기 전까지 그대로 사용
 	MetadataLogDir string `name:"metadata.log.dir" type:"string" lab:"15" read:"by hand"`
 
+	// Where to serve metrics for Prometheus, as host:port. Off when not set. Whoever can connect may read them.
+	// 프로메테우스용 메트릭을 제공할 주소(host:port). 없으면 꺼짐. 접속할 수 있으면 누구나 읽을 수 있음
+	MetricsAddress string `name:"metrics.address" type:"string" lab:"4"`
+
 	// Listeners
 	// 리스너
 	_ section

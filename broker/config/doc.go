@@ -48,6 +48,7 @@
 //	change.go           changes while the cluster runs
 //	dynamic.go          reading those that are a broker's own, and the throttled replicas
 //	check.go            which changes may be made
+//	metrics.go          where the metrics are served
 //	transactions.go     how many replicas __transaction_state gets
 //
 // # In Kafka

@@ -47,6 +47,7 @@ func load(fromFile []Property, fileErr error, environment, overrides []string) (
 	l.listeners(b)
 	l.voters(b)
 	l.identity(b, environment)
+	l.metrics(environment)
 	l.fill(b)
 	l.compare()
 	if err := errors.Join(l.problems...); err != nil {

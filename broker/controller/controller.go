@@ -121,6 +121,7 @@ func (c *Controller) decide(term metadata.Term, sessions *Sessions, rule func(*D
 		return notCommitted(err)
 	}
 	events.LogAll(decision.Events)
+	c.countElections(decision)
 	c.feed.Store(current.with(decision.Records, image))
 	c.pulling.Check(struct{}{}) // finishes every broker's parked request for news
 	return nil

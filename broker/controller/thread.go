@@ -29,6 +29,8 @@ type lifetime struct {
 	pulling *threads.Purgatory[struct{}]
 	// sessionEnds is a copy for other threads, made at each look for silent brokers.
 	sessionEnds atomic.Pointer[map[int32]time.Time]
+
+	elections elections
 }
 
 // Start starts the thread. It calls fail if the store cannot go on.

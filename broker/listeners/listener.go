@@ -24,6 +24,8 @@ type Listener struct {
 	said   events.Once
 	closed sync.Once
 
+	idleness threads.Idleness // of its network threads
+
 	// Set by Serve.
 	cfg    *config.Broker
 	queue  *threads.RequestQueue
@@ -110,7 +112,7 @@ func (l *Listener) Sockets() []Socket {
 }
 
 func startAcceptor(name string, listener *Listener) (*acceptor, error) {
-	loop, err := newLoop(name)
+	loop, err := newLoop(name, &threads.Idleness{}) // no metric shows an acceptor's
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +122,7 @@ func startAcceptor(name string, listener *Listener) (*acceptor, error) {
 }
 
 func startNetworkThread(name string, listener *Listener) (*networkThread, error) {
-	loop, err := newLoop(name)
+	loop, err := newLoop(name, &listener.idleness)
 	if err != nil {
 		return nil, err
 	}

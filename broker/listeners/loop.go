@@ -25,8 +25,8 @@ type loop struct {
 	mailbox []func()
 }
 
-func newLoop(name string) (*loop, error) {
-	poller, err := newPoller()
+func newLoop(name string, idleness *threads.Idleness) (*loop, error) {
+	poller, err := newPoller(idleness)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", name, err)
 	}
@@ -35,7 +35,7 @@ func newLoop(name string) (*loop, error) {
 
 func (l *loop) start(run func()) {
 	threads.ReserveProcs(1)
-	l.thread = threads.Start(l.name, func(<-chan struct{}) { run() })
+	l.thread = l.poller.idleness.Start(l.name, func(<-chan struct{}) { run() })
 }
 
 // post asks the thread to run work, and reports whether it will. It never waits

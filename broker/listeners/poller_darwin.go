@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"glassbroker/broker/threads"
 )
 
 type interest int16
@@ -19,17 +21,18 @@ const (
 // poller is poller_linux.go in the words of macOS: a kqueue, and a user event
 // to interrupt the wait.
 type poller struct {
-	kqueue int
-	events [128]unix.Kevent_t
-	ready  []int
+	kqueue   int
+	events   [128]unix.Kevent_t
+	ready    []int
+	idleness *threads.Idleness
 }
 
-func newPoller() (*poller, error) {
+func newPoller(idleness *threads.Idleness) (*poller, error) {
 	kqueue, err := unix.Kqueue()
 	if err != nil {
 		return nil, err
 	}
-	p := &poller{kqueue: kqueue}
+	p := &poller{kqueue: kqueue, idleness: idleness}
 	if err := p.change(unix.Kevent_t{Filter: unix.EVFILT_USER, Flags: unix.EV_ADD | unix.EV_CLEAR}); err != nil {
 		p.close()
 		return nil, err
@@ -50,6 +53,8 @@ func (p *poller) watch(socket int, event interest) error {
 func (p *poller) forget(int) {}
 
 func (p *poller) wait(timeout time.Duration) []int {
+	p.idleness.Begin()
+	defer p.idleness.End()
 	var limit *unix.Timespec
 	if timeout != forever {
 		limit = new(unix.NsecToTimespec(timeout.Nanoseconds()))

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"glassbroker/broker/threads"
 )
 
 type interest uint32
@@ -23,12 +25,13 @@ type poller struct {
 	epoll, bell int
 	events      [128]unix.EpollEvent
 	ready       []int
+	idleness    *threads.Idleness
 }
 
-func newPoller() (*poller, error) {
+func newPoller(idleness *threads.Idleness) (*poller, error) {
 	epoll, epollErr := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	bell, bellErr := unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
-	p := &poller{epoll: epoll, bell: bell}
+	p := &poller{epoll: epoll, bell: bell, idleness: idleness}
 	// Edge-triggered, so each ring is reported once and the bell is never read.
 	err := unix.EpollCtl(epoll, unix.EPOLL_CTL_ADD, bell, &unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLET, Fd: int32(bell)})
 	if err != nil {
@@ -55,6 +58,8 @@ func (p *poller) forget(socket int) { _ = unix.EpollCtl(p.epoll, unix.EPOLL_CTL_
 // wait sleeps until a socket is ready, wake is called, or the timeout passes.
 // The result is valid until the next call.
 func (p *poller) wait(timeout time.Duration) []int {
+	p.idleness.Begin()
+	defer p.idleness.End()
 	if timeout > 0 {
 		timeout += time.Millisecond // rounding down to 0 would spin
 	}

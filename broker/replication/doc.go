@@ -61,6 +61,7 @@
 //	throttle.go         slowing down a replica that is catching up
 //	throttle_rate.go    measuring what it copies
 //	read_replica.go     sending a consumer to a follower on its rack
+//	metrics.go          counting records, and judging a partition's health
 //
 // # In Kafka
 //

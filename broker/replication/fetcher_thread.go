@@ -96,6 +96,9 @@ func (p *Partition) applyFetchResponse(asked Position, got fetchResponse) (advan
 	before := p.replica.log.HighWatermark()
 	err = p.replica.applyFetchResponse(asked, got)
 	p.replica.countFetched(got, time.Now())
+	if err == nil && got.err == nil {
+		p.countCopy(got)
+	}
 	return p.replica.log.HighWatermark() != before, err
 }
 

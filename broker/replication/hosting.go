@@ -22,12 +22,14 @@ type hosting struct {
 	closing   sync.WaitGroup // fetchers that have been told to stop
 	advice    events.Once
 	throttles throttles
+	counters  counters
 }
 
 // hosted is replaced and never modified, so a request finds its partition with no lock.
 type hosted struct {
 	image      *metadata.Image
 	partitions map[metadata.TopicPartition]*Partition
+	traffic    map[metadata.UUID]*traffic // by topic
 	leaderless []metadata.TopicPartition
 	incomplete bool // some log could not be opened
 }
@@ -57,11 +59,12 @@ func (m *Manager) host(image *metadata.Image) (changed []*Partition) {
 	changed = m.dropUnassigned(before, image)
 	inForce := m.config.InForce(image)
 	m.throttles.setLimits(inForce)
-	after := &hosted{image: image, partitions: map[metadata.TopicPartition]*Partition{}}
+	after := &hosted{image: image, partitions: map[metadata.TopicPartition]*Partition{}, traffic: map[metadata.UUID]*traffic{}}
 	followed := map[fetcherID][]*Partition{}
 	for _, name := range image.TopicNames() {
 		topic, settings := image.Topics[name], m.config.Topic(image, name)
 		throttled := config.Throttled(image, name)
+		counted := shareTraffic(topic, before)
 		for index, state := range topic.Partitions {
 			if !slices.Contains(state.Replicas, m.config.NodeID) {
 				continue
@@ -72,7 +75,7 @@ func (m *Manager) host(image *metadata.Image) (changed []*Partition) {
 			}
 			p := before.partitions[tp]
 			if p == nil || p.replica.topicID != topic.ID {
-				p = m.open(tp, topic.ID, settings)
+				p = m.open(tp, topic.ID, settings, counted)
 			}
 			if p == nil {
 				after.incomplete = true
@@ -83,6 +86,7 @@ func (m *Manager) host(image *metadata.Image) (changed []*Partition) {
 				changed = append(changed, p)
 			}
 			after.partitions[tp] = p
+			after.traffic[topic.ID] = counted
 			if state.Leader != m.config.NodeID && state.Leader != metadata.NoLeader {
 				id := fetcherID{(int(crc32.ChecksumIEEE([]byte(name))) + index) % m.config.ReplicaFetchers, state.Leader}
 				followed[id] = append(followed[id], p)
@@ -122,7 +126,7 @@ func (m *Manager) dropUnassigned(before *hosted, image *metadata.Image) (retired
 	return retired
 }
 
-func (m *Manager) open(tp metadata.TopicPartition, topicID metadata.UUID, settings config.Topic) *Partition {
+func (m *Manager) open(tp metadata.TopicPartition, topicID metadata.UUID, settings config.Topic, counted *traffic) *Partition {
 	log, err := m.logs.Open(tp, topicID, settings)
 	if err != nil {
 		m.advice.Log(tp.String(), events.StateChange.Error("replica-not-opened",
@@ -131,7 +135,7 @@ func (m *Manager) open(tp metadata.TopicPartition, topicID metadata.UUID, settin
 	}
 	rules := replica{name: tp, topicID: topicID, brokerID: m.config.NodeID, log: log, maxLag: m.config.ReplicaLagTimeMax, say: events.Event.Log}
 	rules.highWatermarkInDoubt = m.logs.PreviousEpoch() < 0
-	return &Partition{manager: m, replica: rules}
+	return &Partition{manager: m, replica: rules, measures: measures{traffic: counted}}
 }
 
 func (m *Manager) assignFetchers(followed map[fetcherID][]*Partition) {
@@ -181,6 +185,7 @@ func (p *Partition) apply(image *metadata.Image, settings config.Topic) (changed
 	p.replica.log.Configure(settings)
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.countISRChange(image)
 	changed = p.replica.apply(image, settings, time.Now())
 	p.hasLed = p.hasLed || p.replica.leading != nil
 	return changed

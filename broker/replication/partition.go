@@ -17,6 +17,7 @@ type Partition struct {
 	replica  replica
 	flushing bool // a flusher has been asked, and has not finished
 	hasLed   bool // since its log was opened; a cancelled move then keeps its folder
+	measures      // what the metrics read
 }
 
 // checkAndComplete follows every change to a partition. It starts whatever the

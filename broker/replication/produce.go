@@ -85,6 +85,7 @@ func (p *Partition) Append(entry *ProducePartition, acks int16, leaderEpoch int3
 //
 // In Kafka: DelayedProduce. Lab 13.
 func (m *Manager) AwaitAcks(produce *Produce, done func()) (giveUp func()) {
+	m.countProduce(produce)
 	var partitions []*Partition
 	for _, entry := range produce.Partitions {
 		if entry.Appended != nil {

@@ -37,6 +37,9 @@
 //	bell_darwin.go    the same without one
 //	scheduler.go      work that no request asked for
 //	timing.go         where a request's time went
+//	metrics.go        the same, for each API
+//	error_counts.go   the error codes that have been sent
+//	idleness.go       how much of its time a pool has nothing to do
 //	runtime.go        telling Go and the kernel about a thread
 //	dump.go           what jstack shows
 //	native_linux.go   a thread's name and CPU time

@@ -8,7 +8,7 @@ import "fmt"
 type RequestQueue struct {
 	requests chan *Request // a channel is Go's BlockingQueue
 	arrival  bell          // idle handlers sleep on this
-	timings  timings
+	measures               // what the metrics read
 }
 
 // NewRequestQueue returns a queue with room for queued.max.requests.
@@ -46,7 +46,7 @@ func StartHandlers(queue *RequestQueue, count int, handle func(*Request)) *Handl
 	h := &Handlers{queue: queue, handle: handle}
 	for i := range count {
 		name := fmt.Sprintf("data-plane-kafka-request-handler-%d", i)
-		thread := Start(name, func(stop <-chan struct{}) { h.run(name, stop) })
+		thread := queue.idleness.Start(name, func(stop <-chan struct{}) { h.run(name, stop) })
 		h.threads = append(h.threads, thread)
 	}
 	return h

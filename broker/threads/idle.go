@@ -7,11 +7,14 @@ func (q *RequestQueue) take(stop <-chan struct{}) *Request {
 		select {
 		case request := <-q.requests:
 			request.clock.dequeued = now()
+			request.clock.errors = &q.errors
 			return request
 		case <-stop:
 			return nil
 		default:
+			q.idleness.Begin()
 			q.arrival.sleep(seen)
+			q.idleness.End()
 		}
 	}
 }

@@ -50,7 +50,10 @@ type Outcome struct {
 func (r *Request) Decode() (kmsg.Request, error) { return r.Budget.Decode(r.Header, r.Body) }
 
 // Reply encodes a response and sends it.
-func (r *Request) Reply(response kmsg.Response) { r.Respond(wire.Encode(r.Header, response)) }
+func (r *Request) Reply(response kmsg.Response) {
+	r.CountErrors(response)
+	r.Respond(wire.Encode(r.Header, response))
+}
 
 // Respond sends a response that is encoded already. With nil it sends nothing, and
 // only lets the connection go on: a Produce with acks=0 expects no response.

@@ -34,12 +34,22 @@ type Timing struct {
 	Send      time.Duration `json:"send"`      // from the answer until the socket took its last byte
 }
 
-// stopwatch holds the moments at which a request changed hands.
+// measures is what a queue keeps about its requests and its handlers.
+type measures struct {
+	timings  timings
+	errors   errorCounts
+	idleness Idleness
+}
+
+// stopwatch holds the moments at which a request changed hands, and where it is counted.
 type stopwatch struct {
 	handler                    string
 	queued, dequeued, answered time.Duration
 	// The handler may return before or after the answer is on its way.
 	handled atomic.Int64
+
+	errors *errorCounts
+	alsoAs string
 }
 
 var processStart = time.Now()
@@ -51,6 +61,8 @@ type timings struct {
 	mu    sync.Mutex
 	ring  [rememberedTimings]Timing
 	count int
+
+	byName map[string]*RequestMetrics
 }
 
 // Sent notes that the network thread has finished with the request.
@@ -71,6 +83,7 @@ func (q *RequestQueue) Sent(request *Request, networkThread string) {
 	defer q.timings.mu.Unlock()
 	q.timings.ring[q.timings.count%rememberedTimings] = timing
 	q.timings.count++
+	q.timings.countFinished(request, timing)
 }
 
 // Recent returns the latest requests to have finished, oldest first.

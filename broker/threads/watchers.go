@@ -60,3 +60,20 @@ func (p *Purgatory[K]) watching(key K) []*operation[K] {
 	defer p.mu.Unlock()
 	return slices.Collect(maps.Keys(p.watchers[key]))
 }
+
+// PurgatorySize is what waits in a purgatory. A Fetch of ten partitions is one
+// operation, and ten watches.
+type PurgatorySize struct {
+	Operations, Watches int
+}
+
+// Size counts what is waiting now.
+func (p *Purgatory[K]) Size() PurgatorySize {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	size := PurgatorySize{Operations: len(p.deadlines)}
+	for _, watching := range p.watchers {
+		size.Watches += len(watching)
+	}
+	return size
+}

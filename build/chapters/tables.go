@@ -8,6 +8,7 @@ import (
 
 	"glassbroker/broker/apis"
 	"glassbroker/broker/config"
+	"glassbroker/internal/metrics"
 )
 
 // tables writes generated tables for one page, in its language.
@@ -30,6 +31,8 @@ func table(root fs.FS, page, name string) (string, error) {
 		t.idleSettings()
 	case "apis":
 		t.apis()
+	case "metrics":
+		t.metrics()
 	case "quotas":
 		t.settingsTable(config.Quotas)
 	default:
@@ -120,6 +123,20 @@ func (t *tables) apis() {
 			versions += fmt.Sprint("–", api.Max)
 		}
 		t.row(fmt.Sprint(api.Key.Int16()), api.Key.Name(), versions, routes[api.Route])
+	}
+}
+
+func (t *tables) metrics() {
+	for _, section := range metrics.Sections {
+		t.text.WriteString("\n### " + t.pick(section.English, section.Korean) + "\n\n")
+		t.header("Metric<br>MBean and attribute, Labels, Meaning, Chapter", "메트릭<br>MBean과 속성, 레이블, 뜻, 장")
+		for _, m := range section.Metrics {
+			inKafka := t.pick("none in Kafka", "카프카에는 없음")
+			if m.MBean != "" {
+				inKafka = code(m.MBean) + " " + m.Attribute
+			}
+			t.row(code(m.Name)+"<br>"+inKafka, code(strings.Join(m.Labels, "`, `")), t.pick(m.English, m.Korean), t.lab(m.Chapter))
+		}
 	}
 }
 

@@ -30,6 +30,7 @@ import (
 	"glassbroker/internal/tools/logdirs"
 	"glassbroker/internal/tools/metadatalog"
 	"glassbroker/internal/tools/metadataquorum"
+	"glassbroker/internal/tools/metrics"
 	"glassbroker/internal/tools/perftest"
 	"glassbroker/internal/tools/profile"
 	"glassbroker/internal/tools/reassign"
@@ -100,6 +101,7 @@ func commands() []row {
 		{ownGroup, jstack.Command()},
 		{ownGroup, sockets.Command()},
 		{ownGroup, requests.Command()},
+		{ownGroup, metrics.Command()},
 		{ownGroup, profile.Command()},
 
 		// Installing.

@@ -16,6 +16,7 @@ x-node-settings: &node-settings
   # The controller creates topics and keeps the ISR, so it needs these two as well.
   KAFKA_DEFAULT_REPLICATION_FACTOR: 3
   KAFKA_MIN_INSYNC_REPLICAS: 2
+  KAFKA_METRICS_ADDRESS: :9404 # not published: only other containers reach it
   TZ: ${TZ:-UTC}
 
 x-controller-settings: &controller-settings

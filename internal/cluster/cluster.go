@@ -39,6 +39,8 @@ type Spec struct {
 
 	// Racks are dealt to the brokers in turn.
 	Racks []string
+	// Metrics gives each node a metrics.address.
+	Metrics bool
 	// Settings go to every node, and win over the ones worked out here.
 	Settings map[string]string
 }

@@ -36,6 +36,24 @@ func (c *Cluster) layOut() (err error) {
 	for _, node := range c.Nodes() {
 		c.configure(node, voters)
 	}
+	return c.layOutMetrics()
+}
+
+// firstMetricsPort is the one that is usual for the JMX exporter.
+const firstMetricsPort = 9404
+
+func (c *Cluster) layOutMetrics() error {
+	if !c.Spec.Metrics {
+		return nil
+	}
+	for _, node := range c.Nodes() {
+		port, err := c.ports.ReserveFrom(firstMetricsPort)
+		if err != nil {
+			return err
+		}
+		node.MetricsAddress = Loopback(port)
+		node.Settings["metrics.address"] = node.MetricsAddress
+	}
 	return nil
 }
 

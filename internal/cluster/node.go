@@ -17,6 +17,7 @@ type Node struct {
 	ID                int32
 	Address           string // for clients; empty on a separate controller
 	ControllerAddress string // empty unless it is a voter
+	MetricsAddress    string // empty unless the spec asks for metrics
 	Dir               string
 	// Settings are written to the node's properties file at each start.
 	Settings map[string]string

@@ -76,6 +76,14 @@ var sentences = map[string]sentence{
 	"no-pid-file": {1,
 		"kafka-server-stop.sh will not find this node, so stop it with kill {pid}: {cause}",
 		"kafka-server-stop.sh가 이 노드를 찾지 못하므로 kill {pid} 명령으로 종료하세요: {cause}"},
+	"no-jmx": {4,
+		"{variable} does nothing, since this broker is no JVM. For its metrics over HTTP, set metrics.address=127.0.0.1:9404, " +
+			"or in a container KAFKA_METRICS_ADDRESS=:9404",
+		"이 브로커는 JVM이 아니므로 {variable} 변수는 효과가 없습니다. HTTP로 메트릭을 받으려면 metrics.address=127.0.0.1:9404, " +
+			"컨테이너에서는 KAFKA_METRICS_ADDRESS=:9404 설정을 쓰세요."},
+	"metrics-served": {4,
+		"metrics are at http://{address}/metrics, for whoever can connect there",
+		"메트릭 주소는 http://{address}/metrics 입니다. 접속할 수 있으면 누구나 읽을 수 있습니다."},
 	"inspection-off": {4,
 		"glass jstack, sockets, requests and profile cannot reach this broker: {cause}. SIGQUIT still prints a dump.",
 		"glass jstack, sockets, requests, profile 명령이 이 브로커에 닿을 수 없습니다: {cause}. SIGQUIT을 보내면 덤프는 여전히 출력됩니다."},

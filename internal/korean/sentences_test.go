@@ -41,7 +41,7 @@ var makesEvent = regexp.MustCompile(`^events\.\w+\.(Info|Warn|Error)$`)
 func readSource(t *testing.T) (english map[string]string, literals map[string]bool) {
 	english, literals = map[string]string{}, map[string]bool{}
 	root := os.DirFS("../..")
-	for _, folder := range []string{"broker", "internal/inspect", "internal/tools/server"} {
+	for _, folder := range []string{"broker", "internal/inspect", "internal/metrics", "internal/tools/server"} {
 		require.NoError(t, fs.WalkDir(root, folder, func(file string, _ fs.DirEntry, err error) error {
 			if err != nil || !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") {
 				return err

@@ -96,6 +96,7 @@ func run(ctx context.Context, o options, files fs.FS, out console) (err error) {
 	}
 	out.say("\n  Live view          %s", "\n  라이브 뷰          %s", listener.URL())
 	out.say("  bootstrap.servers  %s", "  bootstrap.servers  %s", o.bootstrap())
+	out.say("  Metrics            %s", "  메트릭             %s", p.metricsAddresses())
 	out.say("  Data and logs      %s\n", "  데이터와 로그      %s\n", p.cluster.Spec.Dir)
 	if !listener.Loopback() {
 		out.say("Anyone who can reach the page can press its buttons.", "페이지에 접속할 수 있는 사람은 누구나 버튼을 누를 수 있습니다.")

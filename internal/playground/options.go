@@ -62,6 +62,7 @@ func (o options) check() error {
 var ownSettings = []string{
 	"listeners", "advertised.listeners", "inter.broker.listener.name", "listener.security.protocol.map", "log.dir", "log.dirs",
 	"node.id", "broker.id", "process.roles", "controller.listener.names", "controller.quorum.voters", "zookeeper.connect",
+	"metrics.address",
 }
 
 func (o options) advertisedHost() string {
@@ -99,7 +100,7 @@ func (o options) layOut(folder, glass string) (*cluster.Cluster, error) {
 		name, value, _ := strings.Cut(override, "=")
 		settings[strings.TrimSpace(name)] = value
 	}
-	c, err := cluster.New(cluster.Spec{Dir: folder, Glass: glass, Brokers: o.brokers, Controllers: o.controllers, Settings: settings})
+	c, err := cluster.New(cluster.Spec{Dir: folder, Glass: glass, Brokers: o.brokers, Controllers: o.controllers, Settings: settings, Metrics: true})
 	if err != nil {
 		return nil, err
 	}

@@ -73,6 +73,15 @@ func (p *playground) pids() map[int32]int {
 	return pids
 }
 
+// metricsAddresses are on loopback whatever --bind says, since they ask for no password.
+func (p *playground) metricsAddresses() string {
+	var addresses []string
+	for _, node := range p.cluster.Nodes() {
+		addresses = append(addresses, node.MetricsAddress)
+	}
+	return strings.Join(addresses, ",")
+}
+
 // start returns once every node serves and there is a topic to play with.
 func (p *playground) start(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)

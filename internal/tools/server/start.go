@@ -21,6 +21,7 @@ import (
 	"glassbroker/internal/cli"
 	"glassbroker/internal/container"
 	"glassbroker/internal/inspect"
+	"glassbroker/internal/metrics"
 	"glassbroker/internal/tools/zookeeper"
 )
 
@@ -106,7 +107,12 @@ func (p *process) run(ctx context.Context, log *applicationLog) error {
 	defer announced.withdraw()
 
 	p.launcher.starting(cfg)
-	node, err := broker.Start(ctx, cfg)
+	var node *broker.Node
+	endpoint, err := metrics.Listen(cfg.MetricsAddress)
+	defer endpoint.Close()
+	if err == nil {
+		node, err = broker.Start(ctx, cfg)
+	}
 	switch {
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		p.say(events.Server.Info("start-cancelled", "node {node} was asked to stop before it had started", "node", cfg.NodeID))
@@ -118,6 +124,7 @@ func (p *process) run(ctx context.Context, log *applicationLog) error {
 		return cli.ExitCode(1)
 	}
 	inspector.Attach(node)
+	endpoint.Attach(node)
 	p.launcher.up(cfg, node)
 	listeners := ownListeners(node)
 	go func() {
