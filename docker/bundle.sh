@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Fills dist/workshop with all that a laptop without internet needs: a file of
-# images for each of ARCHES, the Compose files and the instructor's guide.
+# The Docker part of dist/workshop, for scripts/bundle.sh: a file of images for each
+# of ARCHES, and the Compose files.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . docker/lib.sh
@@ -24,7 +24,6 @@ prepare() {
 
 bundle=dist/workshop
 mkdir -p "$bundle"
-files=()
 for architecture in $architectures; do
   prepare "$architecture"
   # An engine that keeps several architectures under one name must be told which to save.
@@ -32,7 +31,6 @@ for architecture in $architectures; do
   case $(docker save --help) in *--platform*) platform=--platform=linux/$architecture ;; esac
   docker save ${platform:+"$platform"} glassbroker glassbroker-workshop "$zookeeper" | gzip >"$bundle/unfinished"
   mv "$bundle/unfinished" "$bundle/images-$architecture.tar.gz"
-  files+=("images-$architecture.tar.gz")
 done
 # Leave this machine's own architecture under the names.
 [ "$architecture" = "$own" ] || prepare "$own"
@@ -42,6 +40,3 @@ for name in $(environments); do
   cp "docker/$name/compose.yaml" "$bundle/docker/$name/"
 done
 echo "ZOOKEEPER_IMAGE=$zookeeper" >"$bundle/docker/zookeeper/.env"
-for language in en ko; do cp "docs/$language/workshop.md" "$bundle/workshop.$language.md"; done
-scripts/checksums.sh "$bundle" "${files[@]}"
-echo "Copy $bundle to each laptop, and there: docker load --input ${files[0]} (or the file for its processor)"

@@ -1,6 +1,6 @@
 SCRIPTS += $(wildcard docker/*/*.sh)
 
-.PHONY: images workshop-bundle docker-test test-image lint-image
+.PHONY: images docker-test test-image lint-image
 
 up-%: ## Start environment N in Docker: single, networks, cluster, zookeeper or workshop
 	@docker/environment.sh up "$*"
@@ -10,9 +10,6 @@ down-%: ## Stop it, and keep its data unless WIPE=1
 
 images: ## Build the Docker images again (HOST_BUILT=1 BASE_IMAGE=NAME pulls nothing)
 	@GO="$(GO)" docker/images.sh
-
-workshop-bundle: ## Save the images and Compose files in dist/workshop, for a room without internet
-	@GO="$(GO)" docker/bundle.sh
 
 docker-test: build ## Check every environment on a Docker engine
 	@GO="$(GO)" docker/test.sh

@@ -19,7 +19,6 @@ import (
 	"glassbroker/internal/tools/consumergroups"
 	"glassbroker/internal/tools/consumerperf"
 	"glassbroker/internal/tools/deleterecords"
-	"glassbroker/internal/tools/doctor"
 	"glassbroker/internal/tools/dumplog"
 	"glassbroker/internal/tools/examples"
 	"glassbroker/internal/tools/features"
@@ -95,7 +94,7 @@ func commands() []row {
 
 		// Looking inside.
 		{ownGroup, server.HealthCommand()},
-		{ownGroup, doctor.Command()},
+		{ownGroup, doctorCommand()},
 		{ownGroup, wire.Command()},
 		{ownGroup, metadatalog.Command()},
 		{ownGroup, jstack.Command()},

@@ -78,6 +78,9 @@ func (p *Ports) lock(port int) error {
 	return nil
 }
 
+// IsFree reports whether a server could have a loopback port to itself.
+func IsFree(port int) bool { return checkFree(port) == nil }
+
 // checkFree returns nil if a node can bind the port, and would have it to itself.
 func checkFree(port int) error {
 	if err := checkBindable(port); err != nil {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -81,6 +82,29 @@ func TestAnUnpackedArchiveRunsALab(t *testing.T) {
 	assert.Contains(t, run(t, home, "bin/kafka-topics.sh", "--help"), "--bootstrap-server")
 	runsLab2InAnEmptyFolder(t, filepath.Join(home, "bin", "glass"))
 	hasANoticeForEachLibrary(t, home)
+}
+
+func TestTheBundleIsMadeWithoutAnEngineAndItsStepsWork(t *testing.T) {
+	t.Parallel()
+	source, home, platform := clone(t), t.TempDir(), runtime.GOOS+"-"+runtime.GOARCH
+	bundle := filepath.Join(source, "dist", "workshop")
+	require.NoError(t, os.MkdirAll(bundle, 0o755))
+	require.NoError(t, os.WriteFile(filepath.Join(bundle, "glassbroker-0.0.1-"+platform+".tar.gz"), nil, 0o644))
+	run(t, source, "sh", "-c", `printf '#!/bin/sh\nexit 1\n' >"$0/docker" && chmod +x "$0/docker" && PATH=$0:$PATH make workshop-bundle PLATFORMS=$1`,
+		t.TempDir(), platform)
+	assert.Contains(t, run(t, bundle, "cat", "SHA256SUMS"), platform+".tar.gz")
+
+	start := run(t, bundle, "cat", "START.txt")
+	named := regexp.MustCompile(`book/\S+\.html`).FindAllString(start, -1)
+	for _, file := range append(named, "worksheets/two-hours.ko.html", "worksheets/operators-answers.en.html") {
+		assert.FileExists(t, filepath.Join(bundle, file))
+	}
+	// The doctor itself would look at ports that other tests may have.
+	steps := strings.Join(regexp.MustCompile(`(?m)^    [a-z].*`).FindAllString(start, -1), "\n")
+	steps = strings.NewReplacer("linux-amd64", platform, "glass doctor", "command -v glass; glass lab 1").Replace(steps)
+	output := run(t, bundle, "env", "HOME="+home, "bash", "-e", "-c", steps)
+	assert.Contains(t, output, filepath.Join(home, "glass", "bin", "glass"))
+	assert.Contains(t, output, " 0 failed")
 }
 
 // hasANoticeForEachLibrary asks the binary itself what went into it.

@@ -67,21 +67,33 @@ func checkJava(ctx context.Context) error {
 	return nil
 }
 
-// install names a build after its source, so an example that was edited is built again.
-func install(ctx context.Context, files fs.FS, name string, progress io.Writer) (string, error) {
-	source, err := fs.Sub(files, "examples/"+name)
+// AreInstalled reports whether every example is built.
+func AreInstalled(files fs.FS) bool {
+	return !slices.ContainsFunc(names, func(name string) bool {
+		_, folder, err := locate(files, name)
+		return err != nil || !isBuilt(folder)
+	})
+}
+
+// locate names a build after its source, so an example that was edited is built again.
+func locate(files fs.FS, name string) (source fs.FS, folder string, err error) {
+	source, err = fs.Sub(files, "examples/"+name)
 	if err != nil {
-		return "", err
+		return nil, "", err
 	}
 	sum, err := checksum(source)
 	if err != nil {
-		return "", err
+		return nil, "", err
 	}
 	cache, err := os.UserCacheDir()
+	return source, filepath.Join(cache, "glassbroker", "examples", name+"-"+sum), err
+}
+
+func install(ctx context.Context, files fs.FS, name string, progress io.Writer) (string, error) {
+	source, folder, err := locate(files, name)
 	if err != nil {
 		return "", err
 	}
-	folder := filepath.Join(cache, "glassbroker", "examples", name+"-"+sum)
 	if isBuilt(folder) {
 		return folder, nil
 	}

@@ -62,24 +62,35 @@ func Install(ctx context.Context, progress io.Writer) (Installation, error) {
 		return Installation{}, fmt.Errorf("ZooKeeper is a Java program, and %s does not run. Install Java 17 or later, and Maven to fetch ZooKeeper with: "+
 			"'brew install openjdk@17 maven' or 'apt install default-jdk-headless maven'", java)
 	}
-	if home := os.Getenv("ZOOKEEPER_HOME"); home != "" {
-		for _, folder := range []string{"lib", "libexec"} { // the download's, and Homebrew's
-			if jars := filepath.Join(home, folder); hasZooKeeper(jars) {
-				return Installation{java, jars}, nil
-			}
-		}
-		return Installation{}, fmt.Errorf("ZOOKEEPER_HOME is %s, which has no lib/zookeeper-*.jar; unset it to have ZooKeeper fetched", home)
-	}
-	cache, err := os.UserCacheDir()
+	jars, err := jarsFolder()
 	if err != nil {
 		return Installation{}, err
 	}
-	jars := filepath.Join(cache, "glassbroker", "zookeeper-"+version)
 	if !hasZooKeeper(jars) {
 		fmt.Fprintf(progress, "Fetching Apache ZooKeeper %s with Maven\n", version)
 		err = fetch(ctx, jars, progress)
 	}
 	return Installation{java, jars}, err
+}
+
+// IsInstalled reports whether Install would have nothing to fetch.
+func IsInstalled() bool {
+	jars, err := jarsFolder()
+	return err == nil && hasZooKeeper(jars)
+}
+
+// jarsFolder is where ZooKeeper is, or where it is to be fetched to.
+func jarsFolder() (string, error) {
+	if home := os.Getenv("ZOOKEEPER_HOME"); home != "" {
+		for _, folder := range []string{"lib", "libexec"} { // the download's, and Homebrew's
+			if jars := filepath.Join(home, folder); hasZooKeeper(jars) {
+				return jars, nil
+			}
+		}
+		return "", fmt.Errorf("ZOOKEEPER_HOME is %s, which has no lib/zookeeper-*.jar; unset it to have ZooKeeper fetched", home)
+	}
+	cache, err := os.UserCacheDir()
+	return filepath.Join(cache, "glassbroker", "zookeeper-"+version), err
 }
 
 func hasZooKeeper(folder string) bool {
