@@ -31,6 +31,7 @@ type part struct {
 	number    int
 	Title     string
 	Command   string
+	Story     template.HTML
 	Questions []question
 }
 
@@ -44,7 +45,7 @@ var (
 	planHeading = regexp.MustCompile(`^(.+)\n\n<!-- plan: (\S+) -->`)
 	timeRow     = regexp.MustCompile(`(?m)^\| (\d+:\d\d) \|.*`)
 	// A link to a chapter's "Questions" is the only link to a chapter that has a fragment.
-	material = regexp.MustCompile(`glass (lab|incident) (\d+)|/(chapter)s/(\d+)-[^)#]*#`)
+	material = regexp.MustCompile(`((?:\w+=1 )*glass (lab|incident) (\d+))|/(chapter)s/(\d+)-[^)#]*#`)
 )
 
 func readPlans(root fs.FS, l language) ([]plan, error) {
@@ -84,8 +85,8 @@ func readBlock(root fs.FS, l language, row string) (block, error) {
 	}
 	b := block{Start: strings.TrimSpace(cells[0]), minutes: minutes, Subject: inline(cells[2]), Outcome: inline(cells[4])}
 	for _, named := range material.FindAllStringSubmatch(cells[3], -1) {
-		p := part{kind: named[1] + named[3]}
-		p.number, _ = strconv.Atoi(named[2] + named[4]) // the pattern has made sure of the digits
+		p := part{Command: named[1], kind: named[2] + named[4]}
+		p.number, _ = strconv.Atoi(named[3] + named[5]) // the pattern has made sure of the digits
 		if err := p.read(root, l); err != nil {
 			return block{}, err
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html/template"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -12,7 +13,7 @@ import (
 const quoted = `"((?:[^"\\]|\\[\s\S])*)"`
 
 var (
-	telling      = regexp.MustCompile(`(?m)^\s*(title|step|predict|belief|expect|why|cause|beware)\s+` + quoted + `[\s\\]+` + quoted)
+	telling      = regexp.MustCompile(`(?m)^\s*(title|step|say|predict|expect|why|cause|beware)\s+` + quoted + `[\s\\]+` + quoted)
 	substitution = regexp.MustCompile(`\\.|\$\(\(.*?\)\)|\$\([^)]*\)|\$\{[^}]*\}|\$\w+`)
 	folded       = regexp.MustCompile(`(?s)<details>\s*<summary>(.*?)</summary>(.*?)</details>`)
 	link         = regexp.MustCompile(`!?\[([^]]*)\]\([^)]*\)`)
@@ -36,7 +37,6 @@ func sayings(script string, l language) (all []saying) {
 }
 
 func (p *part) readLab(script string, l language) {
-	p.Command = fmt.Sprint("glass lab ", p.number)
 	all, step := sayings(script, l), ""
 	for i, s := range all {
 		switch s.word {
@@ -50,11 +50,12 @@ func (p *part) readLab(script string, l language) {
 	}
 }
 
-// answerTo takes what follows a prediction: the checks that settle it, and the reason
-// that the same step gives.
+// answerTo takes what follows a prediction: the checks that settle it, what the lab says
+// between them, and the reason that the same step gives.
 func answerTo(following []saying) (answer template.HTML) {
 	settled := false
-	for _, s := range following {
+	var narration template.HTML
+	for _, s := range slices.Compact(slices.Clone(following)) { // both arms of an if may make the same check
 		switch {
 		case s.word == "step":
 			return answer
@@ -62,15 +63,17 @@ func answerTo(following []saying) (answer template.HTML) {
 			return answer + tagged("<p>%s</p>", s.text)
 		case s.word == "predict":
 			settled = answer != ""
+		case s.word == "say":
+			narration += tagged("<p>%s</p>", s.text)
 		case s.word == "expect" && !settled:
-			answer += tagged(`<p class="check">%s</p>`, s.text)
+			answer += narration + tagged(`<p class="check">%s</p>`, s.text)
+			narration = ""
 		}
 	}
 	return answer
 }
 
 func (p *part) readIncident(script string, l language) {
-	p.Command = fmt.Sprint("glass incident ", p.number)
 	q := question{Text: tagged("%s", l.Say("What was the cause, and what showed it? Which tempting cure would have been wrong?",
 		"원인은 무엇이었고, 무엇을 보고 알았나요? 그럴듯하지만 잘못된 조치는 무엇일까요?"))}
 	for _, s := range sayings(script, l) {
@@ -86,6 +89,11 @@ func (p *part) readIncident(script string, l language) {
 
 func (p *part) readChapter(page string, l language) {
 	p.Title = fmt.Sprintf(l.Say("Questions of chapter %d", "%d장의 확인 문제"), p.number)
+	// The questions come back to the story with which the chapter opens.
+	_, opening, _ := strings.Cut(page, "\n## ")
+	_, opening, _ = strings.Cut(opening, "\n\n")
+	opening, _, _ = strings.Cut(opening, "\n\n")
+	p.Story = markdown(opening)
 	_, questions, _ := strings.Cut(page, l.Say("\n## Questions\n", "\n## 확인 문제\n"))
 	questions, _, _ = strings.Cut(questions, "\n##")
 	for _, found := range folded.FindAllStringSubmatch(questions, -1) {

@@ -117,13 +117,16 @@ predict "Is <$(port 1)> open,
   for \$5?" \
   "첫째"
 expect "it is" "예" "$OUT" is 1
+say "We close it." "닫습니다"
+expect "no longer" "이제는 아니요" "$OUT" is 0
+say "Now another." "다음"
 predict "And ${other}?" "둘째"
 expect "it is not" "아니요" "$OUT" is 0
 why "Because." "이유" logs.Log.Read
 expect "unrelated" "무관" a is a
 `, "en")
 	assert.Equal(t, []question{
-		{Context: "Two", Text: "Is &lt;(…)&gt; open, for $5?", Answer: `<p class="check">it is</p><p>Because.</p>`},
+		{Context: "Two", Text: "Is &lt;(…)&gt; open, for $5?", Answer: `<p class="check">it is</p><p>We close it.</p><p class="check">no longer</p><p>Because.</p>`},
 		{Context: "Two", Text: "And (…)?", Answer: `<p class="check">it is not</p><p>Because.</p>`},
 	}, p.Questions)
 }
