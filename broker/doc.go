@@ -47,7 +47,7 @@
 //	settings                config, quotas
 //	transactions, last      transactions
 //
-// Until that last step, pass over whatever is marked "for lab 18".
+// Until that last step, pass over whatever is marked "for lab 18". The same goes for later labs.
 //
 // Of the other packages you will meet two. Package peers sends requests to other nodes,
 // and a call into package events only logs a sentence.

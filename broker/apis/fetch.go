@@ -11,7 +11,7 @@ import (
 //
 // In Kafka: KafkaApis.handleFetchRequest. Labs 1 and 4.
 func (h *Handlers) fetch(r *threads.Request, request *kmsg.FetchRequest) {
-	if declineFetchSession(r, request) {
+	if !h.expandFetchSession(r, request) { // adds the partitions that a reader has not repeated
 		return
 	}
 	fetch := h.decodeFetch(request)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -15,8 +16,7 @@ import (
 	"glassbroker/broker/wire"
 )
 
-// Version 7 of Fetch offers sessions, which a broker may decline by answering with
-// session id 0, as this one does. 11 lets consumers read from followers, 12 adds the
+// Version 7 of Fetch adds sessions, 11 lets consumers read from followers, 12 adds the
 // check for divergence, 13 names topics by id, 15 adds the follower's broker epoch, and
 // 16 names the leader in a refusal. 17 and 18 add fields for Kafka's own quorum.
 
@@ -30,14 +30,25 @@ func checkIsolationLevel(level int8) error {
 	return nil
 }
 
-// declineFetchSession responds to a request that builds on a session.
-func declineFetchSession(r *threads.Request, request *kmsg.FetchRequest) (declined bool) {
-	if request.SessionEpoch <= 0 {
+// expandFetchSession makes a request that builds on a session name all of its partitions,
+// or else responds to it.
+func (h *Handlers) expandFetchSession(r *threads.Request, request *kmsg.FetchRequest) (expanded bool) {
+	if err := h.FetchSessions.Expand(principalOf(r), request, time.Now()); err != nil {
+		r.Reply(&kmsg.FetchResponse{ErrorCode: wire.Code(err)})
 		return false
 	}
-	r.Reply(&kmsg.FetchResponse{ErrorCode: kerr.FetchSessionIDNotFound.Code})
+	if request.SessionEpoch <= 0 {
+		return true // it was full already
+	}
+	if err := r.Budget.Charge(request); err != nil {
+		r.Disconnect(err)
+		return false
+	}
 	return true
 }
+
+// principalOf is who sent a request. No listener asks, so it is the same for all.
+func principalOf(*threads.Request) string { return "User:ANONYMOUS" }
 
 // dropRepeatedPartitions protects producers: each of their writes has to look at
 // every entry of the fetches that wait for it.
@@ -96,6 +107,7 @@ func (h *Handlers) encodeFetch(r *threads.Request, request *kmsg.FetchRequest, f
 	if request.Version >= fetchNamesLeader {
 		h.addFetchLeaders(response, fetch, r.Listener)
 	}
+	regions = h.FetchSessions.Trim(principalOf(r), request, response, regions, time.Now())
 	countFetch(r, fetch, response)
 	return wire.EncodeFetch(r.Header, response, regions)
 }

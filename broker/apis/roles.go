@@ -7,6 +7,7 @@ import (
 
 	"glassbroker/broker/apis/admin"
 	"glassbroker/broker/apis/control"
+	"glassbroker/broker/apis/fetchsessions"
 	"glassbroker/broker/config"
 	"glassbroker/broker/controller"
 	"glassbroker/broker/datadir"
@@ -19,6 +20,7 @@ import (
 // path of its data folder.
 func NewBrokerServer(h *Handlers, logDir string) *Server {
 	s := &Server{tables: map[string][]API{}, identity: identity{nodeID: h.Config.NodeID, image: h.Image}}
+	h.FetchSessions = fetchsessions.NewCache(h.Config.FetchSessionSlots)
 	forAdmins := &admin.Handlers{Config: h.Config, LogDir: logDir, Image: h.Image, Replicas: h.Replicas, Groups: h.Groups}
 	table := slices.Concat(s.versionsTable(), h.table(), transactionsTable(h.Transactions),
 		adminTable(forAdmins), h.Forwarder.table(h.Config))

@@ -3,6 +3,7 @@ package apis
 import (
 	"sync"
 
+	"glassbroker/broker/apis/fetchsessions"
 	"glassbroker/broker/apis/transactional"
 	"glassbroker/broker/config"
 	"glassbroker/broker/events"
@@ -48,7 +49,8 @@ type Handlers struct {
 	Quotas    *quotas.Manager
 	Forwarder *Forwarder // takes requests to the controller
 
-	Transactions *transactional.Handlers // for lab 18
+	Transactions  *transactional.Handlers // for lab 18
+	FetchSessions *fetchsessions.Cache    // for lab 21
 
 	producerIDs producerIDs
 	creating    sync.Map // the topics that are being created automatically

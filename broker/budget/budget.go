@@ -57,11 +57,16 @@ func (b *Budget) Decode(header wire.Header, body []byte) (kmsg.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+	return request, b.Charge(request)
+}
+
+// Charge pays for serving a request. One that grows after it is decoded must be charged again.
+func (b *Budget) Charge(request kmsg.Request) error {
 	weight, err := wire.Weigh(request)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return request, b.pool.resize(&b.workCharge, weight)
+	return b.pool.resize(&b.workCharge, weight)
 }
 
 // Exchange gives up the request's frame, and pays for its response instead. Ten

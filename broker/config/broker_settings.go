@@ -184,6 +184,10 @@ type Broker struct {
 	// fetch 응답 하나의 최대 크기. 첫 배치는 이보다 커도 전달
 	FetchMaxBytes int32 `name:"fetch.max.bytes" type:"int" default:"57671680" min:"1024" lab:"8"`
 
+	// The most fetch sessions, in which consumers and followers name only the partitions that have changed; 0 is none.
+	// fetch 세션의 최대 수. 세션에서는 컨슈머와 팔로워가 바뀐 파티션만 전달. 0은 사용 안 함
+	FetchSessionSlots int `name:"max.incremental.fetch.session.cache.slots" type:"int" default:"1000" min:"0" lab:"12"`
+
 	// How many windows a client's byte rate is measured over.
 	// 클라이언트의 전송 속도를 재는 데 쓰는 구간 수
 	QuotaWindows int `name:"quota.window.num" type:"int" default:"11" min:"1" max:"1000" lab:"6"`

@@ -53,6 +53,7 @@
 //	partition_log.go    what a replica needs from a log
 //	fetcher_thread.go   a fetcher's turns and pauses
 //	fetcher_layout.go   the fields of its Fetch
+//	fetcher_session.go  leaving out the partitions that have not changed
 //	alter_partition.go  the thread that takes pending ISRs to the controller
 //	flusher.go          the threads that flush the leader's copy
 //	recovery.go         when a copy has lost records
@@ -66,8 +67,6 @@
 // # In Kafka
 //
 // ReplicaManager, Partition and AbstractFetcherThread. Labs 12 and 13.
-//
-// Left out: fetch sessions, so every fetch names all of its partitions.
 //
 // The designs behind its rules: [KIP-74], [KIP-101], [KIP-207], [KIP-279], [KIP-392],
 // [KIP-497], [KIP-595].

@@ -2,7 +2,6 @@ package replication
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -10,28 +9,32 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// exchange sends an ordinary Fetch. Only ReplicaState sets it apart from a consumer's.
+// exchange returns a response for each request. If the leader no longer has the fetch
+// session, it asks again at once, in full.
 func (f *fetcher) exchange(ctx context.Context, requests []fetchRequest, wait time.Duration) ([]fetchResponse, error) {
+	responses, err := f.exchangeOnce(ctx, requests, wait)
+	if isSessionError(err) {
+		f.session.restart()
+		responses, err = f.exchangeOnce(ctx, requests, wait)
+	}
+	if err != nil {
+		f.session.restart()
+	}
+	return responses, err
+}
+
+// exchangeOnce sends an ordinary Fetch. Only ReplicaState sets it apart from a consumer's.
+func (f *fetcher) exchangeOnce(ctx context.Context, requests []fetchRequest, wait time.Duration) ([]fetchResponse, error) {
 	cfg, image := f.manager.config, f.manager.hosted.Load().image
 	endpoint, found := image.Brokers[f.leader].Endpoint(cfg.InterBrokerListener)
 	if !found {
 		return nil, fmt.Errorf("it advertises no listener named %s, which is our inter.broker.listener.name", cfg.InterBrokerListener)
 	}
-	request := kmsg.NewPtrFetchRequest()
-	request.Version, request.MinBytes, request.MaxBytes = 15, 1, cfg.ReplicaFetchResponseMaxBytes
+	request := f.session.encode(requests, cfg.ReplicaFetchMaxBytes)
+	request.MaxBytes = cfg.ReplicaFetchResponseMaxBytes
 	request.MaxWaitMillis = int32(wait.Milliseconds())
-	request.ReplicaState.ID, request.ReplicaState.Epoch = cfg.NodeID, image.Brokers[cfg.NodeID].Epoch
-	for _, q := range requests {
-		entry := kmsg.NewFetchRequestTopicPartition()
-		entry.Partition, entry.PartitionMaxBytes = q.partition.replica.name.Partition, cfg.ReplicaFetchMaxBytes
-		entry.CurrentLeaderEpoch, entry.FetchOffset = q.position.CurrentLeaderEpoch, q.position.FetchOffset
-		entry.LastFetchedEpoch, entry.LogStartOffset = q.position.LastFetchedEpoch, q.position.LogStartOffset
-		if last := len(request.Topics) - 1; last < 0 || request.Topics[last].TopicID != q.partition.replica.topicID {
-			request.Topics = append(request.Topics, kmsg.FetchRequestTopic{TopicID: q.partition.replica.topicID})
-		}
-		topic := &request.Topics[len(request.Topics)-1]
-		topic.Partitions = append(topic.Partitions, entry)
-	}
+	request.ReplicaState.ID = cfg.NodeID
+	request.ReplicaState.Epoch = image.Brokers[cfg.NodeID].Epoch
 
 	ctx, cancel := context.WithTimeout(ctx, cfg.ReplicaSocketTimeout)
 	defer cancel()
@@ -39,11 +42,43 @@ func (f *fetcher) exchange(ctx context.Context, requests []fetchRequest, wait ti
 	if err != nil {
 		return nil, err
 	}
-	return decodeResponses(response.(*kmsg.FetchResponse), len(requests))
+	return f.session.complete(requests, response.(*kmsg.FetchResponse))
 }
 
-// decodeResponses relies on a leader answering in the order in which it was asked.
-func decodeResponses(response *kmsg.FetchResponse, expected int) (responses []fetchResponse, err error) {
+// encode makes the session's next request.
+func (s *fetchSession) encode(requests []fetchRequest, partitionMaxBytes int32) *kmsg.FetchRequest {
+	request := kmsg.NewPtrFetchRequest()
+	request.Version = 15
+	request.MinBytes = 1
+	request.SessionID = s.id
+	request.SessionEpoch = s.epoch
+	changed, forgotten := s.changes(requests)
+	for _, q := range changed {
+		id := q.id()
+		last := len(request.Topics) - 1
+		if last < 0 || request.Topics[last].TopicID != id.topicID {
+			request.Topics = append(request.Topics, kmsg.FetchRequestTopic{TopicID: id.topicID})
+			last++
+		}
+		entry := kmsg.NewFetchRequestTopicPartition()
+		entry.Partition = id.partition
+		entry.PartitionMaxBytes = partitionMaxBytes
+		entry.CurrentLeaderEpoch = q.position.CurrentLeaderEpoch
+		entry.FetchOffset = q.position.FetchOffset
+		entry.LastFetchedEpoch = q.position.LastFetchedEpoch
+		entry.LogStartOffset = q.position.LogStartOffset
+		request.Topics[last].Partitions = append(request.Topics[last].Partitions, entry)
+	}
+	for _, id := range forgotten {
+		request.ForgottenTopics = append(request.ForgottenTopics,
+			kmsg.FetchRequestForgottenTopic{TopicID: id.topicID, Partitions: []int32{id.partition}})
+	}
+	return request
+}
+
+// decodeResponses goes by partition. In a session the leader chooses the order.
+func decodeResponses(response *kmsg.FetchResponse) map[partitionID]fetchResponse {
+	responses := map[partitionID]fetchResponse{}
 	for _, topic := range response.Topics {
 		for _, entry := range topic.Partitions {
 			got := fetchResponse{
@@ -53,11 +88,8 @@ func decodeResponses(response *kmsg.FetchResponse, expected int) (responses []fe
 			if entry.DivergingEpoch.EndOffset >= 0 {
 				got.divergingEpoch = &EpochEndOffset{entry.DivergingEpoch.Epoch, entry.DivergingEpoch.EndOffset}
 			}
-			responses = append(responses, got)
+			responses[partitionID{topicID: topic.TopicID, partition: entry.Partition}] = got
 		}
 	}
-	if len(responses) != expected {
-		return nil, errors.New("its response does not match the request")
-	}
-	return responses, nil
+	return responses
 }

@@ -26,6 +26,7 @@ type fetcherThread struct {
 	thread     *threads.Thread
 	cancel     context.CancelFunc
 	connection *peers.Connection
+	session    fetchSession
 	backoffs   map[*Partition]backoff
 	round      int
 	advice     events.Once

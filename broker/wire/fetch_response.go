@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -53,4 +54,13 @@ func encodeFetchWith(header Header, response *kmsg.FetchResponse, regions []*Reg
 		}
 	}
 	return encode(header, response)
+}
+
+// NextSessionEpoch is the epoch of a fetch session's next request. It wraps round to 1,
+// since 0 and -1 ask for a full fetch.
+func NextSessionEpoch(epoch int32) int32 {
+	if epoch == math.MaxInt32 {
+		return 1
+	}
+	return epoch + 1
 }

@@ -26,6 +26,16 @@ var sentences = map[string]sentence{
 	"client-throttled": {6,
 		"client {client} is over its {quota} of {limit}: {bytes} bytes in the latest windows earn it a pause of {pause}. Its later pauses are not logged",
 		"{client} 클라이언트가 {quota} 한도({limit})를 넘었습니다. 최근 구간에 {bytes}바이트를 써서 {pause} 동안 멈추게 합니다. 이후의 대기는 기록하지 않습니다."},
+	"fetch-session-evicted": {12,
+		"fetch session {session}, last used {idle} ago, makes room for another: the cache is full, and gives up a session that " +
+			"has not been used for {limit}, or a consumer's for a follower's. Later ones are not logged",
+		"{idle} 전에 마지막으로 쓰인 fetch 세션({session})을 제거해 다른 세션의 자리를 만듭니다. 캐시가 가득 차면 {limit} 동안 쓰이지 않은 세션을 제거하고, " +
+			"팔로워의 세션을 위해서는 컨슈머의 세션도 제거합니다. 이후의 제거는 기록하지 않습니다."},
+	"fetch-session-declined": {12,
+		"a reader of {partitions} partition(s) gets no fetch session, and will name them all in every fetch: the cache holds " +
+			"{sessions} session(s) in {bytes} bytes, and max.incremental.fetch.session.cache.slots is {slots}. Later ones are not logged",
+		"파티션 {partitions}개를 읽는 요청에 fetch 세션을 열어 주지 못해, 이 클라이언트는 fetch마다 파티션을 전부 나열합니다. 캐시에 세션 {sessions}개({bytes}바이트)가 있고 " +
+			"max.incremental.fetch.session.cache.slots 값은 {slots}입니다. 이후의 거절은 기록하지 않습니다."},
 	"handler-panicked": {4,
 		"The handler of a {api} request from {client} panicked: {cause}, at {stack}",
 		"{client} 클라이언트의 {api} 요청을 처리하던 핸들러에서 패닉이 났습니다: {cause}. 위치: {stack}"},

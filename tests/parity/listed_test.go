@@ -56,7 +56,6 @@ var listed = []struct {
 	{"DescribeConfigs lists only", []string{lacks(`DescribeConfigs/a broker/Resources/BROKER 1/Configs/[^/]+`)}},
 	{"the socket buffers", []string{`DescribeConfigs/a broker/.*/socket.(send|receive).buffer.bytes/Value: here "-1", .*`}},
 	{"Ends with the last whole batch", []string{`Fetch/room for a batch and a half/.*/RecordBatches: .*`}},
-	{"Fetch sessions", []string{`Fetch/a new session/SessionID: here 0, in Kafka known`}},
 	{"By client id only", []string{
 		`AlterClientQuotas/(a user|an address|mutations|request time)/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
 	}},

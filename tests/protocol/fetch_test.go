@@ -166,23 +166,6 @@ func TestFetchLimitsGiveWayToTheFirstBatchOnly(t *testing.T) {
 	assert.Equal(t, []int{0, 1, 0}, counts(0, 0))
 }
 
-func TestFetchSessions(t *testing.T) {
-	c := connect(t)
-	topic := c.Topic(1)
-	c.Append(topic, "a")
-
-	// A broker may decline to open a session, but the first answer is whole either way.
-	request := harness.Fetch(topic, 0, 0)
-	request.SessionEpoch = 0
-	assert.Len(t, harness.Records(t, fetchOne(c, request)), 1)
-
-	request.SessionID, request.SessionEpoch = 12345, 1
-	response := harness.Ask(c, harness.FetchVersion, request)
-	harness.Code(t, kerr.FetchSessionIDNotFound, response.ErrorCode)
-	assert.Zero(t, response.SessionID)
-	assert.Empty(t, response.Topics)
-}
-
 func TestAReaderGetsPastWhatCompactionEmptied(t *testing.T) {
 	t.Parallel()
 	c := connect(t)
