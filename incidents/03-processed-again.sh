@@ -17,7 +17,7 @@ set_up() {
 
 report() {
   colleague "Since this morning's sale began, customers are getting the same mail from $CONSUMER over and over. Order $FIRST_ORDER is one of them.
-    Later orders get none at all. It is in $TOPIC only once, I looked, and $CONSUMER has not crashed. On quiet days this never happened." \
+    Later orders get none at all. Each is in $TOPIC only once, I looked, and $CONSUMER has not crashed. On quiet days this never happened." \
     "오늘 아침 할인 행사가 시작된 뒤로 $CONSUMER 서비스가 고객에게 같은 메일을 계속 보냅니다. ${FIRST_ORDER}번 주문도 그중 하나입니다.
     나중에 들어온 주문은 아예 처리되지 않습니다. $TOPIC 토픽에는 한 번만 들어 있고, 서비스가 죽은 적도 없습니다. 한가한 날에는 이런 일이 없었습니다."
   goal "$CONSUMER works off all the orders, and in the next rush processes each of them once." \

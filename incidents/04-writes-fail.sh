@@ -13,7 +13,7 @@ set_up() {
   stop "$DEAD"
   rm -r "node-$DEAD"
   await "the brokers know" "ISR 축소됨" prints $((DEAD % 3 + 1)) isr_of "$TOPIC" $((DEAD - 1))
-  for _ in 1 2 3 4 5 6 7 8; do place 1; done
+  for _ in $(seq 24); do place 1; done # one for each customer, so every partition gets some
   producer app.key=customer retries=1
   await "a send has failed" "전송 실패" logged "$PRODUCER" ' failed '
 }

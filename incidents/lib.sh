@@ -163,7 +163,8 @@ _run_producer() {
         cat "$batch" >>"$STATE/acknowledged"
       fi
       {
-        [ -z "$printed" ] || echo "$printed"
+        # Our tool names the cause of a failed connection. Java's client, which this stands for, does not.
+        [ -z "$printed" ] || echo "$printed" | sed 's/\(Node may not be available\.\).*/\1/'
         sed "s/^/$(date +%T) $1 $outcome /" "$batch"
       } >>"$1.log"
       if [ $outcome = sent ]; then rm "$batch"; else sleep 1; fi
@@ -224,8 +225,8 @@ _service_start() {
   [ -z "$(_pids "$1")" ] || return 0
   _ask busy "$(words "starting $1" "$1 시작 중")"
   rm -f "$STATE/started-$1"
-  echo "$1" >"$STATE/to-start"
-  until [ -s "$STATE/started-$1" ]; do sleep 0.05; done
+  echo "$1" 1<>"$STATE/to-start"
+  until [ -s "$STATE/started-$1" ] || [ $SECONDS -ge $deadline ]; do sleep 0.05; done
   if [ -d "$STATE/services/$1" ]; then
     sleep 0.5 # long enough for most refusals of a setting. A later one is in the log
   else

@@ -23,6 +23,11 @@ import (
 // shellCommands are what an incident adds to the learner's PATH. Each comes back to Do.
 var shellCommands = []string{"report", "service", "check", "hint", "explain"}
 
+// shellCommand sets the variables again, since a learner may well use BROKER for an address.
+const shellCommand = `#!/usr/bin/env bash
+BROKER=%s TOOLS=%s STEP= KEEP= WATCH= exec glass incident %d --word=%s "${@/#/--word=}"
+`
+
 // shellStartup ends the learner's background jobs with the shell. On a terminal each has
 // a process group of its own, which bash would leave running.
 const shellStartup = `trap 'for job in $(jobs -p); do kill -KILL -- "-$job"; done 2>/dev/null' EXIT
@@ -165,7 +170,7 @@ func (s *session) furnish() error {
 		err = errors.Join(err, os.RemoveAll(s.path(lab)))
 	}
 	for _, name := range shellCommands {
-		text := fmt.Sprintf("#!/usr/bin/env bash\nexec glass incident %d --word=%s \"${@/#/--word=}\"\n", s.incident.Number, name)
+		text := fmt.Sprintf(shellCommand, s.Broker, s.Tools, s.incident.Number, name)
 		err = errors.Join(err, os.WriteFile(s.path(filepath.Join(".lab/bin", name)), []byte(text), 0o755))
 	}
 	return errors.Join(err, os.WriteFile(s.path(".lab/bashrc"), fmt.Appendf(nil, shellStartup, s.incident.Number), 0o644))

@@ -24,6 +24,7 @@ import (
 
 // standIn takes the place of glass. As a daemon it leaves the lab's process group.
 const standIn = `#!/usr/bin/env bash
+[ "$1" != incident ] || exit 0
 case $2 in
   -daemon) set -m; "$0" server-start "$3" >/dev/null 2>&1 & echo "pid=$!" ;;
   *) if [ -n "${KAFKA_BROKEN:-}" ]; then echo "cannot start: $KAFKA_BROKEN"; exit 3; fi

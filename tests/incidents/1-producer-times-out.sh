@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 keeps_secret advertised
+if grep advertised "$PRODUCER.log"; then exit 1; fi
 fails "gets its orders into Kafka"
 
 step "Wrong: wait longer"
