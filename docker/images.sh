@@ -28,7 +28,7 @@ build_target() {
 }
 
 build_stand_in() {
-  local jars
+  local jars examples folder
   [ "$("$go" env GOHOSTOS)/$("$go" env GOHOSTARCH)" = "linux/$architecture" ] ||
     fail "With HOST_BUILT the seat gets this machine's Go, which does not run on linux/$architecture." \
       "The broker's image is built, and is all that single, networks and cluster need."
@@ -43,6 +43,9 @@ build_stand_in() {
   jars=$(dist/glass-linux zookeeper-install)
   mkdir "$context/jars"
   cp "${jars#Apache ZooKeeper is in }"/*.jar "$context/jars/"
+  examples=$(dist/glass-linux examples-install)
+  mkdir "$context/examples"
+  while read -r _ _ _ folder; do cp -R "$folder" "$context/examples/"; done <<<"$examples" # NAME is in FOLDER
   chmod -R a+rX "$context"
   build --tag "$stand_in" "$context"
 }

@@ -5,6 +5,7 @@
 #
 #   ENVIRONMENTS="single cluster"   only these
 #   LABS="1 16"                     the labs to run in the seat, in place of all
+#   INCIDENTS="1 4"                 the same for the incidents
 #   FIRST_PORT=24000                the first of 20 free ports
 #   and the variables of docker/images.sh
 set -euo pipefail
@@ -170,13 +171,9 @@ test_zookeeper() {
 }
 
 test_workshop() {
-  local lab get=(curl --fail --silent --show-error --location --noproxy '*')
+  local get=(curl --fail --silent --show-error --location --noproxy '*')
   check "the book reaches this machine" '<html' "${get[@]}" "http://127.0.0.1:$BOOK_PORT/"
-  for lab in ${LABS:-labs/[0-9]*}; do
-    check "lab ${lab#labs/}" '' inside seat make "lab-${lab#labs/}"
-  done
-  [ "${HOST_BUILT:-}" = 1 ] ||
-    check "the Spring example builds with no network" 'BUILD SUCCESS' inside seat mvn --offline --batch-mode --file examples/spring package
+  docker run --rm --init --network none --env LABS --env INCIDENTS --env HOST_BUILT "$WORKSHOP_IMAGE" docker/workshop/test-seat.sh
   compose exec --detach seat make playground
   await "the live view reaches this machine" '<html' "${get[@]}" "http://127.0.0.1:$LIVE_PORT/"
   await "so do the playground's brokers" 'brokers: 3' bin/glass doctor --bootstrap-server "127.0.0.1:${PLAYGROUND_PORTS%-*}"

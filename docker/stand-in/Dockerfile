@@ -9,6 +9,7 @@ COPY go /usr/local/go
 COPY modules /go/pkg/mod
 ENV GOPATH=/go PATH=/usr/local/go/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 
+COPY examples /opt/examples
 COPY jars /opt/zookeeper/lib
 COPY glass zookeeper.sh /usr/local/bin/
 COPY THIRD-PARTY-NOTICES.txt /usr/local/share/glassbroker/

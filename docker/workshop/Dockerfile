@@ -23,7 +23,7 @@ RUN sh /usr/local/sbin/install-missing iproute2 kcat lsof netcat-openbsd procps 
     && ln -sf /usr/local/go/bin/go /usr/local/go/bin/gofmt /usr/local/bin/
 COPY --from=go /usr/local/go /usr/local/go
 COPY --from=go --chown=learner:learner /go/pkg/mod /home/learner/go/pkg/mod
-# A GO_IMAGE for building without a network brings /opt/zookeeper. Maven is then asked for nothing.
+# A GO_IMAGE for building without a network brings /opt/zookeeper and /opt/examples. Maven is then asked for nothing.
 COPY --from=go /opt /opt
 COPY --chown=learner:learner . /home/learner/glassbroker
 WORKDIR /home/learner/glassbroker
@@ -31,8 +31,13 @@ ENV HOME=/home/learner
 USER learner
 # This fills Go's cache too, so the first lab starts without a long build.
 RUN make build && bash scripts/notices.sh >bin/THIRD-PARTY-NOTICES.txt
-# And this fills Maven's, so the Spring example can be built again with no network.
-RUN [ -d /opt/zookeeper ] || mvn --batch-mode --quiet --file examples/spring package
+# This builds the programs of labs 23 and 24 and the Spring example. It fills Maven's cache,
+# so they can be edited and built again with no network.
+RUN if [ -d /opt/examples ]; then \
+        mkdir -p "$HOME/.cache/glassbroker" && ln -s /opt/examples "$HOME/.cache/glassbroker/examples"; \
+    else \
+        bin/glass examples-install && mvn --batch-mode --quiet --file examples/spring package; \
+    fi
 USER root
 RUN install bin/glass /usr/local/bin/glass \
     && install -D -m 644 -t /usr/local/share/glassbroker bin/THIRD-PARTY-NOTICES.txt \
