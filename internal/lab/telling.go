@@ -127,7 +127,7 @@ func (s *session) summarize(interrupted bool) {
 		colour = yellow
 		s.screen.paragraph("", yellow, s.pick("Interrupted. Everything that the lab started has been stopped.", "중단했습니다. 실습이 시작한 프로세스는 모두 종료했습니다."))
 	case s.failed == 0:
-		s.screen.line(s.pick("Read on: ", "이어서 읽기: ") + s.chapter())
+		s.screen.line(s.pick("Read on: ", "이어서 읽기: ") + s.chapter() + " · glass book") // without a checkout there is no such file
 	}
 	if s.failed > 0 {
 		colour = red

@@ -167,7 +167,8 @@ func (c *Checkup) checkJava(ctx context.Context) {
 		if download.IsThere {
 			c.report("ok", subject, c.say("needs no network", "네트워크 없이 실행 가능"))
 		} else {
-			c.report("note", subject, c.say("needs Maven and a network once. Before the day, run %s", "처음 한 번은 Maven과 네트워크가 필요합니다. 미리 실행하세요: %s", download.Command))
+			c.report("note", subject, c.say("if your plan has it, run %s beforehand, with Maven and a network",
+				"진행안에 있다면 Maven과 네트워크가 되는 곳에서 미리 실행하세요: %s", download.Command))
 		}
 	}
 }
