@@ -7,7 +7,7 @@ import "embed"
 // Files holds the labs, the chapters, the docs, and the source that they point at.
 // Of examples/ it leaves out target/, where Maven builds.
 //
-//go:embed labs chapters docs broker config
+//go:embed labs chapters docs broker client config
 //go:embed internal/cli internal/inspect internal/pollloop internal/tools
 //go:embed examples/*/pom.xml examples/*/src examples/connect/*.properties examples/connect/*.json
 var Files embed.FS

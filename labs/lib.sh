@@ -234,11 +234,21 @@ jstack_of() {
 # shellcheck disable=SC2034 # read by the labs
 use_worker() {
   WORKER=(glass worker)
-  [ "$TOOLS" = kafka ] || return 0
-  WORKER=(./worker)
+  if _java_twin worker; then WORKER=(./worker); fi
+}
+
+# use_sender does the same for the producer application, in ${SENDER[@]}.
+# shellcheck disable=SC2034 # read by the labs
+use_sender() {
+  SENDER=(glass sender)
+  if _java_twin sender; then SENDER=(./sender); fi
+}
+
+_java_twin() {
+  [ "$TOOLS" = kafka ] || return 1
   printf '#!/usr/bin/env bash\nTOOLS=kafka LAB_DIR=%q LAB_KAFKA=%q LAB_SOURCE=%q exec %q "$@"\n' \
-    "$LAB_DIR" "$LAB_KAFKA" "$LAB_SOURCE" "$LAB_SOURCE/bin/worker" >"$LAB_DIR/worker"
-  chmod +x "$LAB_DIR/worker"
+    "$LAB_DIR" "$LAB_KAFKA" "$LAB_SOURCE" "$LAB_SOURCE/bin/$1" >"$LAB_DIR/$1"
+  chmod +x "$LAB_DIR/$1"
 }
 
 # use_examples NAME... builds programs of examples/ unless they are built, and links them in under the

@@ -56,7 +56,7 @@ func TestTheCoreAndAllThatIsQuotedHaveTheirKorean(t *testing.T) {
 		}
 		return err
 	}
-	for _, folder := range []string{"broker", "internal", "labs"} {
+	for _, folder := range []string{"broker", "client", "examples", "internal", "labs"} {
 		require.NoError(t, fs.WalkDir(root, folder, visit))
 	}
 	require.Contains(t, wanted, "broker/logs/doc.go")

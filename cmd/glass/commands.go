@@ -34,6 +34,7 @@ import (
 	"glassbroker/internal/tools/profile"
 	"glassbroker/internal/tools/reassign"
 	"glassbroker/internal/tools/requests"
+	"glassbroker/internal/tools/sender"
 	"glassbroker/internal/tools/server"
 	"glassbroker/internal/tools/sockets"
 	"glassbroker/internal/tools/storage"
@@ -91,6 +92,7 @@ func commands() []row {
 		{ownGroup, book.Command(glassbroker.Files, language)},
 		{ownGroup, playground.Command(glassbroker.Files)},
 		{ownGroup, worker.Command()},
+		{ownGroup, sender.Command()},
 
 		// Looking inside.
 		{ownGroup, server.HealthCommand()},

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Connect is a program that comes with Kafka, so there is no Java to write. mvn package only
-     fetches it: the worker into target/libs, and the connector for files into target/plugins. -->
+     fetches it: the worker into target/libs, and the connector for files into target/plugins.
+     Keep the two at one version: that connector uses Kafka's internal classes. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>example</groupId>
@@ -12,7 +13,7 @@
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-runtime</artifactId>
-      <version>4.4.0</version>
+      <version>4.3.1</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

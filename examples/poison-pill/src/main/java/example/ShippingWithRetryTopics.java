@@ -13,7 +13,7 @@ class ShippingWithRetryTopics {
     private final Warehouse warehouse = new Warehouse();
 
     @RetryableTopic(attempts = "3", backOff = @BackOff(delay = 1000), numPartitions = "2")
-    @KafkaListener(topics = "orders")
+    @KafkaListener(topics = "orders", groupId = "shipping")
     void receive(ConsumerRecord<String, Order> record) {
         warehouse.ship(record);
     }
