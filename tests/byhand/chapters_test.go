@@ -114,6 +114,7 @@ var promises = map[string][]promise{
 		prints(`Offset:0\tann -10\nOffset:4\tbob -3\n`, `(?s)payload: ann -500.*endTxnMarker: ABORT`, `teller\s+1\s+\d+\s+CompleteCommit`),
 		stopped,
 	},
+	"22-producer": {prints(`send ann:tea ms=\d+ returned\n`, `callback ann:milk ms=\d+ written orders-2 offset=0\n`), stopped},
 }
 
 // Each chapter is followed in English and then, in the same checkout, in Korean.
