@@ -110,7 +110,8 @@ func TestChaptersLoseNothingOfTheirMarkdown(t *testing.T) {
 	pages := pagesOf(t)
 	files, err := fs.Glob(glassbroker.Files, "chapters/*/??.md")
 	require.NoError(t, err)
-	require.Len(t, files, 38)
+	require.Len(t, files, 2*len(editionOf(t, "en").Chapters))
+	require.NotEmpty(t, files)
 	code := regexp.MustCompile(`(?s)<pre.*?</pre>|<code>.*?</code>`)
 	for _, file := range files {
 		markdown, _ := fs.ReadFile(glassbroker.Files, file)

@@ -98,7 +98,7 @@ func TestScriptsKeepToBSDTools(t *testing.T) { check(t, bsdTools, scripts(t)) }
 
 func TestDescriptorsAreListedWithoutAStat(t *testing.T) {
 	var files []string
-	for _, folder := range []string{"broker", "cmd", "internal", "tests"} {
+	for _, folder := range []string{"broker", "client", "cmd", "internal", "tests"} {
 		require.NoError(t, filepath.WalkDir(filepath.Join(root, folder), func(path string, _ fs.DirEntry, err error) error {
 			if strings.HasSuffix(path, ".go") && filepath.Base(path) != "portable_test.go" {
 				files = append(files, path)
