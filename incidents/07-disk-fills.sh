@@ -4,7 +4,7 @@ pick COMPACTED clicks page-views searches impressions
 pick OVERRIDDEN app-logs deliveries notifications sensor-data
 pick TABLE customers products addresses
 draw DAYS 2 5
-draw OLD 3000 4500
+draw OLD 8000 11000
 RECENT=200
 
 # fill TOPIC HOURS_AGO FIRST COUNT BYTES writes records whose keys all differ.

@@ -164,7 +164,7 @@ _run_producer() {
       fi
       {
         # Our tool names the cause of a failed connection. Java's client, which this stands for, does not.
-        [ -z "$printed" ] || echo "$printed" | sed 's/\(Node may not be available\.\).*/\1/'
+        [ -z "$printed" ] || printf '%s\n' "$printed" | sed 's/\(Node may not be available\.\).*/\1/'
         sed "s/^/$(date +%T) $1 $outcome /" "$batch"
       } >>"$1.log"
       if [ $outcome = sent ]; then rm "$batch"; else sleep 1; fi

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 keeps_secret 'offset\.reset|latest'
-BROKER=$BOOTSTRAP # a name that a learner may choose too
+export BROKER=$BOOTSTRAP # a name that a learner may choose too
 fails "has processed every order"
 
 step "Wrong: earliest, when there is a commit already"
