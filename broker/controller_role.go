@@ -76,6 +76,7 @@ func (n *Node) startOnZooKeeper(ctx context.Context) error {
 	if err := n.membership.Join(ctx); err != nil {
 		return err
 	}
+	n.startResizing()
 	n.leaveOnClose()
 	return nil
 }

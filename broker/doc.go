@@ -94,6 +94,7 @@
 //	lifetime.go         Start and Close
 //	identity.go         the data folder, the ports, and what this process registers as
 //	serving.go          a request queue and handlers for some listeners
+//	pools.go            changing the number of threads
 //	controller_role.go  starting a voter, or a broker on ZooKeeper
 //	inspection.go       a running node, for the live view and for tests
 //	transactions.go     starting the transaction coordinator

@@ -22,6 +22,7 @@ type running struct {
 	// A node that can be the controller has this.
 	controller *controller.Controller
 
+	pools   pools
 	queues  []*threads.RequestQueue
 	servers map[string]*apis.Server // by listener
 	watcher atomic.Pointer[func(*threads.Request)]

@@ -96,5 +96,6 @@ func (n *Node) startBroker(self metadata.Broker, controllers func() ([]string, e
 	}
 	n.onClose(replicas.Close, groupCoordinator.Close, scheduler.Stop, forwarder.Close, n.membership.Close)
 	n.startTransactions(scheduler) // for lab 18
+	n.pools.scheduler = scheduler  // so that background.threads can change
 	return nil
 }

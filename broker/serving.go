@@ -14,6 +14,7 @@ func (n *Node) serveClients() error {
 	if err := n.serve(apis.NewBrokerServer(n.handlers, n.folder.Path), false, nil); err != nil {
 		return err
 	}
+	n.startResizing()
 	n.leaveOnClose()
 	return nil
 }
@@ -32,7 +33,9 @@ func (n *Node) serve(server *apis.Server, controllers bool, divert func(net.Conn
 	queue := threads.NewRequestQueue(n.config.QueuedMaxRequests)
 	memory := budget.NewPool(n.config.QueuedMaxRequestBytes)
 	n.queues = append(n.queues, queue)
-	n.onClose(threads.StartHandlers(queue, n.config.IOThreads, n.watched(server.Handle)).Stop)
+	handlers := threads.StartHandlers(queue, n.config.IOThreads, n.watched(server.Handle))
+	n.pools.handlers = append(n.pools.handlers, handlers)
+	n.onClose(handlers.Stop)
 	for _, listener := range n.listeners {
 		if slices.Contains(n.config.ControllerListeners, listener.Listener) != controllers {
 			continue

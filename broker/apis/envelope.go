@@ -59,7 +59,8 @@ func (e *envelopes) open(r *threads.Request, request *kmsg.EnvelopeRequest) {
 	if first {
 		api.carryOut(control.Caller{
 			ID: id, Forwarder: wire.Tag[*int32](&request.UnknownTags, wire.ForwarderTag),
-			Reply: func(inner kmsg.Response) { finish(inner.AppendTo(nil)) },
+			PoolSizes: wire.Tag[config.PoolSizes](&request.UnknownTags, wire.PoolSizesTag),
+			Reply:     func(inner kmsg.Response) { finish(inner.AppendTo(nil)) },
 		}, inner)
 	}
 }

@@ -33,10 +33,13 @@ type Forwarder struct {
 	Channel *peers.Forwarder
 	// Await waits until this broker has an image that satisfies reached.
 	Await func(ctx context.Context, reached func(*metadata.Image) bool) error
+
+	poolSizes config.PoolSizes // the controller judges a change to one by these
 }
 
 // table is the forwarded APIs as a broker serves them.
 func (f *Forwarder) table(cfg *config.Broker) []API {
+	f.poolSizes = cfg.PoolSizes()
 	table := failingTable(cfg, nil)
 	for i := range table {
 		table[i].handle = func(r *threads.Request, request kmsg.Request) {
@@ -75,6 +78,7 @@ func (f *Forwarder) forward(request kmsg.Request, done func(kmsg.Response, error
 	wrapped := &kmsg.EnvelopeRequest{RequestData: frame[4:]}
 	wire.SetTag(&wrapped.UnknownTags, wire.RequestIDTag, metadata.NewUUID())
 	wire.SetTag(&wrapped.UnknownTags, wire.ForwarderTag, f.NodeID)
+	wire.SetTag(&wrapped.UnknownTags, wire.PoolSizesTag, f.poolSizes)
 	f.Channel.Send(wrapped, timeout, func(ctx context.Context, reply kmsg.Response, err error) {
 		if err != nil {
 			done(nil, err)

@@ -72,6 +72,7 @@ func changesTable(h *control.Admin) []API {
 		forwarded(0, 2, h.AlterConfigs),
 		forwarded(0, 1, h.IncrementalAlterConfigs),
 		forwarded(0, 1, h.AlterClientQuotas),
+		forwarded(0, 0, h.UnregisterBroker),
 	}
 }
 

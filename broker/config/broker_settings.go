@@ -105,11 +105,11 @@ type Broker struct {
 
 	// Threads that read requests and write responses, for each listener.
 	// 요청을 읽고 응답을 쓰는 스레드 수(리스너마다)
-	NetworkThreads int `name:"num.network.threads" type:"int" default:"3" min:"1" max:"1024" lab:"4"`
+	NetworkThreads int `name:"num.network.threads" type:"int" default:"3" min:"1" max:"1024" lab:"4" dynamic:"true"`
 
 	// Threads that handle requests, shared by the listeners.
 	// 요청을 처리하는 스레드 수(리스너들이 공유)
-	IOThreads int `name:"num.io.threads" type:"int" default:"8" min:"1" max:"1024" lab:"4"`
+	IOThreads int `name:"num.io.threads" type:"int" default:"8" min:"1" max:"1024" lab:"4" dynamic:"true"`
 
 	// Requests that may wait for a handler before the network threads stop reading.
 	// 핸들러를 기다릴 수 있는 요청 수. 가득 차면 네트워크 스레드가 읽기를 멈춤
@@ -122,7 +122,7 @@ type Broker struct {
 
 	// Threads for scheduled work, such as retention and checkpoints.
 	// 보존 검사, 체크포인트 같은 주기 작업을 맡는 스레드 수
-	BackgroundThreads int `name:"background.threads" type:"int" default:"10" min:"1" max:"1024" lab:"6"`
+	BackgroundThreads int `name:"background.threads" type:"int" default:"10" min:"1" max:"1024" lab:"6" dynamic:"true"`
 
 	// Topics and logs
 	// 토픽과 로그
@@ -298,7 +298,7 @@ type Broker struct {
 
 	// Threads that copy from each other broker.
 	// 다른 브로커 하나에서 복제해 오는 스레드 수
-	ReplicaFetchers int `name:"num.replica.fetchers" type:"int" default:"1" min:"1" max:"1024" lab:"12"`
+	ReplicaFetchers int `name:"num.replica.fetchers" type:"int" default:"1" min:"1" max:"1024" lab:"12" dynamic:"true"`
 
 	// How long a follower may stay behind before it leaves the ISR.
 	// 팔로워가 ISR에서 빠지기 전까지 뒤처질 수 있는 시간

@@ -47,6 +47,7 @@
 //	describe.go         a value, and where it came from
 //	change.go           changes while the cluster runs
 //	dynamic.go          reading those that are a broker's own, and the throttled replicas
+//	pools.go            how far a number of threads may change
 //	check.go            which changes may be made
 //	metrics.go          where the metrics are served
 //	transactions.go     how many replicas __transaction_state gets
@@ -55,7 +56,7 @@
 //
 // ConfigDef, KafkaConfig, LogConfig and DynamicBrokerConfig. Lab 6.
 //
-// Left out: more than one log folder, config providers, and changing threads or
+// Left out: more than one log folder, config providers, and changing
 // listeners without a restart.
 //
 // The designs behind its rules: [KIP-226].

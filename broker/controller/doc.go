@@ -55,6 +55,7 @@
 //	producer_ids.go    ids for idempotent producers
 //	replica_sets.go    lists of brokers
 //	explain.go         the longer events
+//	unregister.go      forgetting a broker that is gone
 //	metrics.go         counting elections, and partitions with no leader
 //
 // # In Kafka

@@ -40,6 +40,10 @@ func (d *Decision) distrust(id int32) {
 	d.say(events.Controller.Warn("broker-unclean",
 		"broker {broker} did not shut down cleanly, or its data has changed since: it may have lost records, so it leaves every ISR and ELR",
 		"broker", id))
+	d.removeFromELRs(id)
+}
+
+func (d *Decision) removeFromELRs(id int32) {
 	var records []metadata.Record
 	for tp, old := range d.Image.Partitions() {
 		if slices.Contains(old.ELR, id) {

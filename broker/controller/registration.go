@@ -15,7 +15,7 @@ func (d *Decision) checkRegistration(request metadata.Registration) error {
 	switch {
 	case request.ClusterID != "" && request.ClusterID != d.Image.ClusterID:
 		return kerr.InconsistentClusterID
-	case !known && request.HasLogs:
+	case !known && request.HasLogs && !d.Image.Unregistered[request.Broker.ID]:
 		return kerr.InvalidRegistration // the metadata that describes those logs has been lost
 	case known && old.Incarnation != request.Broker.Incarnation && d.sessions.stillRunning(old, request.Broker):
 		return kerr.DuplicateBrokerRegistration

@@ -99,5 +99,6 @@ func (m *Manager) requestTimeout() time.Duration {
 
 func (m *Manager) superseded() error {
 	return fmt.Errorf("the controller no longer knows this process as broker %d with epoch %d: either another process has "+
-		"registered with that node.id, or the controllers have lost some or all of their metadata", m.Self.ID, m.Self.Epoch)
+		"registered with that node.id, or it was unregistered, or the controllers have lost some or all of their metadata",
+		m.Self.ID, m.Self.Epoch)
 }

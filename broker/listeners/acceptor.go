@@ -19,6 +19,7 @@ func (a *acceptor) run() {
 			a.poller.wait(forever)
 			err = a.acceptAll()
 		}
+		a.runPosted() // a change to num.network.threads
 		if err != nil {
 			a.rest(err)
 		}

@@ -42,6 +42,7 @@
 //	usage.go          what a connection holds
 //	sweep.go          finding clients that have stalled or gone
 //	closing.go        closing, and saying why
+//	resize.go         changing the number of network threads
 //	metrics.go        how busy the network threads are
 //
 // # In Kafka

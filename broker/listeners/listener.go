@@ -32,6 +32,8 @@ type Listener struct {
 	memory *budget.Pool
 	divert func(net.Conn)
 
+	started int // how many network threads it has ever had
+
 	mu       sync.Mutex // guards the rest, which Sockets reads from outside
 	acceptor *acceptor
 	network  []*networkThread
@@ -47,9 +49,8 @@ func (l *Listener) Serve(cfg *config.Broker, queue *threads.RequestQueue, memory
 	defer l.mu.Unlock()
 	l.cfg, l.queue, l.memory, l.divert = cfg, queue, memory, divert
 	l.open = map[*connection]*networkThread{}
-	for i := range cfg.NetworkThreads {
-		name := fmt.Sprintf("data-plane-kafka-network-thread-%d-%s-PLAINTEXT-%d", cfg.NodeID, l.Listener, l.firstThreadNumber()+i)
-		thread, err := startNetworkThread(name, l)
+	for range cfg.NetworkThreads {
+		thread, err := startNetworkThread(l.nextThreadName(), l)
 		if err != nil {
 			return err
 		}
@@ -57,6 +58,13 @@ func (l *Listener) Serve(cfg *config.Broker, queue *threads.RequestQueue, memory
 	}
 	l.acceptor, err = startAcceptor(fmt.Sprintf("data-plane-kafka-socket-acceptor-%s-PLAINTEXT-%d", l.Listener, l.Port), l)
 	return err
+}
+
+// nextThreadName never gives a number twice, though its thread may have ended.
+func (l *Listener) nextThreadName() string {
+	number := l.firstThreadNumber() + l.started
+	l.started++
+	return fmt.Sprintf("data-plane-kafka-network-thread-%d-%s-PLAINTEXT-%d", l.cfg.NodeID, l.Listener, number)
 }
 
 // firstThreadNumber continues the count from the listener before. The

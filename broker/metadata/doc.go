@@ -32,6 +32,7 @@
 // # Skip
 //
 //	snapshot.go         an image as records, and back
+//	unregistered.go     brokers that an operator has removed
 //	update.go           how a broker catches up
 //	queries.go          looking things up in an image
 //	reassignment.go     questions about a partition that is moving

@@ -21,6 +21,8 @@ type Image struct {
 	// FromSnapshot says that a broker was sent this image whole, and so did not see
 	// how it came about. It is false again after the next change.
 	FromSnapshot bool
+	// Unregistered has the ids that an operator has taken out of Brokers.
+	Unregistered map[int32]bool
 
 	topicNames map[UUID]string
 }
@@ -63,6 +65,8 @@ type Broker struct {
 	// A broker that is in a controlled shutdown stays fenced, whatever heartbeats of its
 	// are still on their way.
 	ShuttingDown bool `json:"shuttingDown,omitempty"`
+	// Unregistered is set only in the record that removes a broker.
+	Unregistered bool `json:"unregistered,omitempty"`
 }
 
 // Endpoint is the address that a broker advertises for one listener.

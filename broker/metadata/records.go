@@ -31,7 +31,7 @@ type PartitionRecord struct {
 func (image *Image) Apply(records []Record) *Image {
 	next := &Image{
 		Version: image.Version + 1, ClusterID: image.ClusterID, NextProducerID: image.NextProducerID,
-		Brokers: clone(image.Brokers), Topics: clone(image.Topics),
+		Brokers: clone(image.Brokers), Topics: clone(image.Topics), Unregistered: image.Unregistered,
 		Configs: clone(image.Configs), topicNames: clone(image.topicNames),
 	}
 	for _, record := range records {
@@ -39,7 +39,7 @@ func (image *Image) Apply(records []Record) *Image {
 		case record.ClusterID != "":
 			next.ClusterID = record.ClusterID
 		case record.Broker != nil:
-			next.Brokers[record.Broker.ID] = *record.Broker
+			next.setBroker(*record.Broker)
 		case record.Topic != nil:
 			next.Topics[record.Topic.Name] = &Topic{Name: record.Topic.Name, ID: record.Topic.ID}
 			next.topicNames[record.Topic.ID] = record.Topic.Name

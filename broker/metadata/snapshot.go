@@ -14,6 +14,9 @@ func (image *Image) Records() []Record {
 	for _, id := range slices.Sorted(maps.Keys(image.Brokers)) {
 		records = append(records, Record{Broker: new(image.Brokers[id])})
 	}
+	for _, id := range slices.Sorted(maps.Keys(image.Unregistered)) {
+		records = append(records, Record{Broker: UnregisteredBroker(id)})
+	}
 	for _, name := range image.TopicNames() {
 		topic := image.Topics[name]
 		records = append(records, Record{Topic: &TopicRecord{name, topic.ID}})

@@ -88,7 +88,7 @@ func (m *Manager) host(image *metadata.Image) (changed []*Partition) {
 			after.partitions[tp] = p
 			after.traffic[topic.ID] = counted
 			if state.Leader != m.config.NodeID && state.Leader != metadata.NoLeader {
-				id := fetcherID{(int(crc32.ChecksumIEEE([]byte(name))) + index) % m.config.ReplicaFetchers, state.Leader}
+				id := fetcherID{(int(crc32.ChecksumIEEE([]byte(name))) + index) % inForce.ReplicaFetchers, state.Leader}
 				followed[id] = append(followed[id], p)
 			}
 		}

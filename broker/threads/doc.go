@@ -33,6 +33,7 @@
 //	abandon.go        giving up when the client has gone
 //	guards.go         a handler that panics, and a response with no room
 //	idle.go           how handlers wait for work, and stop
+//	resize.go         changing the number of threads
 //	bell_linux.go     what they sleep on: a futex
 //	bell_darwin.go    the same without one
 //	scheduler.go      work that no request asked for

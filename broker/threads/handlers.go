@@ -42,14 +42,18 @@ type Handlers struct {
 // A controller has a queue and handlers of its own, so that a flood of records
 // cannot delay an election. They have the same names as a broker's.
 func StartHandlers(queue *RequestQueue, count int, handle func(*Request)) *Handlers {
-	ReserveProcs(count)
 	h := &Handlers{queue: queue, handle: handle}
-	for i := range count {
-		name := fmt.Sprintf("data-plane-kafka-request-handler-%d", i)
-		thread := queue.idleness.Start(name, func(stop <-chan struct{}) { h.run(name, stop) })
-		h.threads = append(h.threads, thread)
+	for range count {
+		h.add()
 	}
 	return h
+}
+
+func (h *Handlers) add() {
+	ReserveProcs(1)
+	name := fmt.Sprintf("data-plane-kafka-request-handler-%d", len(h.threads))
+	thread := h.queue.idleness.Start(name, func(stop <-chan struct{}) { h.run(name, stop) })
+	h.threads = append(h.threads, thread)
 }
 
 // run is a handler's whole life. It takes the next request as soon as handle

@@ -20,14 +20,4 @@ func (q *RequestQueue) take(stop <-chan struct{}) *Request {
 }
 
 // Stop waits for the requests that are being handled, and ends the threads.
-func (h *Handlers) Stop() {
-	for _, thread := range h.threads {
-		thread.askToStop()
-	}
-	h.queue.arrival.ring(len(h.threads))
-	for _, thread := range h.threads {
-		thread.Stop()
-	}
-	ReserveProcs(-len(h.threads))
-	h.threads = nil
-}
+func (h *Handlers) Stop() { h.Resize(0) }

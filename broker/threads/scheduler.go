@@ -16,8 +16,9 @@ type Scheduler struct {
 	threads []*Thread
 
 	mu      sync.Mutex
-	changed sync.Cond // signals a new task, or the stop
+	changed sync.Cond // signals a new task, a new size, or the stop
 	due     []task
+	size    int // a thread with this number or a higher one ends
 	stopped bool
 }
 
@@ -30,16 +31,20 @@ type task struct {
 func NewScheduler(threads int) *Scheduler {
 	s := &Scheduler{}
 	s.changed.L = &s.mu
-	ReserveProcs(threads)
-	for i := range threads {
-		name := fmt.Sprintf("kafka-scheduler-%d", i)
-		s.threads = append(s.threads, Start(name, func(<-chan struct{}) {
-			for next, ok := s.take(); ok; next, ok = s.take() {
-				pprof.Do(context.Background(), pprof.Labels(Label, name, "task", next.name), func(context.Context) { next.run() })
-			}
-		}))
-	}
+	s.Resize(threads)
 	return s
+}
+
+func (s *Scheduler) add() {
+	number := len(s.threads)
+	name := fmt.Sprintf("kafka-scheduler-%d", number)
+	s.threads = append(s.threads, Start(name, func(<-chan struct{}) { s.work(number, name) }))
+}
+
+func (s *Scheduler) work(number int, name string) {
+	for next, ok := s.take(number); ok; next, ok = s.take(number) {
+		pprof.Do(context.Background(), pprof.Labels(Label, name, "task", next.name), func(context.Context) { next.run() })
+	}
 }
 
 // Run runs a task once, on the first free thread. It never blocks.
@@ -64,14 +69,14 @@ func (s *Scheduler) Every(name string, first, period time.Duration, run func()) 
 	})
 }
 
-func (s *Scheduler) take() (next task, ok bool) {
+func (s *Scheduler) take(number int) (next task, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for len(s.due) == 0 {
-		if s.stopped {
-			return task{}, false
-		}
+	for len(s.due) == 0 && !s.stopped && number < s.size {
 		s.changed.Wait()
+	}
+	if len(s.due) == 0 || number >= s.size {
+		return task{}, false
 	}
 	next, s.due[0] = s.due[0], task{}
 	s.due = s.due[1:]

@@ -17,6 +17,7 @@ const (
 	LogReportsTag = 1000 // BrokerHeartbeat: its partitions that have no leader
 	RequestIDTag  = 1000 // Envelope: the same in each attempt to forward one request
 	ForwarderTag  = 1001 // Envelope: the id of the broker that the client asked
+	PoolSizesTag  = 1002 // Envelope: the numbers of threads in that broker's file
 	VersionTag    = 1000 // the response to an Envelope: the controller's metadata version
 )
 

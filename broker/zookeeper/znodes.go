@@ -72,6 +72,9 @@ func (t *term) znodes(image, other *metadata.Image) tree {
 	for id, broker := range image.Brokers {
 		all[fmt.Sprint(registrationsPath, "/", id)] = encode(broker)
 	}
+	for id := range image.Unregistered {
+		all[fmt.Sprint(registrationsPath, "/", id)] = encode(metadata.UnregisteredBroker(id))
+	}
 	noSettings := encode(configZnode{1, map[string]string{}})
 	for name, topic := range image.Topics {
 		all[resourcePath(metadata.Resource{Kind: metadata.TopicResource, Name: name})] = noSettings

@@ -271,3 +271,8 @@ func listReassignments(s *script) {
 	s.ask("nothing", with{"Topics": list{}})
 	harness.OK(s.T, s.Reassign(topic, 0, nil).ErrorCode)
 }
+
+func unregisterBroker(s *script) {
+	s.ask("an unknown broker", with{"BrokerID": 99})
+	s.ask("a negative id", with{"BrokerID": -1})
+}

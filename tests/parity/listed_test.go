@@ -51,7 +51,6 @@ var listed = []struct {
 	{"or in ZooKeeper", []string{`DescribeConfigs/a broker/.*/zookeeper[a-z.]+: here present, in Kafka absent`}},
 	{"only the defaults for topics can change", []string{
 		`DescribeConfigs/a broker/.*/ReadOnly: here true, in Kafka false`,
-		`(Incremental)?AlterConfigs/a broker's threads/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
 	}},
 	{"DescribeConfigs lists only", []string{lacks(`DescribeConfigs/a broker/Resources/BROKER 1/Configs/[^/]+`)}},
 	{"the socket buffers", []string{`DescribeConfigs/a broker/.*/socket.(send|receive).buffer.bytes/Value: here "-1", .*`}},

@@ -49,6 +49,7 @@ var cases = map[kmsg.Key]func(*script){
 	kmsg.ApiVersions:                apiVersions,
 	kmsg.Metadata:                   metadata,
 	kmsg.DescribeCluster:            describeCluster,
+	kmsg.UnregisterBroker:           unregisterBroker,
 	kmsg.DescribeQuorum:             describeQuorum,
 	kmsg.DescribeTopicPartitions:    describeTopicPartitions,
 	kmsg.CreateTopics:               createTopics,

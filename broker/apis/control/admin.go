@@ -30,6 +30,8 @@ type Caller struct {
 	// ID is set on a request that a broker has forwarded, and Forwarder is that broker.
 	ID        metadata.UUID
 	Forwarder *int32
+	// PoolSizes is the numbers of threads in the forwarder's file.
+	PoolSizes config.PoolSizes
 }
 
 // decideMany is Decide for a rule that makes many changes. Each of them copies

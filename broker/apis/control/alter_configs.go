@@ -19,7 +19,7 @@ import (
 func (h *Admin) IncrementalAlterConfigs(c Caller, request *kmsg.IncrementalAlterConfigsRequest) {
 	var alterations []alteration
 	for _, asked := range request.Resources {
-		a := alteration{find: c.finder(asked.ResourceType, asked.ResourceName)}
+		a := alteration{caller: c, find: c.finder(asked.ResourceType, asked.ResourceName)}
 		for _, change := range asked.Configs {
 			a.changes = append(a.changes, config.Change{Name: change.Name, Op: change.Op, Value: change.Value})
 		}
@@ -41,7 +41,7 @@ func (h *Admin) IncrementalAlterConfigs(c Caller, request *kmsg.IncrementalAlter
 func (h *Admin) AlterConfigs(c Caller, request *kmsg.AlterConfigsRequest) {
 	var alterations []alteration
 	for _, asked := range request.Resources {
-		a := alteration{find: c.finder(asked.ResourceType, asked.ResourceName), replace: true}
+		a := alteration{caller: c, find: c.finder(asked.ResourceType, asked.ResourceName), replace: true}
 		for _, setting := range asked.Configs {
 			a.changes = append(a.changes, config.Change{Name: setting.Name, Op: kmsg.IncrementalAlterConfigOpSet, Value: setting.Value})
 		}
@@ -63,6 +63,7 @@ type alteration struct {
 	find    func(*metadata.Image) (metadata.Resource, error)
 	changes []config.Change
 	replace bool
+	caller  Caller
 }
 
 // finder follows Kafka, where a broker checks its own settings before it forwards them,
@@ -121,5 +122,20 @@ func (a alteration) apply(d *controller.Decision, resource metadata.Resource) er
 	if err := controller.CheckMinISR(resource, a.changes, settings); err != nil {
 		return err
 	}
+	if err := a.caller.checkResize(d.Image, resource, settings); err != nil {
+		return err
+	}
 	return d.Configure(resource, settings)
+}
+
+// checkResize follows Kafka, where it is the broker that a client asks that compares a
+// number of threads with its own.
+func (c Caller) checkResize(image *metadata.Image, resource metadata.Resource, settings map[string]string) error {
+	if c.Forwarder == nil || resource.Kind != metadata.BrokerResource {
+		return nil
+	}
+	if err := config.Check(resource.Kind, settings); err != nil {
+		return err
+	}
+	return config.CheckResize(*c.Forwarder, c.PoolSizes, image, resource, settings)
 }

@@ -19,6 +19,7 @@
 //	create_partitions.go    CreatePartitions
 //	elect_leaders.go        ElectLeaders
 //	reassignments.go        AlterPartitionReassignments and ListPartitionReassignments
+//	unregister_broker.go    UnregisterBroker
 //	alter_configs.go        AlterConfigs and IncrementalAlterConfigs
 //	alter_client_quotas.go  AlterClientQuotas
 //	describe_quorum.go      DescribeQuorum

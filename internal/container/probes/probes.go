@@ -1,5 +1,5 @@
 // Package probes is the two tools of Kafka's that Compose files call as health
-// checks: kafka-broker-api-versions.sh and kafka-cluster.sh cluster-id.
+// checks: kafka-broker-api-versions.sh and kafka-cluster.sh.
 package probes
 
 import (
@@ -33,11 +33,11 @@ func ClusterCommand() *cobra.Command {
 		Args:    cli.NoArgs,
 	}
 	command := &cobra.Command{
-		Use: "cluster", Short: id.Short, Example: id.Example,
-		RunE: func(*cobra.Command, []string) error { return errors.New("the only sub-command is cluster-id") },
+		Use: "cluster", Short: "Print the cluster's id, or unregister a broker", Example: id.Example,
+		RunE: func(*cobra.Command, []string) error { return errors.New("the sub-commands are cluster-id and unregister") },
 	}
-	command.AddCommand(id)
 	connection := cli.Connect(command)
+	command.AddCommand(id, unregisterCommand(connection))
 	id.RunE = func(command *cobra.Command, _ []string) error {
 		return withCluster(command.Context(), connection, func(_ *kgo.Client, cluster *kmsg.MetadataResponse) {
 			if cluster.ClusterID == nil {
