@@ -38,4 +38,10 @@ if [ ! -f "$data/meta.properties" ]; then
     "$LAB_KAFKA/bin/kafka-storage.sh" format --cluster-id "$LAB_CLUSTER_ID" --config "$file" >/dev/null
   fi
 fi
+# Apache Kafka has no metrics.address. An agent in its JVM serves its MBeans there.
+if [ -n "$(setting metrics.address)" ]; then
+  "$LAB_SOURCE/bin/build-jmx-exporter" "$LAB_DIR/.lab/jmx-exporter.jar"
+  KAFKA_OPTS="${KAFKA_OPTS:-} -javaagent:$LAB_DIR/.lab/jmx-exporter.jar=$(setting metrics.address)"
+  export KAFKA_OPTS
+fi
 exec "$LAB_KAFKA/bin/kafka-server-start.sh" $daemon "$file" "$@"

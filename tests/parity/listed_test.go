@@ -48,6 +48,7 @@ var listed = []struct {
 	{"[limited](reliability.md#limits) by default", []string{
 		`DescribeConfigs/a broker/.*/(max.connections|queued.max.request.bytes)/Value: .*`,
 	}},
+	{"`metrics.address`", []string{`DescribeConfigs/a broker/.*/metrics.address: here present, in Kafka absent`}},
 	{"or in ZooKeeper", []string{`DescribeConfigs/a broker/.*/zookeeper[a-z.]+: here present, in Kafka absent`}},
 	{"only the defaults for topics can change", []string{
 		`DescribeConfigs/a broker/.*/ReadOnly: here true, in Kafka false`,
