@@ -39,7 +39,7 @@ test-go:
 test-labs: build
 	@scripts/test-labs.sh $(filter-out $(JAVA_LABS),$(LABS))
 
-test-java: build kafka zookeeper ## Run the rest: Kafka's own tools, kcat and ZooKeeper against this broker
+test-java: build kafka zookeeper ## Run the rest: Kafka's own tools, kcat, Prometheus and ZooKeeper against this broker
 	@scripts/test-external.sh
 	@scripts/test-labs.sh $(JAVA_LABS)
 

@@ -39,4 +39,7 @@ for name in $(environments); do
   mkdir -p "$bundle/docker/$name"
   cp "docker/$name/compose.yaml" "$bundle/docker/$name/"
 done
+mkdir -p "$bundle/config"
+cp config/alerts.yml "$bundle/config/"
+cp docker/cluster/prometheus.yml "$bundle/docker/cluster/"
 echo "ZOOKEEPER_IMAGE=$zookeeper" >"$bundle/docker/zookeeper/.env"

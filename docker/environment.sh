@@ -16,8 +16,8 @@ if [ "$action" = up ]; then
   compose_in "$name" up --detach --wait
   compose_in "$name" ps --format 'table {{.Service}}\t{{.Status}}\t{{.Ports}}'
 elif [ "${WIPE:-}" = 1 ]; then
-  compose_in "$name" down --volumes
+  compose_in "$name" --profile monitoring down --volumes
 else
-  compose_in "$name" down
+  compose_in "$name" --profile monitoring down
   echo "Its data is kept. To delete that too: make down-$name WIPE=1"
 fi

@@ -23,6 +23,9 @@ export SUBNET_1=${SUBNET_1:-192.168.110} SUBNET_2=${SUBNET_2:-192.168.111} SUBNE
 export CLUSTER_PORT_1=$((port + 2)) CLUSTER_PORT_2=$((port + 3)) CLUSTER_PORT_3=$((port + 4)) CLUSTER_PORT_4=$((port + 5))
 export ZK_BROKER_PORT_1=$((port + 6)) ZK_BROKER_PORT_2=$((port + 7)) ZK_BROKER_PORT_3=$((port + 8)) ZOOKEEPER_PORT=$((port + 9))
 export BOOK_PORT=$((port + 10)) LIVE_PORT=$((port + 11)) PLAYGROUND_PORTS=$((port + 12))-$((port + 14))
+export PROMETHEUS_PORT=$((port + 15))
+# HOST_BUILT pulls nothing, so it has a Prometheus only if it is given one.
+if [ "${HOST_BUILT:-}" != 1 ] || [ -n "${PROMETHEUS_IMAGE:-}" ]; then export COMPOSE_PROFILES=monitoring; else unset COMPOSE_PROFILES; fi
 if [ "${HOST_BUILT:-}" = 1 ]; then export ZOOKEEPER_IMAGE=${ZOOKEEPER_IMAGE:-$STAND_IN_IMAGE}; fi
 
 environment=
@@ -159,6 +162,16 @@ test_cluster() {
   check "a controller leads the quorum" 'LeaderId:.*10[123]' \
     inside broker-1 kafka-metadata-quorum --bootstrap-server broker-1:29092 describe --status
   survive_a_stop "127.0.0.1:$CLUSTER_PORT_1"
+  check "another container reads a broker's metrics" 'partitioncount [1-9]' inside controller-1 glass metrics broker-1:9404 PartitionCount
+  [ -z "${COMPOSE_PROFILES:-}" ] || raise_an_alert
+}
+
+raise_an_alert() {
+  local query=(curl --fail --silent --show-error --noproxy '*' "http://127.0.0.1:$PROMETHEUS_PORT/api/v1/query" --data-urlencode)
+  await "Prometheus scrapes seven nodes" ',"7"\]' "${query[@]}" 'query=sum(up{job="kafka"})'
+  compose kill broker-4
+  await "an alert fires for a broker that is killed" 'broker-4:9404' \
+    "${query[@]}" 'query=ALERTS{alertname="KafkaNodeDown", alertstate="firing"}'
 }
 
 test_zookeeper() {

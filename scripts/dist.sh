@@ -18,7 +18,7 @@ cp bin/glass "$common/bin/"
 "$common/bin/glass" link "$common/bin"
 rm "$common/bin/glass"
 mkdir "$common/config"
-cp config/*.properties "$common/config/"
+cp config/*.properties config/alerts.yml "$common/config/"
 find . -maxdepth 1 -name 'README*.md' -exec cp {} "$common/" \;
 
 archives=()

@@ -33,7 +33,7 @@ fi
 if [ "$1" = uninstall ]; then
   rm -f "$command" "$home"/bin/{glass,kafka-*.sh,zookeeper-*.sh}
   for shell in bash zsh fish; do rm -f "$(completion_file $shell)"; done
-  for sample in config/*.properties; do rm -f "$home/$sample"; done
+  for sample in config/*.properties config/alerts.yml; do rm -f "$home/$sample"; done
   # A broker that was started in that folder has its data there.
   rmdir "$home/bin" "$home/config" "$home" 2>/dev/null || [ ! -d "$home" ] || echo "$home has other files, and stays."
   exit 0
@@ -46,7 +46,7 @@ fi
 # install makes a new file, so a broker that runs from the old one is not disturbed.
 install -m 755 bin/glass "$home/bin/glass"
 "$home/bin/glass" link "$home/bin"
-install -m 644 config/*.properties "$home/config/"
+install -m 644 config/*.properties config/alerts.yml "$home/config/"
 ln -sf "$target" "$command"
 for shell in bash zsh fish; do
   file=$(completion_file $shell)

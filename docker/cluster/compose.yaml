@@ -2,6 +2,8 @@
 #
 #   from this machine         127.0.0.1:19091 to 19094
 #   from another container    broker-1:29092 to broker-4:29092
+#
+# With --profile monitoring, Prometheus scrapes them all: http://127.0.0.1:9090
 name: glassbroker-cluster
 
 x-node: &node
@@ -112,7 +114,18 @@ services:
     volumes:
       - broker-4:/var/lib/kafka/data
 
+  prometheus:
+    profiles: [monitoring]
+    image: ${PROMETHEUS_IMAGE:-prom/prometheus:v3.5.0}
+    ports:
+      - 127.0.0.1:${PROMETHEUS_PORT:-9090}:9090
+    volumes:
+      - ./prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ../../config/alerts.yml:/etc/prometheus/alerts.yml:ro
+      - prometheus:/prometheus
+
 volumes:
+  prometheus:
   controller-1:
   controller-2:
   controller-3:

@@ -57,6 +57,6 @@ func TestDownDeletesDataOnlyWhenAsked(t *testing.T) {
 	path := pathWith(t, "docker", `echo "$*"`)
 	for wipe, want := range map[string]string{"": "down\n", "0": "down\n", "1": "down --volumes\n"} {
 		output := harness.Run(t, "", "env", path, "WIPE="+wipe, inDocker("environment.sh"), "down", "cluster")
-		assert.Contains(t, output, "compose --file docker/cluster/compose.yaml "+want)
+		assert.Contains(t, output, "compose --file docker/cluster/compose.yaml --profile monitoring "+want)
 	}
 }
