@@ -3,7 +3,7 @@ GO ?= go
 export CGO_ENABLED := 0
 
 LABS := $(patsubst labs/%/lab.sh,%,$(wildcard labs/*/lab.sh))
-JAVA_LABS := 16-zookeeper
+JAVA_LABS := 16-zookeeper 23-poison-pill 24-streams-connect
 SCRIPTS := .ci/run $(wildcard scripts/*.sh scripts/kafka/bin/*.sh docker/*.sh labs/*.sh labs/bin/* labs/*/lab.sh incidents/*.sh tests/incidents/*.sh tests/clients/programs/*.sh)
 GOLANGCI_LINT ?= golangci-lint
 # A cache for each checkout. With -trimpath two checkouts have the same keys, and
@@ -39,7 +39,7 @@ test-go:
 test-labs: build
 	@scripts/test-labs.sh $(filter-out $(JAVA_LABS),$(LABS))
 
-test-java: build kafka zookeeper ## Run the rest: Kafka's own tools, kcat, Prometheus and ZooKeeper against this broker
+test-java: build kafka zookeeper examples ## Run the rest: Kafka's own tools, kcat, Prometheus, ZooKeeper, Spring, Streams and Connect against this broker
 	@scripts/test-external.sh
 	@scripts/test-labs.sh $(JAVA_LABS)
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,8 +31,8 @@ var (
 	stopped = prints(`Node 1 has stopped`)
 )
 
-// needsJava is the chapter whose section is left to TestZooKeeperByHand.
-const needsJava = "16-zookeeper"
+// needJava are the chapters whose sections are left to TestByHandWithJava.
+var needJava = []string{"16-zookeeper", "23-poison-pill", "24-streams-connect"}
 
 // promises has, for each chapter, one entry for each block under "By hand".
 var promises = map[string][]promise{
@@ -114,7 +115,9 @@ var promises = map[string][]promise{
 		prints(`Offset:0\tann -10\nOffset:4\tbob -3\n`, `(?s)payload: ann -500.*endTxnMarker: ABORT`, `teller\s+1\s+\d+\s+CompleteCommit`),
 		stopped,
 	},
-	"22-producer": {prints(`send ann:tea ms=\d+ returned\n`, `callback ann:milk ms=\d+ written orders-2 offset=0\n`), stopped},
+	"22-producer":        {prints(`send ann:tea ms=\d+ returned\n`, `callback ann:milk ms=\d+ written orders-2 offset=0\n`), stopped},
+	"23-poison-pill":     {prints(`Created topic orders-dlt`), prints(`(?m)^oops$`, `(?m)^\{"item":"piano"\}$`, `(?s)(no piano for ann.*){3}`), stopped},
+	"24-streams-connect": {prints(`Created topic sales`), prints(`(?s)tea\t1\n.*tea\t2\n`, `milk\t1\n`), prints(`\{"position":6\}`), stopped},
 }
 
 // Each chapter is followed in English and then, in the same checkout, in Korean.
@@ -124,7 +127,7 @@ func TestByHand(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, folders, len(promises), "each chapter needs its promises")
 	for _, folder := range folders {
-		if folder.Name() == needsJava {
+		if slices.Contains(needJava, folder.Name()) {
 			continue
 		}
 		t.Run(folder.Name(), func(t *testing.T) {

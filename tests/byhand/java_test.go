@@ -12,9 +12,14 @@ import (
 	"glassbroker/tests/harness"
 )
 
-func TestZooKeeperByHand(t *testing.T) {
+func TestByHandWithJava(t *testing.T) {
 	t.Parallel()
-	followInBothLanguages(t, needsJava)
+	for _, chapter := range needJava {
+		t.Run(chapter, func(t *testing.T) {
+			t.Parallel()
+			followInBothLanguages(t, chapter)
+		})
+	}
 }
 
 func TestApacheKafkaStartsByHand(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"glassbroker"
 	"glassbroker/internal/cluster"
 	"glassbroker/tests/harness"
 )
@@ -55,7 +57,25 @@ func newReader(t *testing.T) *reader {
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(filepath.Join(checkout, "config", filepath.Base(file)), []byte(r.withFreePorts(string(text))), 0o644))
 	}
+	r.copyExamples()
 	return r
+}
+
+// copyExamples takes them from the binary's copy, which has nothing that Maven built.
+func (r *reader) copyExamples() {
+	require.NoError(r.t, fs.WalkDir(glassbroker.Files, "examples", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if entry.IsDir() {
+			return os.Mkdir(filepath.Join(r.checkout, name), 0o755)
+		}
+		text, err := glassbroker.Files.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(r.checkout, name), []byte(r.withFreePorts(string(text))), 0o644)
+	}))
 }
 
 // port matches localhost:9092, clientPort=2181 and localhost:919$id. Blocks

@@ -1,4 +1,5 @@
 # With no profile, one record that is not JSON stops the listener for good.
+# Each of the three profiles at the end hands such a record to the error handler.
 spring:
   kafka:
     bootstrap-servers: localhost:9092
@@ -23,7 +24,6 @@ logging:
     example.Warehouse: info
 
 ---
-# Each of the three profiles hands such a record to the error handler.
 spring:
   config:
     activate:

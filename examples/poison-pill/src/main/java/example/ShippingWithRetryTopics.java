@@ -12,7 +12,7 @@ import org.springframework.stereotype.Component;
 class ShippingWithRetryTopics {
     private final Warehouse warehouse = new Warehouse();
 
-    @RetryableTopic(attempts = "3", backOff = @BackOff(delay = 1000), numPartitions = "2")
+    @RetryableTopic(attempts = "3", backOff = @BackOff(delay = 2000), numPartitions = "2")
     @KafkaListener(topics = "orders", groupId = "shipping")
     void receive(ConsumerRecord<String, Order> record) {
         warehouse.ship(record);
