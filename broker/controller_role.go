@@ -26,7 +26,7 @@ func (n *Node) startVoter() error {
 	if _, err := os.Stat(filepath.Join(n.folder.Path, FormattedMark)); err == nil {
 		n.config.ClusterID = n.folder.ClusterID()
 	}
-	store, err := quorum.Open(n.config, n.folder)
+	store, err := quorum.Open(n.config, n.folder, n.security.ToControllers)
 	if err != nil {
 		return err
 	}

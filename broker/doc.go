@@ -45,9 +45,10 @@
 //	the cluster             lifecycle, controller, quorum, zookeeper
 //	consumers               coordinator, groups, offsets
 //	settings                config, quotas
-//	transactions, last      transactions
+//	transactions            transactions
+//	security, last          security
 //
-// Until that last step, pass over whatever is marked "for lab 18". The same goes for later labs.
+// Until those last steps, pass over whatever is marked "for lab 18". The same goes for later labs.
 //
 // Of the other packages you will meet two. Package peers sends requests to other nodes,
 // and a call into package events only logs a sentence.
@@ -98,6 +99,7 @@
 //	controller_role.go  starting a voter, or a broker on ZooKeeper
 //	inspection.go       a running node, for the live view and for tests
 //	transactions.go     starting the transaction coordinator
+//	security.go         reading the key stores and the passwords
 //
 // # In Kafka
 //

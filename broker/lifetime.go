@@ -11,6 +11,7 @@ import (
 	"glassbroker/broker/controller"
 	"glassbroker/broker/events"
 	"glassbroker/broker/lifecycle"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 )
 
@@ -22,12 +23,13 @@ type running struct {
 	// A node that can be the controller has this.
 	controller *controller.Controller
 
-	pools   pools
-	queues  []*threads.RequestQueue
-	servers map[string]*apis.Server // by listener
-	watcher atomic.Pointer[func(*threads.Request)]
-	failed  chan error
-	fail    context.CancelCauseFunc
+	security *security.Node
+	pools    pools
+	queues   []*threads.RequestQueue
+	servers  map[string]*apis.Server // by listener
+	watcher  atomic.Pointer[func(*threads.Request)]
+	failed   chan error
+	fail     context.CancelCauseFunc
 }
 
 // Start starts a node, and returns when it serves. ctx ends a start that is still

@@ -35,6 +35,9 @@ type Node struct {
 //
 // In Kafka: KafkaRaftServer.startup. Lab 1.
 func (n *Node) start(ctx context.Context) error {
+	if err := n.loadSecurity(); err != nil {
+		return err
+	}
 	if err := n.openFolder(); err != nil {
 		return err
 	}
@@ -75,7 +78,7 @@ func (n *Node) startBroker(self metadata.Broker, controllers func() ([]string, e
 		return err
 	}
 	n.closers = append(n.closers, logManager.Close)
-	toController := peers.NewController(cfg.NodeID, controllers)
+	toController := peers.NewController(cfg.NodeID, controllers, n.security.Dialers)
 	replicas := replication.NewManager(cfg, logManager, toController, scheduler)
 	groupCoordinator := groups.NewCoordinator(cfg, replicas, scheduler)
 	forwarder := peers.StartForwarder(toController)

@@ -42,6 +42,7 @@ func (n *Node) serve(server *apis.Server, controllers bool, divert func(net.Conn
 		}
 		n.servers[listener.Listener] = server
 		n.onClose(listener.Close)
+		listener.Security = n.security.Listener(listener.Listener, n.accessImage(controllers))
 		if err := listener.Serve(n.config, queue, memory, divert); err != nil {
 			return err
 		}

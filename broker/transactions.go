@@ -18,8 +18,8 @@ func (n *Node) startTransactions(scheduler *threads.Scheduler) {
 	h.Transactions = &transactional.Handlers{
 		Config: n.config, Image: h.Image, Replicas: h.Replicas, Groups: h.Groups,
 		Coordinator:    transactions.NewCoordinator(n.config, h.Replicas, scheduler, h.TakeProducerID),
-		ToCoordinators: peers.NewBrokers(n.config.NodeID, "add-partitions-to-txn", peerTimeout),
-		ToLeaders:      peers.NewBrokers(n.config.NodeID, "txn-marker-sender", peerTimeout),
+		ToCoordinators: peers.NewBrokers(n.config.NodeID, "add-partitions-to-txn", peerTimeout, n.security.ToBrokers),
+		ToLeaders:      peers.NewBrokers(n.config.NodeID, "txn-marker-sender", peerTimeout, n.security.ToBrokers),
 	}
 	h.Transactions.Coordinator.Send = h.Transactions.Send
 	n.onClose(h.Transactions.ToLeaders.Close, h.Transactions.ToCoordinators.Close, h.Transactions.Coordinator.Close)

@@ -18,7 +18,7 @@ func (h *Handlers) requestTopic(name string) {
 	}
 	topic := h.automaticTopic(name)
 	request := &kmsg.CreateTopicsRequest{Version: 7, Topics: []kmsg.CreateTopicsRequestTopic{topic}}
-	h.Forwarder.forward(request, func(response kmsg.Response, err error) {
+	h.Forwarder.forward(nil, request, func(response kmsg.Response, err error) {
 		defer h.creating.Delete(name)
 		if err == nil {
 			h.explainAutoCreation(topic, response.(*kmsg.CreateTopicsResponse).Topics[0])

@@ -51,11 +51,13 @@
 //	envelope.go                 opening it there
 //	resent.go                   carrying it out only once
 //	transactions.go             the APIs of package transactional, and a Produce that names a transaction
+//	sasl.go                     SaslHandshake and SaslAuthenticate
+//	rules.go                    what a client must be allowed, for each API
 //
 // # In Kafka
 //
 // KafkaApis. Lab 1.
 //
 // Left out, and so not advertised: the KIP-848 and share group protocols,
-// and everything to do with security.
+// and delegation tokens.
 package apis

@@ -2,6 +2,7 @@ package apis
 
 import (
 	"errors"
+	"net/netip"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -10,6 +11,7 @@ import (
 	"glassbroker/broker/config"
 	"glassbroker/broker/controller"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -46,6 +48,7 @@ func (e *envelopes) open(r *threads.Request, request *kmsg.EnvelopeRequest) {
 	}
 	table := append(changesTable(&control.Admin{Config: e.config, Decide: decide}), e.besides...)
 	api, inner, err := unwrap(r, table, request.RequestData)
+	client, unreadable := clientOf(r.Session, request)
 	switch {
 	case e.controller.Image() == nil:
 		r.Reply(e.wrap(nil))
@@ -53,16 +56,36 @@ func (e *envelopes) open(r *threads.Request, request *kmsg.EnvelopeRequest) {
 	case err != nil:
 		r.Reply(&kmsg.EnvelopeResponse{ErrorCode: kerr.InvalidRequest.Code})
 		return
+	case unreadable != nil:
+		r.Reply(&kmsg.EnvelopeResponse{ErrorCode: kerr.PrincipalDeserializationFailure.Code})
+		return
 	}
 	id := wire.Tag[metadata.UUID](&request.UnknownTags, wire.RequestIDTag)
 	finish, first := e.forwarded.begin(id, func(encoded []byte) { r.Reply(e.wrap(encoded)) })
-	if first {
-		api.carryOut(control.Caller{
-			ID: id, Forwarder: wire.Tag[*int32](&request.UnknownTags, wire.ForwarderTag),
-			PoolSizes: wire.Tag[config.PoolSizes](&request.UnknownTags, wire.PoolSizesTag),
-			Reply:     func(inner kmsg.Response) { finish(inner.AppendTo(nil)) },
-		}, inner)
+	caller := control.Caller{
+		Session: client, ID: id, Forwarder: wire.Tag[*int32](&request.UnknownTags, wire.ForwarderTag),
+		Reply:     func(inner kmsg.Response) { finish(inner.AppendTo(nil)) },
+		PoolSizes: wire.Tag[config.PoolSizes](&request.UnknownTags, wire.PoolSizesTag),
 	}
+	if first && authorize(e.config, caller, inner) {
+		api.carryOut(caller, inner)
+	}
+}
+
+// clientOf returns whose request an envelope holds. One that names nobody holds the broker's own.
+func clientOf(broker *security.Session, request *kmsg.EnvelopeRequest) (*security.Session, error) {
+	if request.RequestPrincipal == nil {
+		return broker, nil
+	}
+	var principal kmsg.DefaultPrincipalData
+	if err := principal.ReadFrom(request.RequestPrincipal); err != nil {
+		return nil, err
+	}
+	host, isAddress := netip.AddrFromSlice(request.ClientHostAddress)
+	if !isAddress {
+		return nil, errors.New("the client's address is missing")
+	}
+	return broker.OnBehalfOf(principal.Type+":"+principal.Name, host.Unmap()), nil
 }
 
 // wrap returns the envelope for a response, or for nil that of a node that is not active.

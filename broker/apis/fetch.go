@@ -14,7 +14,7 @@ func (h *Handlers) fetch(r *threads.Request, request *kmsg.FetchRequest) {
 	if !h.expandFetchSession(r, request) { // adds the partitions that a reader has not repeated
 		return
 	}
-	fetch := h.decodeFetch(request)
+	fetch := h.decodeFetch(r, request)
 	h.Quotas.FitFetch(r, fetch)
 
 	// With too little to read the request parks here. It is finished by the thread

@@ -12,6 +12,7 @@ import (
 	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/replication"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -61,7 +62,7 @@ func dropRepeatedPartitions(request *kmsg.FetchRequest) {
 	}
 }
 
-func (h *Handlers) decodeFetch(request *kmsg.FetchRequest) *replication.Fetch {
+func (h *Handlers) decodeFetch(r *threads.Request, request *kmsg.FetchRequest) *replication.Fetch {
 	dropRepeatedPartitions(request)
 	maxBytes := min(request.MaxBytes, h.Config.FetchMaxBytes)
 	fetch := &replication.Fetch{
@@ -73,8 +74,11 @@ func (h *Handlers) decodeFetch(request *kmsg.FetchRequest) *replication.Fetch {
 		fetch.ReplicaID = request.ReplicaState.ID
 	}
 	for _, topic := range request.Topics {
-		name, unknown := fields.TopicName(h.Image(), topic.Topic, topic.TopicID, request.Version >= 13)
-		refusal := cmp.Or(checkIsolationLevel(request.IsolationLevel), unknown)
+		name, refusal := fields.TopicName(h.Image(), topic.Topic, topic.TopicID, request.Version >= 13)
+		if refusal == nil || fetch.FromFollower() {
+			refusal = cmp.Or(mayFetch(r, fetch, name), refusal)
+		}
+		refusal = cmp.Or(checkIsolationLevel(request.IsolationLevel), refusal)
 		for _, wanted := range topic.Partitions {
 			fetch.Partitions = append(fetch.Partitions, &replication.FetchPartition{
 				TopicPartition: metadata.TopicPartition{Topic: name, Partition: wanted.Partition},
@@ -87,6 +91,17 @@ func (h *Handlers) decodeFetch(request *kmsg.FetchRequest) *replication.Fetch {
 		}
 	}
 	return fetch
+}
+
+// mayFetch asks more of a follower: it reads what is not committed, and its word moves the high watermark.
+func mayFetch(r *threads.Request, fetch *replication.Fetch, topic string) error {
+	if !fetch.FromFollower() {
+		return r.Session.Authorize(security.Read, security.Topic(topic))
+	}
+	if r.Session.Authorize(security.ClusterAction, security.Cluster) != nil {
+		return kerr.TopicAuthorizationFailed
+	}
+	return nil
 }
 
 // encodeFetch leaves the records in their files: the frame only says where they are.
@@ -145,7 +160,8 @@ func encodeFetched(p *replication.FetchPartition, forFollower bool) kmsg.FetchRe
 func abortedTransactions(
 	request *kmsg.FetchRequest, p *replication.FetchPartition,
 ) []kmsg.FetchResponseTopicPartitionAbortedTransaction {
-	unknown := errors.Is(p.Err, kerr.UnknownTopicOrPartition) || errors.Is(p.Err, kerr.UnknownTopicID)
+	unknown := errors.Is(p.Err, kerr.UnknownTopicOrPartition) || errors.Is(p.Err, kerr.UnknownTopicID) ||
+		errors.Is(p.Err, kerr.TopicAuthorizationFailed)
 	wasRead := p.Err == nil && p.Result.DivergingEpoch == nil && p.Result.PreferredReadReplica == nil
 	if !unknown && (!wasRead || request.IsolationLevel != readCommitted) {
 		return nil

@@ -6,6 +6,7 @@ import (
 
 	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -28,7 +29,7 @@ func (h *Handlers) findCoordinator(r *threads.Request, request *kmsg.FindCoordin
 	image := h.Image()
 	for _, key := range keys {
 		found := kmsg.FindCoordinatorResponseCoordinator{Key: key, NodeID: -1, Port: -1}
-		broker, err := h.coordinatorFor(image, request.CoordinatorType, key)
+		broker, err := h.coordinatorFor(r.Session, image, request.CoordinatorType, key)
 		if err == nil {
 			err = locateCoordinator(broker, r.Listener, &found)
 		}
@@ -52,11 +53,17 @@ func locateCoordinator(broker metadata.Broker, listener string, found *kmsg.Find
 	return nil
 }
 
-func (h *Handlers) coordinatorFor(image *metadata.Image, purpose int8, key string) (metadata.Broker, error) {
+func (h *Handlers) coordinatorFor(s *security.Session, image *metadata.Image, purpose int8, key string) (metadata.Broker, error) {
 	switch purpose {
 	case forGroup:
+		if err := s.Authorize(security.Describe, security.Group(key)); err != nil {
+			return metadata.Broker{}, err
+		}
 		return h.coordinatorOf(image, key)
 	case forTransaction:
+		if err := s.Authorize(security.Describe, security.TransactionalID(key)); err != nil {
+			return metadata.Broker{}, err
+		}
 		return h.transactionCoordinatorOf(image, key)
 	}
 	return metadata.Broker{}, wire.Errorf(kerr.InvalidRequest, "coordinator type %d is not supported", purpose)

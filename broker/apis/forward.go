@@ -14,6 +14,7 @@ import (
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/peers"
 	"glassbroker/broker/quorum"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -42,8 +43,9 @@ func (f *Forwarder) table(cfg *config.Broker) []API {
 	f.poolSizes = cfg.PoolSizes()
 	table := failingTable(cfg, nil)
 	for i := range table {
+		table[i].relayed = true
 		table[i].handle = func(r *threads.Request, request kmsg.Request) {
-			f.forward(request, func(response kmsg.Response, err error) {
+			f.forward(r.Session, request, func(response kmsg.Response, err error) {
 				if err != nil {
 					failingTable(cfg, err)[i].handle(r, request)
 					return
@@ -69,13 +71,18 @@ func failingTable(cfg *config.Broker, err error) []API {
 
 // forward sends a request in an Envelope. It calls done once this broker has
 // applied the change, so a client that creates a topic here finds it here.
-func (f *Forwarder) forward(request kmsg.Request, done func(kmsg.Response, error)) {
+// The controller authorizes it for client, or for this broker if that is nil.
+func (f *Forwarder) forward(client *security.Session, request kmsg.Request, done func(kmsg.Response, error)) {
 	timeout := longestForward
 	if timed, has := request.(kmsg.TimeoutRequest); has {
 		timeout = min(max(fields.Milliseconds(timed.Timeout()), shortestForward), longestForward)
 	}
 	frame := kmsg.NewRequestFormatter().AppendRequest(nil, request, 0)
 	wrapped := &kmsg.EnvelopeRequest{RequestData: frame[4:]}
+	if client != nil {
+		wrapped.RequestPrincipal = (&kmsg.DefaultPrincipalData{Type: "User", Name: client.User()}).AppendTo(nil)
+		wrapped.ClientHostAddress = client.Host().AsSlice()
+	}
 	wire.SetTag(&wrapped.UnknownTags, wire.RequestIDTag, metadata.NewUUID())
 	wire.SetTag(&wrapped.UnknownTags, wire.ForwarderTag, f.NodeID)
 	wire.SetTag(&wrapped.UnknownTags, wire.PoolSizesTag, f.poolSizes)

@@ -11,6 +11,7 @@ import (
 	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/apis/transactional"
 	"glassbroker/broker/records"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/transactions"
 )
@@ -30,7 +31,10 @@ func (h *Handlers) initProducerID(r *threads.Request, request *kmsg.InitProducer
 		r.Reply(&kmsg.InitProducerIDResponse{ErrorCode: code, ProducerID: producer.ID, ProducerEpoch: producer.Epoch})
 	}
 	current := records.Producer{ID: request.ProducerID, Epoch: request.ProducerEpoch}
+	refused := mayInitProducer(r.Session, request)
 	switch {
+	case refused != nil:
+		reply(current, refused)
 	case (current.ID == -1) != (current.Epoch == -1):
 		reply(current, kerr.InvalidRequest)
 	case request.TransactionalID != nil:
@@ -39,6 +43,16 @@ func (h *Handlers) initProducerID(r *threads.Request, request *kmsg.InitProducer
 	default:
 		h.nextProducerID(func(id int64, err error) { reply(records.Producer{ID: id}, err) })
 	}
+}
+
+func mayInitProducer(s *security.Session, request *kmsg.InitProducerIDRequest) error {
+	switch {
+	case request.TransactionalID != nil:
+		return s.Authorize(security.Write, security.TransactionalID(*request.TransactionalID))
+	case s.MayWriteSomeTopic():
+		return nil
+	}
+	return s.Authorize(security.IdempotentWrite, security.Cluster)
 }
 
 // TakeProducerID is for a coordinator, which cannot wait. If no id is left, it sends

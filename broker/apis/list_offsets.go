@@ -1,6 +1,7 @@
 package apis
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -10,6 +11,7 @@ import (
 	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/replication"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -44,12 +46,13 @@ func (h *Handlers) listOffsets(r *threads.Request, request *kmsg.ListOffsetsRequ
 		answers := kmsg.ListOffsetsResponseTopic{Topic: topic.Topic}
 		repeated := fields.Repeats(topic.Partitions, func(p kmsg.ListOffsetsRequestTopicPartition) int32 { return p.Partition })
 		answered := fields.Seen[int32]{}
+		refused := r.Session.Authorize(security.Describe, security.Topic(topic.Topic))
 		for _, wanted := range topic.Partitions {
 			if answered.Again(wanted.Partition) {
 				continue
 			}
-			found, err := replication.NotFound, error(kerr.InvalidRequest)
-			if !repeated[wanted.Partition] {
+			found, err := replication.NotFound, cmp.Or[error](refused, kerr.InvalidRequest)
+			if refused == nil && !repeated[wanted.Partition] {
 				found, err = h.findOffset(request, topic.Topic, wanted)
 			}
 			answers.Partitions = append(answers.Partitions, kmsg.ListOffsetsResponseTopicPartition{

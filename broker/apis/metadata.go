@@ -21,7 +21,7 @@ func (h *Handlers) metadata(r *threads.Request, request *kmsg.MetadataRequest) {
 		return
 	}
 	image := h.Image()
-	response := h.newMetadataResponse(image, request)
+	response := h.newMetadataResponse(r, image, request)
 	for _, broker := range image.AliveBrokers() {
 		// The listener that the request came through decides which address is given.
 		endpoint, advertised := broker.Endpoint(r.Listener)
@@ -30,7 +30,7 @@ func (h *Handlers) metadata(r *threads.Request, request *kmsg.MetadataRequest) {
 			response.Brokers = append(response.Brokers, encodeBroker(broker, endpoint))
 		}
 	}
-	for _, wanted := range wantedTopics(image, request) {
+	for _, wanted := range wantedTopics(r, image, request) {
 		response.Topics = append(response.Topics, h.topicMetadata(r, request, image, wanted))
 	}
 	r.Reply(response)

@@ -8,6 +8,7 @@ import (
 
 	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -16,11 +17,11 @@ import (
 // 4 lets a client decline automatic creation, 7 adds leader epochs, 10 gives topic ids,
 // and 12 lets a client ask by them.
 
-func (h *Handlers) newMetadataResponse(image *metadata.Image, request *kmsg.MetadataRequest) *kmsg.MetadataResponse {
+func (h *Handlers) newMetadataResponse(r *threads.Request, image *metadata.Image, request *kmsg.MetadataRequest) *kmsg.MetadataResponse {
 	response := kmsg.NewPtrMetadataResponse()
 	response.ClusterID, response.ControllerID = &image.ClusterID, fields.ControllerID(image, h.Config.NodeID)
 	if request.IncludeClusterAuthorizedOperations {
-		response.AuthorizedOperations = fields.ClusterOperations
+		response.AuthorizedOperations = r.Session.Operations(security.Cluster)
 	}
 	return response
 }
@@ -50,11 +51,14 @@ func declineTopicIDs(r *threads.Request, request *kmsg.MetadataRequest) (decline
 }
 
 // wantedTopics returns each topic that the request asks about, once.
-func wantedTopics(image *metadata.Image, request *kmsg.MetadataRequest) []kmsg.MetadataRequestTopic {
+// Asking for all gives those that the client may know of.
+func wantedTopics(r *threads.Request, image *metadata.Image, request *kmsg.MetadataRequest) []kmsg.MetadataRequestTopic {
 	wanted := request.Topics
 	if wanted == nil || request.Version == 0 && len(wanted) == 0 {
 		for _, name := range image.TopicNames() {
-			wanted = append(wanted, kmsg.MetadataRequestTopic{Topic: &name})
+			if r.Session.May(security.Describe, security.Topic(name)) {
+				wanted = append(wanted, kmsg.MetadataRequestTopic{Topic: &name})
+			}
 		}
 	}
 	if slices.ContainsFunc(wanted, hasID) { // Kafka then ignores the names
@@ -73,20 +77,23 @@ func (h *Handlers) topicMetadata(r *threads.Request, request *kmsg.MetadataReque
 	asked kmsg.MetadataRequestTopic,
 ) kmsg.MetadataResponseTopic {
 	answer := kmsg.NewMetadataResponseTopic()
-	name, err := fields.TopicName(image, fields.Text(asked.Topic), asked.TopicID, asked.TopicID != [16]byte{})
+	name, err := fields.AllowedTopic(r.Session, security.Describe, image, fields.Text(asked.Topic), asked.TopicID, hasID(asked))
 	if err != nil {
+		if !hasID(asked) {
+			answer.Topic = &name
+		}
 		answer.TopicID, answer.ErrorCode = asked.TopicID, wire.Code(err)
 		return answer
 	}
 	answer.Topic, answer.IsInternal = &name, image.IsInternal(name)
 	if request.IncludeTopicAuthorizedOperations {
-		answer.AuthorizedOperations = fields.TopicOperations
+		answer.AuthorizedOperations = r.Session.Operations(security.Topic(name))
 	}
 	topic := image.Topics[name]
 	if topic == nil {
 		// Only a producer that looks for its coordinator makes the topic of transactions.
 		if h.Config.AutoCreateTopics && name != image.TransactionsTopic() && (request.Version < 4 || request.AllowAutoTopicCreation) {
-			answer.ErrorCode = wire.Code(h.autoCreate(name))
+			answer.ErrorCode = wire.Code(h.createIfAllowed(r, name))
 		} else {
 			answer.ErrorCode = wire.Code(fields.MissingTopic(name))
 		}
@@ -95,4 +102,11 @@ func (h *Handlers) topicMetadata(r *threads.Request, request *kmsg.MetadataReque
 	answer.TopicID = topic.ID
 	answer.Partitions = partitionMetadata(image, topic, r.Listener)
 	return answer
+}
+
+func (h *Handlers) createIfAllowed(r *threads.Request, name string) error {
+	if err := r.Session.AuthorizeTopic(security.Create, name); err != nil {
+		return err
+	}
+	return h.autoCreate(name)
 }

@@ -12,6 +12,7 @@ import (
 	"glassbroker/broker/groups"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/offsets"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -25,13 +26,15 @@ func (h *Handlers) offsetCommit(r *threads.Request, request *kmsg.OffsetCommitRe
 	member := groups.Identity{ID: request.MemberID, InstanceID: request.InstanceID}
 	commit := offsets.CommitRequest{Group: request.Group, Retention: time.Duration(request.RetentionTimeMillis) * time.Millisecond}
 	image, unknown := h.Image(), offsets.PartitionErrors{}
+	notItsGroup := r.Session.Authorize(security.Read, security.Group(request.Group))
 	for i := range request.Topics {
 		topic := &request.Topics[i]
-		name, err := fields.TopicName(image, topic.Topic, topic.TopicID, request.Version >= 10)
+		name, err := fields.AllowedTopic(r.Session, security.Read, image, topic.Topic, topic.TopicID, request.Version >= 10)
+		err = cmp.Or(notItsGroup, err)
 		topic.Topic = name
 		for _, p := range topic.Partitions {
 			partition := metadata.TopicPartition{Topic: topic.Topic, Partition: p.Partition}
-			if _, exists := image.Partition(partition); exists {
+			if _, exists := image.Partition(partition); exists && err == nil {
 				commit.Offsets = append(commit.Offsets, offsets.Offset{
 					Partition: partition, Offset: p.Offset, LeaderEpoch: p.LeaderEpoch, Metadata: fields.Text(p.Metadata),
 				})

@@ -9,6 +9,7 @@ import (
 	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/offsets"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -22,7 +23,7 @@ func (h *Handlers) offsetFetch(r *threads.Request, request *kmsg.OffsetFetchRequ
 	response := request.ResponseKind().(*kmsg.OffsetFetchResponse)
 	if request.Version >= 8 {
 		for _, group := range fields.DistinctBy(request.Groups, func(g kmsg.OffsetFetchRequestGroup) string { return g.Group }) {
-			response.Groups = append(response.Groups, h.fetchCommits(request.Version, request.RequireStable, group))
+			response.Groups = append(response.Groups, h.fetchCommits(r.Session, request.Version, request.RequireStable, group))
 		}
 		r.Reply(response)
 		return
@@ -35,7 +36,7 @@ func (h *Handlers) offsetFetch(r *threads.Request, request *kmsg.OffsetFetchRequ
 	for _, topic := range request.Topics {
 		group.Topics = append(group.Topics, kmsg.OffsetFetchRequestGroupTopic{Topic: topic.Topic, Partitions: topic.Partitions})
 	}
-	answer := h.fetchCommits(request.Version, request.RequireStable, group)
+	answer := h.fetchCommits(r.Session, request.Version, request.RequireStable, group)
 	response.ErrorCode = answer.ErrorCode
 	for _, topic := range answer.Topics {
 		older := kmsg.OffsetFetchResponseTopic{Topic: topic.Topic}
@@ -48,7 +49,7 @@ func (h *Handlers) offsetFetch(r *threads.Request, request *kmsg.OffsetFetchRequ
 }
 
 func (h *Handlers) fetchCommits(
-	version int16, requireStable bool, request kmsg.OffsetFetchRequestGroup,
+	s *security.Session, version int16, requireStable bool, request kmsg.OffsetFetchRequestGroup,
 ) kmsg.OffsetFetchResponseGroup {
 	image := h.Image()
 	var asked []metadata.TopicPartition
@@ -59,18 +60,18 @@ func (h *Handlers) fetchCommits(
 			asked = append(asked, metadata.TopicPartition{Topic: topic.Topic, Partition: index})
 		}
 	}
-	commits, unstable, err := h.committed(request.Group, asked, requireStable)
+	commits, unstable, err := h.committed(s, request.Group, asked, requireStable)
 	answer := kmsg.OffsetFetchResponseGroup{Group: request.Group, ErrorCode: wire.Code(err)}
 	if err != nil && version >= 2 {
 		return answer
 	}
 	if request.Topics == nil {
-		request.Topics = committedTopics(image, commits)
+		request.Topics = committedTopics(s, image, commits)
 	}
 	answered := map[metadata.TopicPartition]bool{}
 	for _, topic := range request.Topics {
 		found := kmsg.OffsetFetchResponseGroupTopic{Topic: topic.Topic, TopicID: topic.TopicID}
-		_, unknown := fields.TopicName(image, topic.Topic, topic.TopicID, version >= 10)
+		_, unknown := fields.AllowedTopic(s, security.Describe, image, topic.Topic, topic.TopicID, version >= 10)
 		for _, index := range topic.Partitions {
 			partition := metadata.TopicPartition{Topic: topic.Topic, Partition: index}
 			if answered[partition] {
@@ -79,7 +80,7 @@ func (h *Handlers) fetchCommits(
 			answered[partition] = unknown == nil
 			commit := cmp.Or(commits[partition], &offsets.Commit{Offset: -1, LeaderEpoch: -1})
 			var wait error
-			if unstable[partition] {
+			if unstable[partition] || unknown != nil {
 				commit = &offsets.Commit{Offset: -1, LeaderEpoch: -1}
 				wait = kerr.UnstableOffsetCommit
 			}
@@ -93,9 +94,12 @@ func (h *Handlers) fetchCommits(
 	return answer
 }
 
-func (h *Handlers) committed(group string, asked []metadata.TopicPartition, requireStable bool) (
+func (h *Handlers) committed(s *security.Session, group string, asked []metadata.TopicPartition, requireStable bool) (
 	commits offsets.Commits, unstable map[metadata.TopicPartition]bool, err error,
 ) {
+	if err := s.Authorize(security.Describe, security.Group(group)); err != nil {
+		return nil, nil, err
+	}
 	if requireStable {
 		return h.Groups.Stable(group, asked)
 	}
@@ -104,11 +108,11 @@ func (h *Handlers) committed(group string, asked []metadata.TopicPartition, requ
 }
 
 // committedTopics is the request that "all topics" stands for.
-func committedTopics(image *metadata.Image, commits offsets.Commits) []kmsg.OffsetFetchRequestGroupTopic {
+func committedTopics(s *security.Session, image *metadata.Image, commits offsets.Commits) []kmsg.OffsetFetchRequestGroupTopic {
 	var topics []kmsg.OffsetFetchRequestGroupTopic
 	for _, partition := range commits.Partitions() {
 		topic := image.Topics[partition.Topic]
-		if topic == nil {
+		if topic == nil || !s.May(security.Describe, security.Topic(topic.Name)) {
 			continue
 		}
 		if len(topics) == 0 || topics[len(topics)-1].Topic != topic.Name {

@@ -20,7 +20,7 @@ func (h *Handlers) produce(r *threads.Request, request *kmsg.ProduceRequest) {
 		r.Disconnect(err)
 		return
 	}
-	produce := decodeProduce(h.Image(), request)
+	produce := decodeProduce(r, h.Image(), request)
 	h.appendAndRespond(r, request, produce)
 }
 

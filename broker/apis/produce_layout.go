@@ -13,6 +13,7 @@ import (
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/records"
 	"glassbroker/broker/replication"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -44,15 +45,19 @@ func checkProduceVersion(request *kmsg.ProduceRequest) error {
 
 // decodeProduce lists the batches in the request's order. One that no replica need
 // be asked about has its error already.
-func decodeProduce(image *metadata.Image, request *kmsg.ProduceRequest) *replication.Produce {
+func decodeProduce(r *threads.Request, image *metadata.Image, request *kmsg.ProduceRequest) *replication.Produce {
 	produce := &replication.Produce{Acks: request.Acks, Timeout: fields.Milliseconds(request.TimeoutMillis)}
 	named := fields.Seen[namedPartition]{}
+	var notItsID error
+	if request.TransactionID != nil {
+		notItsID = r.Session.Authorize(security.Write, security.TransactionalID(*request.TransactionID))
+	}
 	for _, topic := range request.Topics {
-		name, unknown := fields.TopicName(image, topic.Topic, topic.TopicID, request.Version >= 13)
+		name, refused := fields.AllowedTopic(r.Session, security.Write, image, topic.Topic, topic.TopicID, request.Version >= 13)
 		for _, data := range topic.Partitions {
 			p := &replication.ProducePartition{Records: data.Records, LogStartOffset: -1}
 			p.TopicPartition = metadata.TopicPartition{Topic: name, Partition: data.Partition}
-			p.Err = cmp.Or(unknown, checkProduce(image, request, p))
+			p.Err = cmp.Or(notItsID, refused, checkProduce(image, request, p))
 			if named.Again(namedPartition{topic.Topic, topic.TopicID, data.Partition}) {
 				p.Err = errRepeated
 			}

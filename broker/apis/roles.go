@@ -37,7 +37,7 @@ func NewBrokerServer(h *Handlers, logDir string) *Server {
 	}
 	for _, endpoint := range h.Config.Listeners {
 		if !slices.Contains(h.Config.ControllerListeners, endpoint.Listener) {
-			s.offer(endpoint.Listener, table)
+			s.offer(h.Config, endpoint.Listener, saslTable(), table)
 		}
 	}
 	return s
@@ -53,7 +53,7 @@ func NewVoterServer(cfg *config.Broker, folder *datadir.Folder, store *quorum.St
 	internal := internalTable(brokers, &envelopes{config: cfg, controller: active, besides: aboutQuorum})
 	voter := &control.Voter{Config: cfg, Folder: folder, Store: store}
 	for _, listener := range cfg.ControllerListeners {
-		s.offer(listener, s.versionsTable(), changes, aboutQuorum, internal, []API{row(0, 2, voter.DescribeCluster)})
+		s.offer(cfg, listener, s.versionsTable(), saslTable(), changes, aboutQuorum, internal, []API{row(0, 2, voter.DescribeCluster)})
 	}
 	return s
 }
@@ -63,9 +63,13 @@ func NewVoterServer(cfg *config.Broker, folder *datadir.Folder, store *quorum.St
 // be called before the server handles anything.
 func (s *Server) OfferController(cfg *config.Broker, active *controller.Controller) {
 	brokers := &control.Brokers{Controller: active, Observe: func(int32, bool) {}} // only a quorum lists observers
-	s.offer(cfg.InterBrokerListener, internalTable(brokers, &envelopes{config: cfg, controller: active}))
+	s.offer(cfg, cfg.InterBrokerListener, internalTable(brokers, &envelopes{config: cfg, controller: active}))
 }
 
-func (s *Server) offer(listener string, tables ...[]API) {
-	s.tables[listener] = sorted(slices.Concat(append(tables, s.tables[listener])...))
+// offer is the one way onto a listener, so no API is served without its rule for authorization.
+func (s *Server) offer(cfg *config.Broker, listener string, tables ...[]API) {
+	for _, api := range slices.Concat(tables...) {
+		s.tables[listener] = append(s.tables[listener], guarded(cfg, api))
+	}
+	s.tables[listener] = sorted(s.tables[listener])
 }

@@ -19,6 +19,8 @@ type API struct {
 	handle func(*threads.Request, kmsg.Request)
 	// carryOut is a Forwarded request's handler on the controller.
 	carryOut func(control.Caller, kmsg.Request)
+	// relayed is set where a broker only passes the request on. The controller then authorizes it.
+	relayed bool
 }
 
 // Route says who answers a request.
@@ -36,7 +38,7 @@ const (
 // Table returns every API, in order of key. Its rows are for looking at.
 func Table() []API {
 	return sorted(slices.Concat(
-		new(Server).versionsTable(), new(Handlers).table(), transactionsTable(nil), adminTable(nil),
+		new(Server).versionsTable(), saslTable(), new(Handlers).table(), transactionsTable(nil), adminTable(nil),
 		changesTable(nil), quorumTable(nil), internalTable(nil, nil),
 	))
 }
@@ -58,6 +60,8 @@ func adminTable(h *admin.Handlers) []API {
 		row(0, 5, h.ListGroups),
 		row(0, 3, h.DeleteGroups),
 		row(0, 0, h.OffsetDelete),
+		row(1, 3, h.DescribeACLs),
+		row(0, 0, h.DescribeUserSCRAMCredentials),
 	}
 }
 
@@ -73,6 +77,9 @@ func changesTable(h *control.Admin) []API {
 		forwarded(0, 1, h.IncrementalAlterConfigs),
 		forwarded(0, 1, h.AlterClientQuotas),
 		forwarded(0, 0, h.UnregisterBroker),
+		forwarded(1, 3, h.CreateACLs),
+		forwarded(1, 3, h.DeleteACLs),
+		forwarded(0, 0, h.AlterUserSCRAMCredentials),
 	}
 }
 
@@ -103,7 +110,9 @@ func row[R kmsg.Request](oldest, newest int16, handle func(*threads.Request, R))
 }
 
 func forwarded[R kmsg.Request](oldest, newest int16, carryOut func(control.Caller, R)) API {
-	api := row(oldest, newest, func(r *threads.Request, request R) { carryOut(control.Caller{Reply: r.Reply}, request) })
+	api := row(oldest, newest, func(r *threads.Request, request R) {
+		carryOut(control.Caller{Session: r.Session, Reply: r.Reply}, request)
+	})
 	api.Route = Forwarded
 	api.carryOut = func(c control.Caller, request kmsg.Request) { carryOut(c, request.(R)) }
 	return api

@@ -29,7 +29,7 @@ func (h *Handlers) handleInTransaction(r *threads.Request, anyRequest kmsg.Reque
 	if !isProduce || request.TransactionID == nil {
 		return false
 	}
-	produce := decodeProduce(h.Image(), request)
+	produce := decodeProduce(r, h.Image(), request)
 	h.Transactions.Admit(request, produce, func() { h.appendAndRespond(r, request, produce) })
 	return true
 }

@@ -63,8 +63,8 @@ type Broker struct {
 	// 클라이언트에 알리는 주소. 없으면 listeners의 주소
 	Advertised []metadata.Endpoint `name:"advertised.listeners" type:"list" lab:"3" read:"by hand"`
 
-	// Each listener's protocol, as NAME:PROTOCOL. Only PLAINTEXT is served.
-	// 리스너별 프로토콜(NAME:PROTOCOL). PLAINTEXT만 지원
+	// Each listener's protocol, as NAME:PROTOCOL. Every listener that is not named after its protocol needs one.
+	// 리스너별 프로토콜(NAME:PROTOCOL). 이름이 프로토콜과 다른 리스너는 반드시 지정
 	_ noField `name:"listener.security.protocol.map" type:"string" default:"SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT" lab:"3"`
 
 	// The listener through which brokers reach each other.
@@ -416,6 +416,7 @@ type Broker struct {
 	// static is what was written, and defaults is where this node's default is
 	// not the declared one. Topic and Describe fall back on them in that order.
 	static, defaults map[string]string
+	secured          secured
 }
 
 // Voter is one member of the controller quorum. A lone voter may have port 0: the one

@@ -17,7 +17,7 @@ import (
 // A setting is declared once, as a field of Broker or of Topic. This file turns those
 // fields into the lists that checking, describing and the docs go by, and fills them in.
 
-//go:embed broker_settings.go topic_settings.go idle_settings.go
+//go:embed broker_settings.go topic_settings.go idle_settings.go security_settings.go
 var declarations embed.FS
 
 type (
@@ -43,8 +43,10 @@ type TopicSetting struct {
 
 // Sections holds a node's own settings. All but the dynamic ones are read once, at the
 // start. With TopicSettings, it is every setting that this broker acts on.
-var Sections = func() (sections []Section) {
-	for field, setting := range declared[Broker]("broker_settings.go") {
+var Sections = slices.Concat(sectionsOf[Broker]("broker_settings.go"), sectionsOf[security]("security_settings.go"))
+
+func sectionsOf[T any](file string) (sections []Section) {
+	for field, setting := range declared[T](file) {
 		if field.Type == reflect.TypeFor[section]() {
 			sections = append(sections, Section{English: setting.English, Korean: setting.Korean})
 		} else if setting.Name != "" {
@@ -53,7 +55,7 @@ var Sections = func() (sections []Section) {
 		}
 	}
 	return sections
-}()
+}
 
 // TopicSettings holds the settings that can change while the cluster runs.
 var TopicSettings = topicSettingsOf[Topic]("topic_settings.go")
@@ -72,6 +74,7 @@ func topicSettingsOf[T any](file string) (settings []TopicSetting) {
 
 var typeNames = map[string]kmsg.ConfigType{
 	"boolean": boolean, "string": text, "list": list, "short": short, "int": integer, "long": long, "double": double,
+	"password": password,
 }
 
 // declared yields each field of T, which is the first type in file, with what its tag

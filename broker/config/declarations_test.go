@@ -34,7 +34,7 @@ func TestEveryDeclarationIsWhole(t *testing.T) {
 	tag := regexp.MustCompile(`^(onTopic:"[a-z4.]+" )?(name:"[a-z4.]+" )?type:"[a-z]+"( default:"[^"]+")?` +
 		`( min:"-?\d+")?( max:"\d+")?( oneOf:"[^"]+")?( lab:"\d+")?( read:"by hand")?( dynamic:"true")?$`)
 	tags := 0
-	for _, fields := range []reflect.Type{reflect.TypeFor[Broker](), reflect.TypeFor[Topic](), reflect.TypeFor[idle]()} {
+	for _, fields := range []reflect.Type{reflect.TypeFor[Broker](), reflect.TypeFor[Topic](), reflect.TypeFor[idle](), reflect.TypeFor[security]()} {
 		for field := range fields.Fields() {
 			if field.Tag != "" {
 				require.Regexp(t, tag, field.Tag)

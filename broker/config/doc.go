@@ -28,29 +28,31 @@
 //
 // # Skip
 //
-//	broker_settings.go  the settings that are read once: look them up here
-//	topic_settings.go   the settings of a topic
-//	idle_settings.go    those that are accepted and do nothing
-//	quotas.go           the settings of a client
-//	declarations.go     reading those declarations
-//	setting.go          what makes a value right
-//	properties.go       a Java properties file
-//	sources.go          the variables and the overrides
-//	load.go             from those to a Broker, or to all that is wrong
-//	identity.go         the node's id and its data folder
-//	roles.go            broker, controller or both, and the quorum
-//	listeners.go        where to bind, and what clients are told
-//	endpoints.go        parsing addresses
-//	unused.go           Kafka's other settings
-//	nearest.go          what a misspelt name was meant to be
-//	topic.go            a topic's settings in force
-//	describe.go         a value, and where it came from
-//	change.go           changes while the cluster runs
-//	dynamic.go          reading those that are a broker's own, and the throttled replicas
-//	pools.go            how far a number of threads may change
-//	check.go            which changes may be made
-//	metrics.go          where the metrics are served
-//	transactions.go     how many replicas __transaction_state gets
+//	broker_settings.go    the settings that are read once: look them up here
+//	topic_settings.go     the settings of a topic
+//	idle_settings.go      those that are accepted and do nothing
+//	quotas.go             the settings of a client
+//	declarations.go       reading those declarations
+//	setting.go            what makes a value right
+//	properties.go         a Java properties file
+//	sources.go            the variables and the overrides
+//	load.go               from those to a Broker, or to all that is wrong
+//	identity.go           the node's id and its data folder
+//	roles.go              broker, controller or both, and the quorum
+//	listeners.go          where to bind, and what clients are told
+//	endpoints.go          parsing addresses
+//	unused.go             Kafka's other settings
+//	nearest.go            what a misspelt name was meant to be
+//	topic.go              a topic's settings in force
+//	describe.go           a value, and where it came from
+//	change.go             changes while the cluster runs
+//	dynamic.go            reading those that are a broker's own, and the throttled replicas
+//	pools.go              how far a number of threads may change
+//	check.go              which changes may be made
+//	metrics.go            where the metrics are served
+//	transactions.go       how many replicas __transaction_state gets
+//	security_settings.go  the settings of TLS, SASL and ACLs
+//	security.go           a listener's own form of those, and keeping them secret
 //
 // # In Kafka
 //

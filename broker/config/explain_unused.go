@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,12 +10,12 @@ import (
 // explainUnused says why a name that is not in the table does nothing. Kafka
 // ignores it in silence. The value is never shown, since it may be a password.
 func (l *loader) explainUnused(property Property) {
-	name := property.Name
+	name := shownName(property)
 	where := property.Where
 	warn := func(event events.Event) { l.warnings = append(l.warnings, event) }
 	switch {
-	case name == "authorizer.class.name" && property.Value != "":
-		l.problems = append(l.problems, fmt.Errorf("%s: %s: this broker has no ACLs and would let everybody in. Remove the setting", where, name))
+	case weakensSecurity(property):
+		l.refuseUnused(property) // or the broker would be less safe than its owner thinks
 	case slices.Contains(unusedNames, name) || unusedFamilies.MatchString(name):
 		warn(events.Server.Warn("setting-unused", "{where}: Kafka has {setting}, but this broker does not act on it",
 			"where", where, "setting", name))

@@ -58,8 +58,8 @@ func (l *loader) checkPorts(endpoints []metadata.Endpoint) {
 	}
 }
 
-// checkProtocols refuses a listener that asks for security. Serving it in the
-// clear would expose exactly what its owner meant to protect.
+// checkProtocols gives each listener its protocol. One that has none is refused: serving
+// it in the clear could expose exactly what its owner meant to protect.
 func (l *loader) checkProtocols(b *Broker) {
 	protocolOf := l.parseProtocolMap()
 	if !l.sound(protocolMap) {
@@ -76,13 +76,13 @@ func (l *loader) checkProtocols(b *Broker) {
 		}
 	}
 	for _, name := range names {
-		switch protocol := protocolOf[name]; protocol {
-		case "PLAINTEXT":
-		case "":
+		if protocolOf[name] == "" {
 			l.problem(protocolMap, "the listener %s has no protocol. Add %s:PLAINTEXT", name, name)
-		default:
-			l.problem(bound, "the listener %s asks for %s, and this broker has neither TLS nor SASL. Only PLAINTEXT is served", name, protocol)
 		}
+	}
+	b.secured.protocols = map[string]Protocol{}
+	for name, protocol := range protocolOf {
+		b.secured.protocols[name] = Protocol(protocol)
 	}
 }
 

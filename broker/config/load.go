@@ -48,13 +48,14 @@ func load(fromFile []Property, fileErr error, environment, overrides []string) (
 	l.voters(b)
 	l.identity(b, environment)
 	l.metrics(environment)
+	l.security(b, environment)
 	l.fill(b)
 	l.compare()
 	if err := errors.Join(l.problems...); err != nil {
 		return nil, l.warnings, err
 	}
 	for name, property := range l.written {
-		b.static[name] = property.Value
+		b.static[name] = shown(property)
 	}
 	return b, l.warnings, nil
 }
@@ -80,7 +81,7 @@ func (l *loader) accept(all []Property) {
 	for _, i := range slices.Sorted(maps.Values(last)) {
 		property := all[i]
 		property.Value = strings.TrimSpace(property.Value) // as Kafka does, whatever the setting's type
-		setting, known := byName[property.Name]
+		setting, _, known := declaration(property.Name)
 		_, isIdle := idleByName[property.Name]
 		if !known || isIdle {
 			l.explainUnused(property)
@@ -103,6 +104,9 @@ var trailingComment = regexp.MustCompile(`(^|\s+)(#|//\s).*`)
 // checkWritten first looks for habits from shell and YAML. Java takes quotes and
 // comments as part of the value, and would make a folder named "data" # here.
 func checkWritten(setting Setting, written string) error {
+	if setting.Type == password {
+		return checkSecret(written)
+	}
 	uncommented := trailingComment.ReplaceAllString(written, "")
 	bare := strings.Trim(uncommented, "\"'“”‘’")
 	switch {
@@ -188,7 +192,7 @@ func (l *loader) refuse(name, format string, arguments ...any) {
 func (l *loader) problem(name, format string, arguments ...any) {
 	subject := fmt.Sprintf("%s is not set", name)
 	if property, found := l.written[name]; found {
-		subject = fmt.Sprintf("%s: %s=%s", property.Where, name, events.Text(property.Value))
+		subject = fmt.Sprintf("%s: %s=%s", property.Where, name, events.Text(shown(property)))
 	} else if l.get(name) != "" {
 		subject = fmt.Sprintf("%s=%s (the default)", name, l.get(name))
 	}

@@ -32,13 +32,14 @@ type Allowed struct {
 }
 
 const (
-	boolean = kmsg.ConfigTypeBoolean
-	text    = kmsg.ConfigTypeString
-	list    = kmsg.ConfigTypeList
-	short   = kmsg.ConfigTypeShort
-	integer = kmsg.ConfigTypeInt
-	long    = kmsg.ConfigTypeLong
-	double  = kmsg.ConfigTypeDouble
+	boolean  = kmsg.ConfigTypeBoolean
+	text     = kmsg.ConfigTypeString
+	list     = kmsg.ConfigTypeList
+	short    = kmsg.ConfigTypeShort
+	integer  = kmsg.ConfigTypeInt
+	long     = kmsg.ConfigTypeLong
+	double   = kmsg.ConfigTypeDouble
+	password = kmsg.ConfigTypePassword
 )
 
 var bits = map[kmsg.ConfigType]int{short: 16, integer: 32, long: 64}

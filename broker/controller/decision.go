@@ -24,6 +24,7 @@ func partitionRecord(tp metadata.TopicPartition, state metadata.Partition) metad
 func (d *Decision) Bootstrap() {
 	if d.Image.ClusterID == "" {
 		d.addRecords(metadata.Record{ClusterID: cmp.Or(d.config.ClusterID, metadata.NewUUID().String())})
+		d.addFirstUsers()
 	}
 	d.storeMinISR()
 	d.reviseAll(Clean)

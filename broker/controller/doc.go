@@ -57,6 +57,7 @@
 //	explain.go         the longer events
 //	unregister.go      forgetting a broker that is gone
 //	metrics.go         counting elections, and partitions with no leader
+//	access.go          ACLs and SCRAM users
 //
 // # In Kafka
 //

@@ -21,7 +21,7 @@ func (a *acceptor) run() {
 		}
 		a.runPosted() // a change to num.network.threads
 		if err != nil {
-			a.rest(err)
+			a.listener.rest(err)
 		}
 	}
 }

@@ -20,25 +20,33 @@ const (
 
 // admit readies a new connection for its thread, or closes it if it is one too many.
 func (a *acceptor) admit(c *connection, thread *networkThread) bool {
-	l := a.listener
+	admitted := a.listener.admit(c, thread)
+	if !admitted {
+		_ = unix.Close(c.socket)
+	}
+	return admitted
+}
+
+// admit leaves the closing to its caller. A connection with TLS has no thread.
+func (l *Listener) admit(c *connection, thread *networkThread) bool {
 	switch {
 	case isOneOfTheLastDescriptors(c.socket) && l.connectionCount() >= connectionsAlwaysAllowed:
-		a.refuse(c, "the process is nearly out of file descriptors (ulimit -n)")
+		l.refuse(c, "the process is nearly out of file descriptors (ulimit -n)")
 		return false
 	case !l.count(c, thread):
-		a.refuse(c, "it has as many as max.connections allows")
+		l.refuse(c, "it has as many as max.connections allows")
 		return false
 	}
 	c.tune(l.cfg)
 	c.budget = l.memory.Open()
+	c.session = l.Security.Open(c.client.Addr())
 	return true
 }
 
-func (a *acceptor) refuse(c *connection, cause string) {
-	a.listener.said.Log(cause, events.Network.Warn("connection-refused",
+func (l *Listener) refuse(c *connection, cause string) {
+	l.said.Log(cause, events.Network.Warn("connection-refused",
 		"Listener {listener} is closing new connections, starting with one from {client}: {cause}.",
-		"listener", a.listener.Listener, "client", c.client, "cause", cause))
-	_ = unix.Close(c.socket)
+		"listener", l.Listener, "client", c.client, "cause", cause))
 }
 
 // The kernel always gives out the lowest free number, so a high one means that
@@ -51,10 +59,10 @@ func isOneOfTheLastDescriptors(descriptor int) bool {
 
 // rest follows a failure to accept. The connection is still waiting, so trying
 // again at once would spin.
-func (a *acceptor) rest(cause error) {
-	a.listener.said.Log(cause.Error(), events.Network.Warn("accept-failed",
+func (l *Listener) rest(cause error) {
+	l.said.Log(cause.Error(), events.Network.Warn("accept-failed",
 		"Listener {listener} cannot accept connections for now: {cause}. It keeps trying. ulimit -n sets the limit on open files.",
-		"listener", a.listener.Listener, "cause", cause))
+		"listener", l.Listener, "cause", cause))
 	time.Sleep(pauseAfterFailedAccept)
 }
 

@@ -31,21 +31,22 @@ func (t *networkThread) close(c *connection, cause error) {
 		c.budget.Release()
 	}
 
+	cause = t.listener.vetCause(c, cause)
 	if errors.Is(cause, errRaft) && t.listener.divert != nil {
-		t.explainClose(c, t.listener.handToRaft(c.socket))
+		t.listener.explainClose(c, t.listener.handToRaft(c.socket))
 		return
 	}
-	t.explainClose(c, cause)
+	t.listener.explainClose(c, cause)
 	_ = unix.Close(c.socket)
 }
 
 // explainClose says each cause once for each machine, because a client that is
 // turned away tries again and again.
-func (t *networkThread) explainClose(c *connection, cause error) {
+func (l *Listener) explainClose(c *connection, cause error) {
 	if cause != nil && !hungUp(cause) {
-		t.listener.said.Log(fmt.Sprint(c.client.Addr(), cause), events.Network.Warn("connection-closed",
+		l.said.Log(fmt.Sprint(c.client.Addr(), cause), events.Network.Warn("connection-closed",
 			"Closed the connection from {client} on listener {listener}: {cause}.",
-			"client", c.client, "listener", t.listener.Listener, "cause", cause))
+			"client", c.client, "listener", l.Listener, "cause", cause))
 	}
 }
 

@@ -32,25 +32,27 @@
 //
 // # Skip
 //
-//	listener.go       starting and stopping a listener's threads
-//	loop.go           a thread's mailbox
-//	poller_linux.go   epoll
-//	poller_darwin.go  kqueue
-//	socket.go         the system calls
-//	taken.go          a port that another server answers on
-//	admission.go      the limits on connections
-//	usage.go          what a connection holds
-//	sweep.go          finding clients that have stalled or gone
-//	closing.go        closing, and saying why
-//	resize.go         changing the number of network threads
-//	metrics.go        how busy the network threads are
+//	listener.go        starting and stopping a listener's threads
+//	loop.go            a thread's mailbox
+//	poller_linux.go    epoll
+//	poller_darwin.go   kqueue
+//	socket.go          the system calls
+//	taken.go           a port that another server answers on
+//	admission.go       the limits on connections
+//	usage.go           what a connection holds
+//	sweep.go           finding clients that have stalled or gone
+//	closing.go         closing, and saying why
+//	resize.go          changing the number of network threads
+//	metrics.go         how busy the network threads are
+//	sessions.go        keeping out a client that has not logged in
+//	tls.go             a listener with TLS, which has goroutines in place of these threads
+//	tls_connection.go  one connection of it
 //
 // # In Kafka
 //
 // SocketServer, Acceptor, Processor and Selector. Labs 3 and 4.
 //
-// Left out: TLS and SASL, so anyone who can reach a port may use it; limits for
-// each client address; and changing listeners while the broker runs.
+// Left out: limits for each client address, and changing listeners while the broker runs.
 //
 // The designs behind its rules: [KIP-219].
 //

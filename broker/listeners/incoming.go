@@ -3,7 +3,6 @@ package listeners
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
@@ -67,7 +66,7 @@ func fill(socket int, buffer []byte, filled *int) error {
 
 // readFrame reads what has arrived of a connection's next request.
 func (t *networkThread) readFrame(c *connection) ([]byte, error) {
-	return c.incoming.read(c.socket, c.budget, t.listener.cfg.SocketRequestMaxBytes)
+	return c.incoming.read(c.socket, c.budget, t.listener.requestLimit(c))
 }
 
 // explainSize looks at an impossible size as text. Kafka reports a browser as
@@ -79,8 +78,8 @@ func explainSize(start string, size, limit int) error {
 	case slices.Contains([]string{"GET ", "HEAD", "POST", "PUT ", "DELE", "OPTI", "PATC", "CONN", "PRI "}, start):
 		return errors.New("it spoke HTTP, and this port speaks Kafka's binary protocol; use a Kafka client, not a browser or curl")
 	case start[:2] == "\x16\x03":
-		return errors.New("it began a TLS handshake, and this listener is plain text; set the client's security.protocol to PLAINTEXT")
+		return errors.New("it began a TLS handshake, and this listener is plain text; set the client's security.protocol to PLAINTEXT or SASL_PLAINTEXT")
 	default:
-		return fmt.Errorf("it announced a request of %d bytes, and socket.request.max.bytes is %d", size, limit)
+		return sizeError{size: size, limit: limit}
 	}
 }

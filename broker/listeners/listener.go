@@ -1,6 +1,7 @@
 package listeners
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"glassbroker/broker/config"
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 )
 
@@ -19,6 +21,9 @@ import (
 // an acceptor and num.network.threads network threads.
 type Listener struct {
 	metadata.Endpoint // where it is bound; Port is never 0
+
+	// Security is set before Serve. Without it, the listener is PLAINTEXT.
+	Security *security.Listener
 
 	socket int
 	said   events.Once
@@ -34,7 +39,8 @@ type Listener struct {
 
 	started int // how many network threads it has ever had
 
-	mu       sync.Mutex // guards the rest, which Sockets reads from outside
+	mu       sync.Mutex    // guards the rest, which Sockets reads from outside
+	tls      *tlsTransport // in place of the next two
 	acceptor *acceptor
 	network  []*networkThread
 	open     map[*connection]*networkThread
@@ -49,6 +55,11 @@ func (l *Listener) Serve(cfg *config.Broker, queue *threads.RequestQueue, memory
 	defer l.mu.Unlock()
 	l.cfg, l.queue, l.memory, l.divert = cfg, queue, memory, divert
 	l.open = map[*connection]*networkThread{}
+	l.Security = cmp.Or(l.Security, &security.Listener{Protocol: "PLAINTEXT"})
+	if l.Security.Protocol.UsesTLS() {
+		l.tls, err = startTLS(l)
+		return err
+	}
 	for range cfg.NetworkThreads {
 		thread, err := startNetworkThread(l.nextThreadName(), l)
 		if err != nil {
@@ -56,7 +67,7 @@ func (l *Listener) Serve(cfg *config.Broker, queue *threads.RequestQueue, memory
 		}
 		l.network = append(l.network, thread)
 	}
-	l.acceptor, err = startAcceptor(fmt.Sprintf("data-plane-kafka-socket-acceptor-%s-PLAINTEXT-%d", l.Listener, l.Port), l)
+	l.acceptor, err = startAcceptor(fmt.Sprintf("data-plane-kafka-socket-acceptor-%s-%s-%d", l.Listener, l.Security.Protocol, l.Port), l)
 	return err
 }
 
@@ -64,7 +75,7 @@ func (l *Listener) Serve(cfg *config.Broker, queue *threads.RequestQueue, memory
 func (l *Listener) nextThreadName() string {
 	number := l.firstThreadNumber() + l.started
 	l.started++
-	return fmt.Sprintf("data-plane-kafka-network-thread-%d-%s-PLAINTEXT-%d", l.cfg.NodeID, l.Listener, number)
+	return fmt.Sprintf("data-plane-kafka-network-thread-%d-%s-%s-%d", l.cfg.NodeID, l.Listener, l.Security.Protocol, number)
 }
 
 // firstThreadNumber continues the count from the listener before. The
@@ -86,6 +97,9 @@ func (l *Listener) firstThreadNumber() (number int) {
 // afterwards are dropped. It is safe without Serve, and more than once.
 func (l *Listener) Close() {
 	l.closed.Do(func() {
+		if l.tls != nil {
+			l.tls.stop()
+		}
 		if l.acceptor != nil {
 			l.acceptor.stop()
 		}
@@ -114,7 +128,11 @@ func (l *Listener) Sockets() []Socket {
 	}
 	for c, thread := range l.open {
 		clientID, _ := c.clientID.Load().(string)
-		sockets = append(sockets, Socket{c.socket, l.Listener, thread.name, clientID})
+		socket := Socket{Descriptor: c.socket, Listener: l.Listener, ClientID: clientID}
+		if thread != nil {
+			socket.Thread = thread.name
+		}
+		sockets = append(sockets, socket)
 	}
 	return sockets
 }

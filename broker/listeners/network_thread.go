@@ -89,7 +89,7 @@ func (t *networkThread) receive(c *connection) {
 		t.close(c, err)
 		return
 	}
-	header, body, err := wire.ReadHeader(frame)
+	header, body, err := c.readHeader(frame)
 	if err != nil {
 		t.close(c, err)
 		return
@@ -101,6 +101,7 @@ func (t *networkThread) receive(c *connection) {
 func (t *networkThread) newRequest(c *connection, header wire.Header, body []byte) *threads.Request {
 	c.clientID.Store(header.ClientID)
 	request := &threads.Request{Header: header, Body: body, Listener: t.listener.Listener, Client: c.client, Budget: c.budget}
+	request.Session = c.session
 	request.Return = func(outcome threads.Outcome) { t.handBack(c, outcome) }
 	return request
 }

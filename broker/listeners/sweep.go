@@ -49,9 +49,10 @@ func (t *networkThread) sweep(c *connection, now time.Time) {
 	switch idle, maxIdle := now.Sub(c.lastActive), t.listener.cfg.ConnectionsMaxIdle; {
 	case maxIdle > 0 && idle > maxIdle:
 		// A client that lost its power or its network never says goodbye.
-		events.Network.Info("connection-idle", "Closed the connection from {client}: silent for {idle}, and connections.max.idle.ms is {limit}.",
-			"client", c.client, "idle", idle, "limit", maxIdle).Log()
+		t.listener.explainIdle(c, idle)
 		t.close(c, nil)
+	case !c.isAwaitingAnswer() && c.isOverdue(now):
+		t.close(c, t.listener.whyOverdue(c))
 	case c.isAwaitingAnswer() && c.request.Key == kmsg.Produce.Int16() && !c.request.IsParked():
 		// With acks=0 a producer may hang up while its last records are still unread.
 	case c.isAwaitingAnswer() && idle > longestSweepInterval && hasHungUp(c.socket):
@@ -59,8 +60,15 @@ func (t *networkThread) sweep(c *connection, now time.Time) {
 	case c.incoming.buffer != nil && idle > stallTimeout:
 		t.close(c, fmt.Errorf("it sent part of a request and then nothing for %v", stallTimeout))
 	case c.budget.HoldsMemory() && now.Sub(c.heldSince) > holdTimeout && t.listener.memory.IsShort():
-		t.close(c, fmt.Errorf("it held memory for %v while over half of queued.max.request.bytes was in use", holdTimeout))
+		t.close(c, errHeldMemory)
 	}
+}
+
+var errHeldMemory = fmt.Errorf("it held memory for %v while over half of queued.max.request.bytes was in use", holdTimeout)
+
+func (l *Listener) explainIdle(c *connection, idle time.Duration) {
+	events.Network.Info("connection-idle", "Closed the connection from {client}: silent for {idle}, and connections.max.idle.ms is {limit}.",
+		"client", c.client, "idle", idle, "limit", l.cfg.ConnectionsMaxIdle).Log()
 }
 
 // hasHungUp asks about a muted connection, which the poller is not watching.

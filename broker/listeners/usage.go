@@ -5,12 +5,14 @@ import (
 	"time"
 
 	"glassbroker/broker/budget"
+	"glassbroker/broker/security"
 )
 
 // usage is what the limits, the sweep and glass sockets know about a connection.
 type usage struct {
-	budget     *budget.Budget // of its one request
-	clientID   atomic.Value   // a string; other threads read it
+	budget     *budget.Budget    // of its one request
+	session    *security.Session // who the client is
+	clientID   atomic.Value      // a string; other threads read it
 	lastActive time.Time
 	heldSince  time.Time // when a sweep first saw this request hold memory
 }

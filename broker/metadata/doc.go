@@ -41,12 +41,13 @@
 //	ids.go              the names of things
 //	format.go           the version of what is stored
 //	internal_topics.go  which topics belong to the coordinators
+//	access.go           ACLs and SCRAM users
 //
 // # In Kafka
 //
 // MetadataImage, MetadataDelta, PartitionRegistration and the *Record messages. Lab 11.
 //
-// Left out: feature levels and ACLs. Records are JSON, which is easy to read and several
+// Left out: feature levels. Records are JSON, which is easy to read and several
 // times the size of Kafka's.
 //
 // The designs behind its rules: [KIP-966].

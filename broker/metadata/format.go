@@ -8,7 +8,9 @@ import "fmt"
 // Format 2 added the eligible leader replicas, and what recovery needs to know.
 // Format 1 reads as format 2 with those fields empty, and the controller fills
 // them in when it takes over.
-const FormatVersion = 2
+//
+// Format 3 added ACLs, SCRAM users and quotas by user. Earlier formats read as having none.
+const FormatVersion = 3
 
 // CheckFormat refuses metadata that a later version wrote.
 func CheckFormat(format int) error {

@@ -18,6 +18,7 @@ type Image struct {
 	Topics         map[string]*Topic
 	Configs        map[Resource]map[string]string
 	NextProducerID int64
+	Access         Access // ACLs and passwords, for lab 20
 	// FromSnapshot says that a broker was sent this image whole, and so did not see
 	// how it came about. It is false again after the next change.
 	FromSnapshot bool

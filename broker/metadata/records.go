@@ -10,6 +10,8 @@ type Record struct {
 	Partition      *PartitionRecord `json:"partition,omitempty"`
 	Config         *ConfigRecord    `json:"config,omitempty"`
 	NextProducerID int64            `json:"nextProducerId,omitempty"`
+	ACL            *ACLRecord       `json:"acl,omitempty"`  // for lab 20
+	User           *UserRecord      `json:"user,omitempty"` // for lab 20
 }
 
 // TopicRecord creates a topic with no partitions yet, or removes one along
@@ -32,7 +34,7 @@ func (image *Image) Apply(records []Record) *Image {
 	next := &Image{
 		Version: image.Version + 1, ClusterID: image.ClusterID, NextProducerID: image.NextProducerID,
 		Brokers: clone(image.Brokers), Topics: clone(image.Topics), Unregistered: image.Unregistered,
-		Configs: clone(image.Configs), topicNames: clone(image.topicNames),
+		Configs: clone(image.Configs), topicNames: clone(image.topicNames), Access: image.Access.apply(records),
 	}
 	for _, record := range records {
 		switch {

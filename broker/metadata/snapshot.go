@@ -30,7 +30,7 @@ func (image *Image) Records() []Record {
 	if image.NextProducerID != 0 {
 		records = append(records, Record{NextProducerID: image.NextProducerID})
 	}
-	return records
+	return append(records, image.Access.Records()...)
 }
 
 // Restore builds the image that a snapshot describes.

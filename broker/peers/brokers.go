@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/security"
 )
 
 // A connection carries one request at a time. With several to each broker, a
@@ -18,6 +20,7 @@ const connectionsToOneBroker = 16
 // In Kafka: InterBrokerSendThread.
 type Brokers struct {
 	clientID string
+	dialer   security.Dialer
 	timeout  time.Duration
 	ctx      context.Context
 	cancel   context.CancelFunc
@@ -28,10 +31,10 @@ type Brokers struct {
 }
 
 // NewBrokers returns a sender that gives each request so long to be answered.
-func NewBrokers(nodeID int32, purpose string, timeout time.Duration) *Brokers {
+func NewBrokers(nodeID int32, purpose string, timeout time.Duration, dialer security.Dialer) *Brokers {
 	ctx, cancel := context.WithCancel(context.Background())
 	clientID := fmt.Sprintf("broker-%d-%s", nodeID, purpose)
-	return &Brokers{clientID: clientID, timeout: timeout, ctx: ctx, cancel: cancel, idle: map[int32]chan *Connection{}}
+	return &Brokers{clientID: clientID, dialer: dialer, timeout: timeout, ctx: ctx, cancel: cancel, idle: map[int32]chan *Connection{}}
 }
 
 // Send returns at once, and calls done on a goroutine of its own. After Close it does nothing.
@@ -44,7 +47,7 @@ func (b *Brokers) Send(id int32, address string, request kmsg.Request, done func
 	if b.idle[id] == nil {
 		b.idle[id] = make(chan *Connection, connectionsToOneBroker)
 		for range connectionsToOneBroker {
-			b.idle[id] <- NewConnection(b.clientID)
+			b.idle[id] <- NewConnection(b.clientID, b.dialer)
 		}
 	}
 	idle := b.idle[id]

@@ -7,12 +7,17 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/security"
 )
 
 // Connection is a socket to another node, opened when it is needed.
 type Connection struct {
+	dialer      security.Dialer
+	renewAt     time.Time // when its login needs repeating, if ever
 	formatter   *kmsg.RequestFormatter
 	address     string
 	socket      net.Conn
@@ -21,20 +26,22 @@ type Connection struct {
 }
 
 // NewConnection returns a connection that will introduce itself as clientID.
-func NewConnection(clientID string) *Connection {
-	return &Connection{formatter: kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID))}
+func NewConnection(clientID string, dialer security.Dialer) *Connection {
+	return &Connection{dialer: dialer, formatter: kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID))}
 }
 
 // Request sends a request and waits for the response until ctx ends. The request
 // must be of a flexible version. Bytes in the response last until the next call.
 func (c *Connection) Request(ctx context.Context, address string, request kmsg.Request) (kmsg.Response, error) {
-	if c.socket == nil || c.address != address {
+	expiring := !c.renewAt.IsZero() && time.Now().After(c.renewAt)
+	if c.socket == nil || c.address != address || expiring {
 		c.Close()
-		socket, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+		socket, renewAt, err := c.dialer.Dial(ctx, address)
 		if err != nil {
 			return nil, err
 		}
 		c.socket, c.address = socket, address
+		c.renewAt = renewAt
 	}
 	// Closing the socket is what wakes a read from a frozen peer.
 	socket := c.socket

@@ -9,6 +9,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/security"
 )
 
 const (
@@ -19,6 +21,9 @@ const (
 // Controller finds the active controller by trying each place where it could be:
 // the voters on Raft, or the broker that /controller names on ZooKeeper.
 type Controller struct {
+	// Dialers is how this node connects to others. The fetchers find theirs here too.
+	security.Dialers
+
 	nodeID     int32
 	candidates func() ([]string, error)
 	// guess counts failures. It is shared so that what one channel finds out
@@ -27,8 +32,8 @@ type Controller struct {
 }
 
 // NewController returns the way from this node to the controller.
-func NewController(nodeID int32, candidates func() ([]string, error)) *Controller {
-	return &Controller{nodeID: nodeID, candidates: candidates}
+func NewController(nodeID int32, candidates func() ([]string, error), dialers security.Dialers) *Controller {
+	return &Controller{Dialers: dialers, nodeID: nodeID, candidates: candidates}
 }
 
 // Channel is one thread's connection to the active controller.
@@ -42,7 +47,8 @@ type Channel struct {
 
 // Channel returns a new channel, which gives each candidate so long to answer.
 func (c *Controller) Channel(purpose string, timeout time.Duration) *Channel {
-	return &Channel{Controller: c, connection: NewConnection(fmt.Sprintf("broker-%d-%s", c.nodeID, purpose)), timeout: timeout}
+	connection := NewConnection(fmt.Sprintf("broker-%d-%s", c.nodeID, purpose), c.ToControllers)
+	return &Channel{Controller: c, connection: connection, timeout: timeout}
 }
 
 // Request tries until the active controller has answered or ctx ends. A request
@@ -77,6 +83,9 @@ func (c *Channel) try(ctx context.Context, guess uint32, request kmsg.Request) (
 	response, err := c.connection.Request(ctx, address, request)
 	if err == nil && errors.Is(Refusal(response), kerr.NotController) {
 		err = fmt.Errorf("%s is not the active controller", address)
+	}
+	if err == nil && errors.Is(Refusal(response), kerr.ClusterAuthorizationFailed) {
+		err = fmt.Errorf("%s does not allow this broker ClusterAction; add its principal to super.users", address)
 	}
 	return response, err
 }

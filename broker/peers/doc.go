@@ -29,5 +29,5 @@
 //
 // NodeToControllerChannelManager and BrokerBlockingSender. Lab 15.
 //
-// Left out: TLS and SASL, so every node believes whoever reaches its port.
+// Package security does the dialling, with whatever TLS and login the other listener wants.
 package peers

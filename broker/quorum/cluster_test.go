@@ -18,6 +18,7 @@ import (
 	"glassbroker/broker/datadir"
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 	"glassbroker/broker/wire"
 )
 
@@ -83,7 +84,7 @@ func (c *cluster) serve(id int, listener net.Listener) {
 func (c *cluster) open(id int) error {
 	folder, err := datadir.Open(c.paths[id], int32(id))
 	require.NoError(c.t, err)
-	store, err := Open(&config.Broker{NodeID: int32(id), Voters: c.voters, QuorumFetchTimeout: c.timeout}, folder)
+	store, err := Open(&config.Broker{NodeID: int32(id), Voters: c.voters, QuorumFetchTimeout: c.timeout}, folder, security.Dialer{})
 	if err != nil {
 		require.NoError(c.t, folder.Close())
 	}

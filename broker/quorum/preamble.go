@@ -107,7 +107,9 @@ func (s *Store) clusterID() string { return cmp.Or(s.folder.ClusterID(), s.cfg.C
 // dial connects to another voter and says hello.
 func (s *Store) dial(to int32, own standing) (conn net.Conn, answer welcome, err error) {
 	i := slices.IndexFunc(s.cfg.Voters, func(voter config.Voter) bool { return voter.ID == to })
-	raw, err := (&net.Dialer{Timeout: s.fetchTimeout()}).DialContext(s.ctx, "tcp", s.cfg.Voters[i].Address)
+	ctx, cancel := context.WithTimeout(s.ctx, s.fetchTimeout())
+	defer cancel()
+	raw, _, err := s.dialer.Dial(ctx, s.cfg.Voters[i].Address) // a login does not expire once Raft has the connection
 	if err != nil {
 		return nil, answer, err
 	}

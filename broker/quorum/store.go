@@ -16,6 +16,7 @@ import (
 	"glassbroker/broker/config"
 	"glassbroker/broker/datadir"
 	"glassbroker/broker/events"
+	"glassbroker/broker/security"
 )
 
 var errClosed = errors.New("the quorum was closed")
@@ -23,6 +24,7 @@ var errClosed = errors.New("the quorum was closed")
 // Store is one voter. It implements metadata.Store.
 type Store struct {
 	cfg       *config.Broker
+	dialer    security.Dialer
 	folder    *datadir.Folder
 	voters    []int32 // ids, in order
 	disk      *disk
@@ -43,8 +45,8 @@ type Store struct {
 }
 
 // Open starts a voter on the data folder. It does not wait for the others.
-func Open(cfg *config.Broker, folder *datadir.Folder) (*Store, error) {
-	s := &Store{cfg: cfg, folder: folder, joined: make(chan struct{}), progress: map[int32]Replica{}}
+func Open(cfg *config.Broker, folder *datadir.Folder, dialer security.Dialer) (*Store, error) {
+	s := &Store{dialer: dialer, cfg: cfg, folder: folder, joined: make(chan struct{}), progress: map[int32]Replica{}}
 	for _, voter := range cfg.Voters {
 		s.voters = append(s.voters, voter.ID)
 	}

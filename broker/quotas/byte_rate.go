@@ -21,6 +21,7 @@ type quota struct {
 	bytesPerSecond int64
 	windows        int
 	window         time.Duration
+	owner          owner // whose rate it limits
 }
 
 // forget drops the windows that have slid out, and returns the bytes in the rest.

@@ -15,14 +15,15 @@
 //
 // # Skip
 //
-//	manager.go  each client's rate, and finding its quota
+//	manager.go  each client's rate
 //	bounds.go   the largest burst and the longest pause
+//	owners.go   finding the quota of a user or a client id
 //
 // # In Kafka
 //
 // ClientQuotaManager and Rate. Lab 6.
 //
-// Left out: quotas for a user or an address, and on request time.
+// Left out: quotas for an address, and on request time.
 //
 // The designs behind its rules: [KIP-219].
 //

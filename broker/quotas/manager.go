@@ -1,9 +1,7 @@
 package quotas
 
 import (
-	"hash/maphash"
 	"maps"
-	"strconv"
 	"sync"
 	"time"
 
@@ -14,8 +12,8 @@ import (
 	"glassbroker/broker/threads"
 )
 
-// Manager holds the rate of each client id that has a quota. All connections with
-// one id share it, and each broker counts by itself.
+// Manager holds the rate of each user or client id that has a quota. All of its
+// connections share it, and each broker counts by itself.
 type Manager struct {
 	config *config.Broker
 	image  func() *metadata.Image
@@ -31,13 +29,10 @@ func NewManager(cfg *config.Broker, image func() *metadata.Image) *Manager {
 	return &Manager{config: cfg, image: image, rates: map[rateKey]*byteRate{}}
 }
 
-// A client chooses its id, and may make it 32 KB long, so only a hash is kept.
 type rateKey struct {
 	setting string
-	client  uint64
+	owner   owner
 }
-
-var clientSeed = maphash.MakeSeed()
 
 // ThrottleProduce counts a Produce, and sets its pause.
 func (m *Manager) ThrottleProduce(r *threads.Request) {
@@ -47,7 +42,7 @@ func (m *Manager) ThrottleProduce(r *threads.Request) {
 // FitFetch cuts a consumer's fetch to what its quota could ever let through.
 // Followers have no quota: a slow one would drop out of the ISR.
 func (m *Manager) FitFetch(r *threads.Request, fetch *replication.Fetch) {
-	if q, limited := m.quotaOf(r.ClientID, config.ConsumerByteRate); limited && !fetch.FromFollower() {
+	if q, limited := m.quotaOf(r, config.ConsumerByteRate); limited && !fetch.FromFollower() {
 		fetch.MaxBytes = int(min(q.burst(), float64(fetch.MaxBytes)))
 		fetch.MinBytes = min(fetch.MinBytes, fetch.MaxBytes)
 	}
@@ -74,28 +69,13 @@ func (m *Manager) ThrottleFetch(r *threads.Request, fetch *replication.Fetch) {
 	}
 }
 
-// quotaOf prefers a client's own quota. The default is for each client id, not
-// for all of them together.
-func (m *Manager) quotaOf(client, setting string) (quota, bool) {
-	configs := m.image().Configs
-	written, limited := configs[metadata.Resource{Kind: metadata.ClientResource, Name: client}][setting]
-	if !limited {
-		written, limited = configs[metadata.Resource{Kind: metadata.ClientResource, Default: true}][setting]
-	}
-	if !limited {
-		return quota{}, false
-	}
-	limit, _ := strconv.ParseInt(written, 10, 64) // checked before it was committed
-	return quota{limit, m.config.QuotaWindows, m.config.QuotaWindow}, true
-}
-
 // rateOf also forgets, now and then, the clients that have gone quiet.
-func (m *Manager) rateOf(client, setting string, q quota, now time.Time) *byteRate {
+func (m *Manager) rateOf(setting string, q quota, now time.Time) *byteRate {
 	if now.Sub(m.swept) > time.Minute {
 		maps.DeleteFunc(m.rates, func(_ rateKey, rate *byteRate) bool { return rate.forget(q, now) == 0 })
 		m.swept = now
 	}
-	key := rateKey{setting, maphash.String(clientSeed, client)}
+	key := rateKey{setting, q.owner}
 	if m.rates[key] == nil {
 		m.rates[key] = &byteRate{}
 	}

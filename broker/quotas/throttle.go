@@ -16,14 +16,14 @@ import (
 //
 // In Kafka: ClientQuotaManager. Lab 6.
 func (m *Manager) throttle(r *threads.Request, setting string, bytes int) (withhold bool) {
-	q, limited := m.quotaOf(r.ClientID, setting)
+	q, limited := m.quotaOf(r, setting)
 	if !limited {
 		return false
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := time.Now()
-	rate := m.rateOf(r.ClientID, setting, q, now)
+	rate := m.rateOf(setting, q, now)
 	earlier := rate.forget(q, now)
 	r.Throttle = rate.add(q, now, bytes).Truncate(time.Millisecond)
 	if r.Throttle == 0 {

@@ -47,7 +47,7 @@ func startFetcher(m *Manager, id fetcherID, partitions []*Partition) *fetcher {
 	ctx, cancel := context.WithCancel(context.Background())
 	f := &fetcher{fetcherID: id, manager: m}
 	f.cancel = cancel
-	f.connection = peers.NewConnection(fmt.Sprintf("broker-%d-fetcher-%d", m.config.NodeID, id.number))
+	f.connection = peers.NewConnection(fmt.Sprintf("broker-%d-fetcher-%d", m.config.NodeID, id.number), m.toLeaders)
 	f.partitions.Store(&partitions)
 	f.thread = threads.Start(fmt.Sprintf("ReplicaFetcherThread-%d-%d", id.number, id.leader), func(<-chan struct{}) {
 		defer f.connection.Close()

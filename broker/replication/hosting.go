@@ -12,11 +12,13 @@ import (
 	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/peers"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 )
 
 // hosting is what a manager keeps from one image to the next.
 type hosting struct {
+	toLeaders security.Dialer
 	mu        sync.Mutex // held while an image is applied; guards fetchers
 	fetchers  map[fetcherID]*fetcher
 	closing   sync.WaitGroup // fetchers that have been told to stop
@@ -44,6 +46,7 @@ func NewManager(cfg *config.Broker, logManager *logs.Manager, controller *peers.
 	}
 	m.throttles = newThrottles(cfg)
 	m.hosted.Store(&hosted{image: &metadata.Image{}})
+	m.toLeaders = controller.ToBrokers
 	m.alterPartition = startAlterPartitionSender(m, controller)
 	scheduler.Every("isr-expiration", cfg.ReplicaLagTimeMax/2, cfg.ReplicaLagTimeMax/2, m.checkFollowers)
 	return m

@@ -16,6 +16,7 @@ import (
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/peers"
 	"glassbroker/broker/records"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 )
 
@@ -34,7 +35,7 @@ func startLeaderOnDisk(t *testing.T) leaderOnDisk {
 	scheduler := threads.NewScheduler(1)
 	logManager, err := logs.OpenManager(folder, cfg, scheduler)
 	require.NoError(t, err)
-	nowhere := peers.NewController(cfg.NodeID, func() ([]string, error) { return nil, errors.New("there is no controller") })
+	nowhere := peers.NewController(cfg.NodeID, func() ([]string, error) { return nil, errors.New("there is no controller") }, security.Dialers{})
 	m := NewManager(cfg, logManager, nowhere, scheduler)
 	t.Cleanup(func() {
 		scheduler.Stop()

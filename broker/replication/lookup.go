@@ -10,6 +10,7 @@ import (
 
 	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 )
 
 // Partition returns this broker's replica of a partition, whatever its role.
@@ -200,3 +201,6 @@ func (p *Partition) logEnd(leaderEpoch int32, anyReplica bool) (logs.Found, erro
 	}
 	return logs.Found{Offset: r.log.LogEndOffset(), Timestamp: -1, LeaderEpoch: r.state.LeaderEpoch}, check(leaderEpoch)
 }
+
+// ToLeaders is how this broker connects to the leader of a partition that it does not lead.
+func (m *Manager) ToLeaders() security.Dialer { return m.toLeaders }

@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/budget"
+	"glassbroker/broker/security"
 	"glassbroker/broker/wire"
 )
 
@@ -25,6 +26,7 @@ type Request struct {
 	Body     []byte
 	Listener string // the name of the listener that it came through
 	Client   netip.AddrPort
+	Session  *security.Session // who sent it, for lab 20
 	// Return takes the outcome back to the network thread that read the request.
 	Return func(Outcome)
 	// Budget is the memory that the request may use, and its limits.

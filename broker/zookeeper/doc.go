@@ -38,6 +38,7 @@
 //	commit.go        sending writes, and finishing a predecessor's
 //	tree.go          the paths, and reading them all
 //	znodes.go        the image as znodes, and back
+//	access.go        where ACLs and SCRAM users are kept
 //
 // # In Kafka
 //

@@ -42,7 +42,7 @@ func brokerPath(id int32) string { return fmt.Sprint(brokerIDsPath, "/", id) }
 func (s *Store) Register(ctx context.Context, broker metadata.Broker) error {
 	own := brokerZnode{Protocols: map[string]string{}, Rack: broker.Rack, JMXPort: -1, Version: 5, Incarnation: broker.Incarnation}
 	for _, endpoint := range broker.Endpoints {
-		own.Protocols[endpoint.Listener] = "PLAINTEXT"
+		own.Protocols[endpoint.Listener] = string(s.cfg.Protocol(endpoint.Listener))
 		own.Endpoints = append(own.Endpoints, endpoint.Listener+"://"+endpoint.Address())
 	}
 	own.Host, own.Port = broker.Endpoints[0].Host, broker.Endpoints[0].Port

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,7 +42,7 @@ type partitionZnode struct {
 	LastDirectories map[int32]metadata.UUID `json:"last_directories,omitempty"`
 }
 
-// configZnode is /config/topics/T, /config/brokers/N or /config/clients/C.
+// configZnode is /config/topics/T, /config/brokers/N, /config/clients/C, /config/users/U or /config/users/U/clients/C.
 type configZnode struct {
 	Version int               `json:"version"`
 	Config  map[string]string `json:"config"`
@@ -83,8 +84,14 @@ func (t *term) znodes(image, other *metadata.Image) tree {
 		}
 	}
 	for resource, settings := range image.Configs {
+		if resource.User != "" || resource.DefaultUser { // its znode needs parents
+			user := resourcePath(resource.OwnUser())
+			all[user] = cmp.Or(all[user], noSettings)
+			all[user+"/clients"] = ""
+		}
 		all[resourcePath(resource)] = encode(configZnode{1, settings})
 	}
+	all.addAccess(image.Access)
 	return all
 }
 
@@ -145,13 +152,34 @@ func (t tree) records() (records []metadata.Record, err error) {
 			}}})
 		}
 	}
+	configs, configsErr := t.configRecords()
+	access, accessErr := t.accessRecords()
+	return slices.Concat(records, configs, access), errors.Join(err, configsErr, accessErr)
+}
+
+func (t tree) configRecords() (records []metadata.Record, err error) {
+	read := func(parent string, kind metadata.ResourceKind, name string) *metadata.ConfigRecord {
+		var settings configZnode
+		path := parent + "/" + name
+		resource, unreadable := resourceNamed(kind, name)
+		err = cmp.Or(err, unreadable, decode(path, t[path], &settings))
+		record := &metadata.ConfigRecord{Resource: resource, Settings: settings.Config}
+		records = append(records, metadata.Record{Config: record})
+		return record
+	}
 	for _, kind := range []metadata.ResourceKind{metadata.TopicResource, metadata.BrokerResource, metadata.ClientResource} {
 		for _, name := range t.children(kindPath(kind)) {
-			var settings configZnode
-			read(kindPath(kind)+"/"+name, &settings)
-			resource, unreadable := resourceNamed(kind, name)
-			err = errors.Join(err, unreadable)
-			records = append(records, metadata.Record{Config: &metadata.ConfigRecord{Resource: resource, Settings: settings.Config}})
+			read(kindPath(kind), kind, name)
+		}
+	}
+	users := kindPath(metadata.UserResource)
+	for _, name := range t.children(users) {
+		user := read(users, metadata.UserResource, name).Resource
+		clients := users + "/" + name + "/clients"
+		for _, name := range t.children(clients) {
+			client := read(clients, metadata.ClientResource, name)
+			client.Resource.User = user.Name
+			client.Resource.DefaultUser = user.Default
 		}
 	}
 	return records, err
@@ -161,7 +189,7 @@ func kindPath(kind metadata.ResourceKind) string { return configPath + "/" + str
 
 // resourcePath escapes the name as in a URL, since a client id can be any text.
 func resourcePath(resource metadata.Resource) string {
-	name := strings.ReplaceAll(url.QueryEscape(resource.Name), "+", "%20")
+	name := escape(resource.Name)
 	switch {
 	case resource.Default:
 		name = "<default>"
@@ -170,8 +198,13 @@ func resourcePath(resource metadata.Resource) string {
 	case name == "." || name == "..":
 		name = strings.Repeat("%2E", len(name))
 	}
+	if resource.User != "" || resource.DefaultUser {
+		return resourcePath(resource.OwnUser()) + "/clients/" + name
+	}
 	return kindPath(resource.Kind) + "/" + name
 }
+
+func escape(name string) string { return strings.ReplaceAll(url.QueryEscape(name), "+", "%20") }
 
 func resourceNamed(kind metadata.ResourceKind, name string) (metadata.Resource, error) {
 	if name == "<default>" || name == "<empty>" {

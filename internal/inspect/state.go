@@ -80,7 +80,7 @@ func describe(node *broker.Node) State {
 		}
 	}
 	if image != nil {
-		state.Version, state.Metadata = image.Version, image.Records()
+		state.Version, state.Metadata = image.Version, metadata.WithoutSecrets(image.Records())
 	}
 	return state
 }

@@ -143,7 +143,7 @@ func askLeader(handlers *apis.Handlers, leader metadata.Broker, partitions []met
 
 	ctx, cancel := context.WithTimeout(context.Background(), leaderTimeout)
 	defer cancel()
-	connection := peers.NewConnection(fmt.Sprintf("broker-%d-metrics", handlers.Config.NodeID))
+	connection := peers.NewConnection(fmt.Sprintf("broker-%d-metrics", handlers.Config.NodeID), handlers.Replicas.ToLeaders())
 	defer connection.Close()
 	response, err := connection.Request(ctx, endpoint.Address(), request)
 	if err != nil {

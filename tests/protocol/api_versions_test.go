@@ -104,6 +104,8 @@ func TestEveryAdvertisedVersionIsAnsweredAtThatVersion(t *testing.T) {
 		kmsg.DescribeQuorum, kmsg.DescribeCluster, kmsg.DescribeTopicPartitions, kmsg.DescribeProducers,
 		kmsg.ListConfigResources, kmsg.AddPartitionsToTxn, kmsg.AddOffsetsToTxn, kmsg.EndTxn, kmsg.WriteTxnMarkers,
 		kmsg.TxnOffsetCommit, kmsg.DescribeTransactions, kmsg.ListTransactions,
+		kmsg.SASLHandshake, kmsg.SASLAuthenticate, kmsg.DescribeACLs, kmsg.CreateACLs, kmsg.DeleteACLs,
+		kmsg.DescribeUserSCRAMCredentials, kmsg.AlterUserSCRAMCredentials,
 	} {
 		delete(table, key)
 		t.Run(key.Name(), func(t *testing.T) {
@@ -119,6 +121,9 @@ func TestEveryAdvertisedVersionIsAnsweredAtThatVersion(t *testing.T) {
 					request.Group, request.Groups = "none", []kmsg.OffsetFetchRequestGroup{{Group: "none", MemberEpoch: -1}}
 				case *kmsg.AddPartitionsToTxnRequest: // Kafka never responds to one with no transaction
 					request.Transactions = []kmsg.AddPartitionsToTxnRequestTransaction{{TransactionalID: "none"}}
+				case *kmsg.DescribeACLsRequest: // Kafka hangs up on a filter with a zero in it
+					request.ResourceType, request.ResourcePatternType = kmsg.ACLResourceTypeAny, kmsg.ACLResourcePatternTypeAny
+					request.Operation, request.PermissionType = kmsg.ACLOperationAny, kmsg.ACLPermissionTypeAny
 				case *kmsg.ElectLeadersRequest:
 					request.Topics = []kmsg.ElectLeadersRequestTopic{}
 				}

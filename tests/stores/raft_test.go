@@ -14,6 +14,7 @@ import (
 	"glassbroker/broker/datadir"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/quorum"
+	"glassbroker/broker/security"
 	"glassbroker/broker/wire"
 	"glassbroker/internal/proxy"
 	"glassbroker/tests/harness"
@@ -54,7 +55,7 @@ func (r *raft) open(id int) metadata.Store {
 	}
 	folder, err := datadir.Open(r.paths[id], int32(id))
 	require.NoError(r.t, err)
-	store, err := quorum.Open(cfg, folder)
+	store, err := quorum.Open(cfg, folder, security.Dialer{})
 	require.NoError(r.t, err)
 	r.stores[id].Store(store)
 	return voter{store, folder}

@@ -1,12 +1,14 @@
 package admin
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -16,13 +18,14 @@ import (
 // names each replica's folder, and the tool asks until the replica has arrived there.
 func (h *Handlers) AlterReplicaLogDirs(r *threads.Request, request *kmsg.AlterReplicaLogDirsRequest) {
 	response := &kmsg.AlterReplicaLogDirsResponse{}
+	refused := r.Session.Authorize(security.Alter, security.Cluster)
 	for _, folder := range request.Dirs {
 		for _, topic := range folder.Topics {
 			results := kmsg.AlterReplicaLogDirsResponseTopic{Topic: topic.Topic}
 			for _, partition := range topic.Partitions {
 				err := h.checkLogDir(folder.Dir, metadata.TopicPartition{Topic: topic.Topic, Partition: partition})
 				results.Partitions = append(results.Partitions,
-					kmsg.AlterReplicaLogDirsResponseTopicPartition{Partition: partition, ErrorCode: wire.Code(err)})
+					kmsg.AlterReplicaLogDirsResponseTopicPartition{Partition: partition, ErrorCode: wire.Code(cmp.Or(refused, err))})
 			}
 			response.Topics = append(response.Topics, results)
 		}

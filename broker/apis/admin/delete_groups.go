@@ -6,6 +6,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/apis/fields"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -24,11 +25,16 @@ func (h *Handlers) DeleteGroups(r *threads.Request, request *kmsg.DeleteGroupsRe
 	response.Groups = make([]kmsg.DeleteGroupsResponseGroup, len(ids))
 	var finished atomic.Int64
 	for i, id := range ids {
-		h.Groups.Delete(id, func(err error) {
+		respond := func(err error) {
 			response.Groups[i] = kmsg.DeleteGroupsResponseGroup{Group: id, ErrorCode: wire.Code(err), ErrorMessage: wire.Message(err)}
 			if finished.Add(1) == int64(len(ids)) {
 				r.Reply(response)
 			}
-		})
+		}
+		if err := r.Session.Authorize(security.Delete, security.Group(id)); err != nil {
+			respond(err)
+			continue
+		}
+		h.Groups.Delete(id, respond)
 	}
 }

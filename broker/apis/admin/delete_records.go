@@ -9,6 +9,7 @@ import (
 	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/replication"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -22,11 +23,18 @@ func (h *Handlers) DeleteRecords(r *threads.Request, request *kmsg.DeleteRecords
 			before[metadata.TopicPartition{Topic: topic.Topic, Partition: wanted.Partition}] = wanted.Offset
 		}
 	}
-	var deletions []*replication.Deletion
+	var deletions, allowed []*replication.Deletion
 	for _, tp := range slices.SortedFunc(maps.Keys(before), metadata.TopicPartition.Compare) {
-		deletions = append(deletions, &replication.Deletion{TopicPartition: tp, Before: before[tp]})
+		deletion := &replication.Deletion{TopicPartition: tp, Before: before[tp]}
+		deletions = append(deletions, deletion)
+		deletion.Err = r.Session.Authorize(security.Delete, security.Topic(tp.Topic))
+		if deletion.Err != nil {
+			deletion.LowWatermark = -1
+			continue
+		}
+		allowed = append(allowed, deletion)
 	}
-	giveUp := h.Replicas.DeleteRecords(deletions, fields.Milliseconds(request.TimeoutMillis), func() {
+	giveUp := h.Replicas.DeleteRecords(allowed, fields.Milliseconds(request.TimeoutMillis), func() {
 		r.Reply(encodeDeletions(deletions))
 	})
 	r.IfAbandoned(giveUp)

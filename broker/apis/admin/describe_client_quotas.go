@@ -9,7 +9,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/apis/fields"
-	"glassbroker/broker/metadata"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -25,12 +24,13 @@ func (h *Handlers) DescribeClientQuotas(r *threads.Request, request *kmsg.Descri
 	response.ErrorMessage = new("")
 	response.Entries = []kmsg.DescribeClientQuotasResponseEntry{} // null would mean an error
 	for resource, quotas := range h.Image().Configs {
-		if resource.Kind != metadata.ClientResource || !matchesQuotaFilter(request, resource) {
+		entity := fields.EntityOf(resource)
+		if entity == nil || !matchesQuotaFilter(request, entity) {
 			continue
 		}
-		entry := kmsg.DescribeClientQuotasResponseEntry{Entity: []kmsg.DescribeClientQuotasResponseEntryEntity{{Type: fields.ClientIDEntity}}}
-		if !resource.Default {
-			entry.Entity[0].Name = &resource.Name
+		var entry kmsg.DescribeClientQuotasResponseEntry
+		for _, kind := range slices.Sorted(maps.Keys(entity)) {
+			entry.Entity = append(entry.Entity, kmsg.DescribeClientQuotasResponseEntryEntity{Type: kind, Name: entity[kind]})
 		}
 		for _, name := range slices.Sorted(maps.Keys(quotas)) {
 			rate, _ := strconv.ParseFloat(quotas[name], 64) // checked before it was committed
@@ -49,7 +49,7 @@ func checkQuotaFilter(components []kmsg.DescribeClientQuotasRequestComponent) er
 			return wire.Errorf(kerr.InvalidRequest, "A part of the filter has no entity type.")
 		case types.Again(part.EntityType):
 			return wire.Errorf(kerr.InvalidRequest, "The filter names the entity type %s more than once.", part.EntityType)
-		case !slices.Contains([]string{fields.ClientIDEntity, "user", "ip"}, part.EntityType):
+		case !slices.Contains([]string{fields.ClientIDEntity, fields.UserEntity, "ip"}, part.EntityType):
 			return wire.Errorf(kerr.UnsupportedVersion, "Unsupported entity type %s", part.EntityType)
 		case part.MatchType < kmsg.QuotasMatchTypeExact || part.MatchType > kmsg.QuotasMatchTypeAny:
 			return wire.Errorf(kerr.InvalidRequest, "There is no match type %d.", part.MatchType)
@@ -63,15 +63,16 @@ func checkQuotaFilter(components []kmsg.DescribeClientQuotasRequestComponent) er
 	return nil
 }
 
-func matchesQuotaFilter(request *kmsg.DescribeClientQuotasRequest, client metadata.Resource) bool {
+func matchesQuotaFilter(request *kmsg.DescribeClientQuotasRequest, entity fields.Entity) bool {
 	for _, part := range request.Components {
+		name, has := entity[part.EntityType]
 		matches := part.MatchType == kmsg.QuotasMatchTypeAny ||
-			part.MatchType == kmsg.QuotasMatchTypeDefault && client.Default ||
-			part.MatchType == kmsg.QuotasMatchTypeExact && !client.Default && client.Name == *part.Match
-		if part.EntityType != fields.ClientIDEntity || !matches {
+			part.MatchType == kmsg.QuotasMatchTypeDefault && name == nil ||
+			part.MatchType == kmsg.QuotasMatchTypeExact && name != nil && *name == *part.Match
+		if !has || !matches {
 			return false
 		}
 	}
 	// A strict filter must mention everything that an entity is named by.
-	return len(request.Components) > 0 || !request.Strict
+	return len(request.Components) == len(entity) || !request.Strict
 }

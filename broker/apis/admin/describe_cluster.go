@@ -14,7 +14,7 @@ import (
 //
 // Version 1 says whether brokers or controllers are wanted, and 2 can include fenced brokers.
 func (h *Handlers) DescribeCluster(r *threads.Request, request *kmsg.DescribeClusterRequest) {
-	r.Reply(fields.DescribeCluster(request, fields.BrokerEndpoints, func(response *kmsg.DescribeClusterResponse) {
+	r.Reply(fields.DescribeCluster(r.Session, request, fields.BrokerEndpoints, func(response *kmsg.DescribeClusterResponse) {
 		h.describeBrokers(r, response, request.IncludeFencedBrokers)
 	}))
 }

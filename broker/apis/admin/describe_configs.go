@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -10,6 +11,7 @@ import (
 	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/config"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -23,6 +25,7 @@ func (h *Handlers) DescribeConfigs(r *threads.Request, request *kmsg.DescribeCon
 	described := fields.Seen[metadata.Resource]{}
 	for _, asked := range request.Resources {
 		resource, err := h.resourceToDescribe(image, asked)
+		err = cmp.Or(r.Session.Authorize(security.DescribeConfigs, security.OwnerOfSettings(asked.ResourceType, asked.ResourceName)), err)
 		result := kmsg.DescribeConfigsResponseResource{
 			ResourceType: asked.ResourceType, ResourceName: asked.ResourceName,
 			ErrorCode: wire.Code(err), ErrorMessage: fields.MessageOrEmpty(err),
@@ -75,6 +78,13 @@ func describedEntry(request *kmsg.DescribeConfigsRequest, entry config.Entry) km
 		for _, synonym := range entry.Synonyms {
 			described.ConfigSynonyms = append(described.ConfigSynonyms,
 				kmsg.DescribeConfigsResponseResourceConfigConfigSynonym{Name: synonym.Name, Value: &synonym.Value, Source: synonym.Source})
+		}
+	}
+	if entry.Type == kmsg.ConfigTypePassword {
+		described.IsSensitive = true
+		described.Value = nil
+		for i := range described.ConfigSynonyms {
+			described.ConfigSynonyms[i].Value = nil
 		}
 	}
 	return described

@@ -8,6 +8,7 @@ import (
 
 	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/groups"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -19,6 +20,13 @@ import (
 func (h *Handlers) DescribeGroups(r *threads.Request, request *kmsg.DescribeGroupsRequest) {
 	response := request.ResponseKind().(*kmsg.DescribeGroupsResponse)
 	for _, id := range fields.Distinct(request.Groups) {
+		if err := r.Session.Authorize(security.Describe, security.Group(id)); err != nil {
+			refused := kmsg.NewDescribeGroupsResponseGroup()
+			refused.Group = id
+			refused.ErrorCode = wire.Code(err)
+			response.Groups = append(response.Groups, refused)
+			continue
+		}
 		group, err := h.Groups.Describe(id)
 		if errors.Is(err, kerr.GroupIDNotFound) {
 			group.State, err = groups.Dead, nil
@@ -30,7 +38,7 @@ func (h *Handlers) DescribeGroups(r *threads.Request, request *kmsg.DescribeGrou
 		described.Group, described.ErrorCode, described.ErrorMessage = id, wire.Code(err), wire.Message(err)
 		described.State, described.ProtocolType, described.Protocol = string(group.State), group.ProtocolType, group.Protocol
 		if request.IncludeAuthorizedOperations && err == nil {
-			described.AuthorizedOperations = fields.GroupOperations
+			described.AuthorizedOperations = r.Session.Operations(security.Group(id))
 		}
 		for _, m := range group.Members {
 			described.Members = append(described.Members, kmsg.DescribeGroupsResponseGroupMember{

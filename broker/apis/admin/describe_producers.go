@@ -5,6 +5,7 @@ import (
 
 	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -21,7 +22,7 @@ func (h *Handlers) DescribeProducers(r *threads.Request, request *kmsg.DescribeP
 		for _, partition := range topic.Partitions {
 			tp := metadata.TopicPartition{Topic: topic.Topic, Partition: partition}
 			if !named.Again(tp) {
-				described.Partitions = append(described.Partitions, h.describeProducers(tp))
+				described.Partitions = append(described.Partitions, h.describeProducers(r.Session, tp))
 			}
 		}
 		response.Topics = append(response.Topics, described)
@@ -29,10 +30,13 @@ func (h *Handlers) DescribeProducers(r *threads.Request, request *kmsg.DescribeP
 	r.Reply(response)
 }
 
-func (h *Handlers) describeProducers(tp metadata.TopicPartition) kmsg.DescribeProducersResponseTopicPartition {
+func (h *Handlers) describeProducers(s *security.Session, tp metadata.TopicPartition) kmsg.DescribeProducersResponseTopicPartition {
 	described := kmsg.DescribeProducersResponseTopicPartition{Partition: tp.Partition}
-	if h.Image().Topics[tp.Topic] == nil {
-		err := fields.MissingTopic(tp.Topic)
+	err := s.Authorize(security.Read, security.Topic(tp.Topic))
+	if err == nil && h.Image().Topics[tp.Topic] == nil {
+		err = fields.MissingTopic(tp.Topic)
+	}
+	if err != nil {
 		described.ErrorCode = wire.Code(err)
 		described.ErrorMessage = wire.Message(err)
 		return described

@@ -8,6 +8,7 @@ import (
 
 	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -18,7 +19,7 @@ const maxPartitionsInPage = 2000
 // never creates a topic.
 func (h *Handlers) DescribeTopicPartitions(r *threads.Request, request *kmsg.DescribeTopicPartitionsRequest) {
 	image := h.Image()
-	names := image.TopicNames()
+	names := slices.DeleteFunc(image.TopicNames(), func(name string) bool { return !r.Session.May(security.Describe, security.Topic(name)) })
 	if len(request.Topics) > 0 {
 		names = nil
 		for _, topic := range request.Topics {
@@ -35,10 +36,14 @@ func (h *Handlers) DescribeTopicPartitions(r *threads.Request, request *kmsg.Des
 	response := &kmsg.DescribeTopicPartitionsResponse{}
 	room := int(max(1, min(request.ResponsePartitionLimit, maxPartitionsInPage)))
 	for _, name := range slices.Compact(names) {
-		answer := kmsg.DescribeTopicPartitionsResponseTopic{Topic: &name, AuthorizedOperations: fields.TopicOperations}
+		answer := kmsg.DescribeTopicPartitionsResponseTopic{Topic: &name, AuthorizedOperations: r.Session.Operations(security.Topic(name))}
+		refused := r.Session.Authorize(security.Describe, security.Topic(name))
 		switch topic := image.Topics[name]; {
 		case badCursor:
 			answer.ErrorCode = kerr.InvalidRequest.Code
+			answer.AuthorizedOperations = fields.UnknownOperations
+		case refused != nil && name >= cursor.Topic:
+			answer.ErrorCode = wire.Code(refused)
 			answer.AuthorizedOperations = fields.UnknownOperations
 		case name < cursor.Topic || response.NextCursor != nil:
 			continue

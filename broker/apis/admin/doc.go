@@ -26,6 +26,8 @@
 //	describe_groups.go            DescribeGroups
 //	delete_groups.go              DeleteGroups
 //	offset_delete.go              OffsetDelete
+//	describe_acls.go              DescribeAcls
+//	describe_users.go             DescribeUserScramCredentials
 //
 // # In Kafka
 //

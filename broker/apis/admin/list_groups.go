@@ -6,6 +6,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -25,7 +26,11 @@ func (h *Handlers) ListGroups(r *threads.Request, request *kmsg.ListGroupsReques
 	response := request.ResponseKind().(*kmsg.ListGroupsResponse)
 	groups, err := h.Groups.List()
 	response.ErrorCode = wire.Code(err)
+	seesAll := r.Session.May(security.Describe, security.Cluster)
 	for _, group := range groups {
+		if !seesAll && !r.Session.May(security.Describe, security.Group(group.ID)) {
+			continue
+		}
 		if passes(request.StatesFilter, string(group.State)) && passes(request.TypesFilter, classic) {
 			response.Groups = append(response.Groups, kmsg.ListGroupsResponseGroup{
 				Group: group.ID, ProtocolType: group.ProtocolType, GroupState: string(group.State), GroupType: classic,

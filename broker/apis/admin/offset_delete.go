@@ -1,10 +1,13 @@
 package admin
 
 import (
+	"cmp"
+
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/offsets"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -12,7 +15,12 @@ import (
 // OffsetDelete forgets some of a group's commits, unless a member reads that topic.
 func (h *Handlers) OffsetDelete(r *threads.Request, request *kmsg.OffsetDeleteRequest) {
 	var partitions []metadata.TopicPartition
+	refused := map[string]error{}
 	for _, topic := range request.Topics {
+		refused[topic.Topic] = r.Session.Authorize(security.Read, security.Topic(topic.Topic))
+		if refused[topic.Topic] != nil {
+			continue
+		}
 		for _, p := range topic.Partitions {
 			partitions = append(partitions, metadata.TopicPartition{Topic: topic.Topic, Partition: p.Partition})
 		}
@@ -26,9 +34,8 @@ func (h *Handlers) OffsetDelete(r *threads.Request, request *kmsg.OffsetDeleteRe
 		for _, topic := range request.Topics {
 			answer := kmsg.OffsetDeleteResponseTopic{Topic: topic.Topic}
 			for _, p := range topic.Partitions {
-				answer.Partitions = append(answer.Partitions, kmsg.OffsetDeleteResponseTopicPartition{
-					Partition: p.Partition, ErrorCode: wire.Code(failures[metadata.TopicPartition{Topic: topic.Topic, Partition: p.Partition}]),
-				})
+				failure := cmp.Or(refused[topic.Topic], failures[metadata.TopicPartition{Topic: topic.Topic, Partition: p.Partition}])
+				answer.Partitions = append(answer.Partitions, kmsg.OffsetDeleteResponseTopicPartition{Partition: p.Partition, ErrorCode: wire.Code(failure)})
 			}
 			response.Topics = append(response.Topics, answer)
 		}

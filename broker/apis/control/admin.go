@@ -9,6 +9,7 @@ import (
 	"glassbroker/broker/config"
 	"glassbroker/broker/controller"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 	"glassbroker/broker/wire"
 )
 
@@ -25,6 +26,8 @@ type Admin struct {
 
 // Caller is whoever waits for the response: a client, or the broker that forwarded.
 type Caller struct {
+	// Session is the client's, even if a broker has forwarded the request.
+	Session *security.Session
 	// Reply sends the response. It may be called later, and from any thread.
 	Reply func(kmsg.Response)
 	// ID is set on a request that a broker has forwarded, and Forwarder is that broker.

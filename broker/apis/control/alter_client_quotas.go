@@ -60,14 +60,13 @@ func spellAll(entity []kmsg.AlterClientQuotasRequestEntryEntity) string {
 	return text.String()
 }
 
-func quotaResource(entity []kmsg.AlterClientQuotasRequestEntryEntity) (metadata.Resource, error) {
-	switch {
-	case len(entity) != 1 || entity[0].Type != fields.ClientIDEntity:
-		return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "This broker keeps quotas for a client-id only, not for a user or an ip.")
-	case entity[0].Name == nil:
-		return metadata.Resource{Kind: metadata.ClientResource, Default: true}, nil
-	case *entity[0].Name == "":
-		return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "Empty client-id not supported")
+func quotaResource(parts []kmsg.AlterClientQuotasRequestEntryEntity) (metadata.Resource, error) {
+	entity := fields.Entity{}
+	for _, part := range parts {
+		entity[part.Type] = part.Name
 	}
-	return metadata.Resource{Kind: metadata.ClientResource, Name: *entity[0].Name}, nil
+	if len(entity) < len(parts) {
+		return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "An entity may name one user and one client-id.")
+	}
+	return entity.Resource()
 }

@@ -12,6 +12,7 @@ import (
 	"glassbroker/broker/config"
 	"glassbroker/broker/controller"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 	"glassbroker/broker/wire"
 )
 
@@ -70,6 +71,9 @@ type alteration struct {
 // and so takes no other broker's.
 func (c Caller) finder(kind kmsg.ConfigResourceType, name string) func(*metadata.Image) (metadata.Resource, error) {
 	return func(image *metadata.Image) (metadata.Resource, error) {
+		if err := c.Session.Authorize(security.AlterConfigs, security.OwnerOfSettings(kind, name)); err != nil {
+			return metadata.Resource{}, err
+		}
 		if kind == kmsg.ConfigResourceTypeTopic && name == "" {
 			return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "A topic must be named: the defaults are settings of brokers.")
 		}

@@ -8,6 +8,7 @@ import (
 
 	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/controller"
+	"glassbroker/broker/security"
 	"glassbroker/broker/wire"
 )
 
@@ -20,6 +21,10 @@ func (h *Admin) CreatePartitions(c Caller, request *kmsg.CreatePartitionsRequest
 		for i, asked := range request.Topics {
 			if repeated[asked.Topic] {
 				errs[i] = wire.Errorf(kerr.InvalidRequest, "Duplicate topic name.")
+				continue
+			}
+			errs[i] = c.Session.Authorize(security.Alter, security.Topic(asked.Topic))
+			if errs[i] != nil {
 				continue
 			}
 			var assignments [][]int32

@@ -9,6 +9,7 @@ import (
 	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/controller"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 	"glassbroker/broker/wire"
 )
 
@@ -21,6 +22,10 @@ func (h *Admin) CreateTopics(c Caller, request *kmsg.CreateTopicsRequest) {
 	var after *metadata.Image
 	h.decideMany(len(request.Topics), func(d *controller.Decision) {
 		for i, asked := range request.Topics {
+			if c.Session.AuthorizeTopic(security.Create, asked.Topic) != nil {
+				errs[i] = wire.Errorf(kerr.TopicAuthorizationFailed, "Authorization failed.")
+				continue
+			}
 			topic, err := newTopic(asked, d.Image.IDFor(asked.Topic, c.newTopicID(asked.Topic)))
 			if repeated[asked.Topic] {
 				err = wire.Errorf(kerr.InvalidRequest, "Duplicate topic name.")
@@ -37,7 +42,7 @@ func (h *Admin) CreateTopics(c Caller, request *kmsg.CreateTopicsRequest) {
 		for i, asked := range request.Topics {
 			if _, unanswered := repeated[asked.Topic]; unanswered {
 				delete(repeated, asked.Topic)
-				response.Topics = append(response.Topics, h.createdTopic(after, asked.Topic, cmp.Or(uncommitted, errs[i])))
+				response.Topics = append(response.Topics, h.createdTopic(c, after, asked.Topic, cmp.Or(uncommitted, errs[i])))
 			}
 		}
 		c.Reply(response)
@@ -68,7 +73,7 @@ func newTopic(asked kmsg.CreateTopicsRequestTopic, id metadata.UUID) (controller
 	return topic, nil
 }
 
-func (h *Admin) createdTopic(image *metadata.Image, name string, err error) kmsg.CreateTopicsResponseTopic {
+func (h *Admin) createdTopic(c Caller, image *metadata.Image, name string, err error) kmsg.CreateTopicsResponseTopic {
 	answer := kmsg.NewCreateTopicsResponseTopic()
 	answer.Topic, answer.ErrorCode, answer.ErrorMessage = name, wire.Code(err), wire.Message(err)
 	if err != nil {
@@ -76,7 +81,13 @@ func (h *Admin) createdTopic(image *metadata.Image, name string, err error) kmsg
 		return answer
 	}
 	topic := image.Topics[name]
-	answer.TopicID, answer.NumPartitions = topic.ID, int32(len(topic.Partitions))
+	answer.TopicID = topic.ID
+	if !c.Session.May(security.DescribeConfigs, security.Topic(name)) {
+		answer.ConfigErrorCode = kerr.TopicAuthorizationFailed.Code
+		answer.Configs = []kmsg.CreateTopicsResponseTopicConfig{}
+		return answer
+	}
+	answer.NumPartitions = int32(len(topic.Partitions))
 	answer.ReplicationFactor = int16(len(topic.Partitions[0].Replicas))
 	for _, entry := range h.Config.Describe(image, metadata.Resource{Kind: metadata.TopicResource, Name: name}) {
 		answer.Configs = append(answer.Configs, kmsg.CreateTopicsResponseTopicConfig{Name: entry.Name, Value: entry.Value, Source: int8(entry.Source)})

@@ -10,6 +10,7 @@ import (
 	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/controller"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 	"glassbroker/broker/wire"
 )
 
@@ -32,7 +33,7 @@ func (h *Admin) DeleteTopics(c Caller, request *kmsg.DeleteTopicsRequest) {
 				continue // and is refused below, in the words of the request
 			}
 			var topic *metadata.Topic
-			if topic, errs[i] = h.topicToDelete(d.Image, asked, request.Version); errs[i] == nil {
+			if topic, errs[i] = h.topicToDelete(c.Session, d.Image, asked, request.Version); errs[i] == nil {
 				topics[i].Topic, topics[i].TopicID = &topic.Name, topic.ID
 			}
 		}
@@ -59,7 +60,8 @@ func (h *Admin) DeleteTopics(c Caller, request *kmsg.DeleteTopicsRequest) {
 	})
 }
 
-func (h *Admin) topicToDelete(image *metadata.Image, asked kmsg.DeleteTopicsRequestTopic, version int16) (*metadata.Topic, error) {
+func (h *Admin) topicToDelete(s *security.Session, image *metadata.Image, asked kmsg.DeleteTopicsRequestTopic, version int16,
+) (*metadata.Topic, error) {
 	byID := asked.TopicID != [16]byte{}
 	name, err := fields.TopicName(image, fields.Text(asked.Topic), asked.TopicID, byID)
 	switch {
@@ -69,8 +71,10 @@ func (h *Admin) topicToDelete(image *metadata.Image, asked kmsg.DeleteTopicsRequ
 		return nil, kerr.TopicDeletionDisabled
 	case byID == (asked.Topic != nil):
 		return nil, wire.Errorf(kerr.InvalidRequest, "Give either a topic's name or its id.")
-	case err == nil && image.Topics[name] == nil:
+	case err != nil:
+		return nil, err
+	case image.Topics[name] == nil && (s.May(security.Describe, security.Topic(name)) || s.May(security.Delete, security.Cluster)):
 		return nil, kerr.UnknownTopicOrPartition
 	}
-	return image.Topics[name], err
+	return image.Topics[name], s.AuthorizeTopic(security.Delete, name) // Delete implies Describe, so a missing topic is refused
 }

@@ -7,7 +7,9 @@ import (
 	"glassbroker/broker/config"
 	"glassbroker/broker/datadir"
 	"glassbroker/broker/quorum"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
+	"glassbroker/broker/wire"
 )
 
 // Voter handles what a voter can answer by itself, active or not.
@@ -19,7 +21,13 @@ type Voter struct {
 
 // DescribeCluster lists the voters, for a client that has come to a controller listener.
 func (h *Voter) DescribeCluster(r *threads.Request, request *kmsg.DescribeClusterRequest) {
-	r.Reply(fields.DescribeCluster(request, fields.ControllerEndpoints, func(response *kmsg.DescribeClusterResponse) {
+	if err := r.Session.Authorize(security.Alter, security.Cluster); err != nil {
+		response := kmsg.NewPtrDescribeClusterResponse()
+		response.ErrorCode = wire.Code(err)
+		r.Reply(response)
+		return
+	}
+	r.Reply(fields.DescribeCluster(r.Session, request, fields.ControllerEndpoints, func(response *kmsg.DescribeClusterResponse) {
 		response.ClusterID, response.ControllerID = h.Folder.ClusterID(), h.Store.Describe().Leader
 		for _, voter := range h.Config.Voters {
 			host, port := hostAndPort(voter)

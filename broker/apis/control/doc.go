@@ -25,6 +25,8 @@
 //	describe_quorum.go      DescribeQuorum
 //	describe_cluster.go     DescribeCluster, for the voters
 //	from_brokers.go         registration, heartbeats, metadata, AlterPartition and producer ids
+//	acls.go                 CreateAcls and DeleteAcls
+//	alter_users.go          AlterUserScramCredentials
 //
 // # In Kafka
 //

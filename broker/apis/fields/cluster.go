@@ -4,6 +4,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/security"
 	"glassbroker/broker/wire"
 )
 
@@ -15,7 +16,9 @@ const (
 
 // DescribeCluster answers on a listener that knows one kind of node. If that is the
 // kind that the request wants, describe lists them.
-func DescribeCluster(request *kmsg.DescribeClusterRequest, kind int8, describe func(*kmsg.DescribeClusterResponse)) kmsg.Response {
+func DescribeCluster(s *security.Session, request *kmsg.DescribeClusterRequest, kind int8,
+	describe func(*kmsg.DescribeClusterResponse),
+) kmsg.Response {
 	response := kmsg.NewPtrDescribeClusterResponse()
 	var err error
 	switch wanted := request.EndpointType; wanted {
@@ -32,7 +35,7 @@ func DescribeCluster(request *kmsg.DescribeClusterRequest, kind int8, describe f
 	}
 	response.ErrorCode, response.ErrorMessage = wire.Code(err), wire.Message(err)
 	if request.IncludeClusterAuthorizedOperations && err == nil {
-		response.ClusterAuthorizedOperations = ClusterOperations
+		response.ClusterAuthorizedOperations = s.Operations(security.Cluster)
 	}
 	return response
 }

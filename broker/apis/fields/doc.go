@@ -14,7 +14,7 @@
 //	fields.go      names, times, racks and resources
 //	repeats.go     a request that names one thing many times
 //	cluster.go     the part of DescribeCluster that brokers and voters share
-//	operations.go  what a client may do
+//	quotas.go   whom a quota is for
 //
 // # In Kafka
 //

@@ -10,6 +10,7 @@ import (
 
 	"glassbroker/broker/config"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 	"glassbroker/broker/wire"
 )
 
@@ -93,6 +94,16 @@ func ConfigResource(image *metadata.Image, kind kmsg.ConfigResourceType, name st
 	return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "Unsupported resource type: %v. Topics and brokers have settings here", kind)
 }
 
-// ClientIDEntity is the one thing that quotas are kept for here, as that resource's
-// settings. A null name is the default. Kafka also has them for users and addresses.
-const ClientIDEntity = "client-id"
+// UnknownOperations is what a response says when the allowed ones were not worked out.
+const UnknownOperations = -1 << 31
+
+// AllowedTopic is TopicName for a client that must be allowed an operation on the topic. It is
+// refused by name whether or not the topic exists, so the answer gives nothing away.
+func AllowedTopic(s *security.Session, operation security.Operation, image *metadata.Image, name string, id metadata.UUID, byID bool,
+) (string, error) {
+	name, err := TopicName(image, name, id, byID)
+	if err != nil {
+		return name, err
+	}
+	return name, s.Authorize(operation, security.Topic(name))
+}

@@ -9,6 +9,7 @@ import (
 	"glassbroker/broker/coordinator"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/records"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/transactions"
 	"glassbroker/broker/wire"
@@ -18,6 +19,10 @@ import (
 // Version 2 adds PRODUCER_FENCED, and 5 TRANSACTION_ABORTABLE.
 func (h *Handlers) AddPartitionsToTxn(r *threads.Request, request *kmsg.AddPartitionsToTxnRequest) {
 	if request.Version >= 4 {
+		if err := r.Session.Authorize(security.ClusterAction, security.Cluster); err != nil {
+			r.Reply(&kmsg.AddPartitionsToTxnResponse{ErrorCode: wire.Code(err)})
+			return
+		}
 		h.addForLeader(request, r.Reply)
 		return
 	}
@@ -25,7 +30,7 @@ func (h *Handlers) AddPartitionsToTxn(r *threads.Request, request *kmsg.AddParti
 	for _, topic := range request.Topics {
 		add.Partitions = append(add.Partitions, named(topic.Topic, topic.Partitions)...)
 	}
-	h.add(request.TransactionalID, add, func(errorOf func(metadata.TopicPartition) error) {
+	h.add(r.Session, request.TransactionalID, add, func(errorOf func(metadata.TopicPartition) error) {
 		response := &kmsg.AddPartitionsToTxnResponse{}
 		for _, topic := range request.Topics {
 			results := kmsg.AddPartitionsToTxnResponseTopic{Topic: topic.Topic}
@@ -47,12 +52,21 @@ func named(topic string, partitions []int32) (names []metadata.TopicPartition) {
 	return names
 }
 
-// add adds all of the partitions or none.
-func (h *Handlers) add(id string, request transactions.AddRequest, respond func(errorOf func(metadata.TopicPartition) error)) {
+// add adds all of the partitions or none. client is nil when a leader asks, which has authorized the write itself.
+func (h *Handlers) add(client *security.Session, id string, request transactions.AddRequest,
+	respond func(errorOf func(metadata.TopicPartition) error),
+) {
+	if err := client.Authorize(security.Write, security.TransactionalID(id)); err != nil {
+		respond(func(metadata.TopicPartition) error { return err })
+		return
+	}
 	image := h.Image()
 	check := func(name metadata.TopicPartition) error {
 		_, exists := image.Partition(name)
+		refused := client.Authorize(security.Write, security.Topic(name.Topic))
 		switch {
+		case refused != nil:
+			return refused
 		case !exists:
 			return kerr.UnknownTopicOrPartition
 		case name.Topic == image.TransactionsTopic():
@@ -91,7 +105,7 @@ func (h *Handlers) addForLeader(request *kmsg.AddPartitionsToTxnRequest, reply f
 		for _, topic := range asked.Topics {
 			add.Partitions = append(add.Partitions, named(topic.Topic, topic.Partitions)...)
 		}
-		h.add(asked.TransactionalID, add, respond)
+		h.add(nil, asked.TransactionalID, add, respond)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/apis/fields"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/transactions"
 	"glassbroker/broker/wire"
@@ -19,7 +20,11 @@ import (
 func (h *Handlers) DescribeTransactions(r *threads.Request, request *kmsg.DescribeTransactionsRequest) {
 	response := &kmsg.DescribeTransactionsResponse{}
 	for _, id := range fields.Distinct(request.TransactionalIDs) {
-		t, err := h.Coordinator.Describe(id)
+		var t transactions.Description
+		err := r.Session.Authorize(security.Describe, security.TransactionalID(id))
+		if err == nil {
+			t, err = h.Coordinator.Describe(id)
+		}
 		state := kmsg.DescribeTransactionsResponseTransactionState{TransactionalID: id, ErrorCode: wire.Code(err)}
 		if err == nil {
 			state.State = t.State.String()
@@ -29,6 +34,9 @@ func (h *Handlers) DescribeTransactions(r *threads.Request, request *kmsg.Descri
 			state.ProducerEpoch = t.Producer.Epoch
 		}
 		for _, topic := range t.Topics {
+			if !r.Session.May(security.Describe, security.Topic(topic.Topic)) {
+				continue
+			}
 			state.Topics = append(state.Topics,
 				kmsg.DescribeTransactionsResponseTransactionStateTopic{Topic: topic.Topic, Partitions: topic.Partitions})
 		}
@@ -57,7 +65,7 @@ func (h *Handlers) ListTransactions(r *threads.Request, request *kmsg.ListTransa
 	}
 	slices.SortFunc(all, func(a, b transactions.Description) int { return strings.Compare(a.ID, b.ID) })
 	for _, t := range all {
-		if wanted(t) {
+		if wanted(t) && r.Session.May(security.Describe, security.TransactionalID(t.ID)) {
 			response.TransactionStates = append(response.TransactionStates, kmsg.ListTransactionsResponseTransactionState{
 				TransactionalID: t.ID, ProducerID: t.Producer.ID, TransactionState: t.State.String(),
 			})

@@ -34,7 +34,7 @@ func (h *Handlers) Send(broker int32, request kmsg.Request, done func(kmsg.Respo
 	endpoint, reachable := h.Image().Brokers[broker].Endpoint(h.Config.InterBrokerListener)
 	switch {
 	case broker == h.Config.NodeID && isMarkers:
-		h.writeMarkers(markers, reply)
+		h.writeMarkers(markers, nil, reply)
 	case broker == h.Config.NodeID:
 		h.addForLeader(request.(*kmsg.AddPartitionsToTxnRequest), reply)
 	case !reachable:

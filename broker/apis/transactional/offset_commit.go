@@ -14,6 +14,7 @@ import (
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/offsets"
 	"glassbroker/broker/records"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -24,7 +25,7 @@ import (
 // Version 3 names the member, 4 knows TRANSACTION_ABORTABLE, 5 adds the partition
 // by itself, and 6 names topics by id.
 func (h *Handlers) TxnOffsetCommit(r *threads.Request, request *kmsg.TxnOffsetCommitRequest) {
-	commit, unknown := h.decodeCommit(request)
+	commit, unknown := h.decodeCommit(r.Session, request)
 	respond := func(failures offsets.PartitionErrors, err error) {
 		if errors.Is(err, kerr.GroupIDNotFound) && request.Version < 6 {
 			err = kerr.IllegalGeneration
@@ -73,17 +74,22 @@ func (a *admission) forCommitter(err error) error {
 	return err
 }
 
-func (h *Handlers) decodeCommit(request *kmsg.TxnOffsetCommitRequest) (offsets.CommitRequest, offsets.PartitionErrors) {
+func (h *Handlers) decodeCommit(s *security.Session, request *kmsg.TxnOffsetCommitRequest) (offsets.CommitRequest, offsets.PartitionErrors) {
 	commit := offsets.CommitRequest{Group: request.Group, Retention: -1}
 	image, unknown := h.Image(), offsets.PartitionErrors{}
+	refused := s.Authorize(security.Write, security.TransactionalID(request.TransactionalID))
+	if refused == nil {
+		refused = s.Authorize(security.Read, security.Group(request.Group))
+	}
 	for i := range request.Topics {
 		topic := &request.Topics[i]
-		name, err := fields.TopicName(image, topic.Topic, topic.TopicID, request.Version >= 6)
+		name, err := fields.AllowedTopic(s, security.Read, image, topic.Topic, topic.TopicID, request.Version >= 6)
+		err = cmp.Or(refused, err)
 		topic.Topic = name
 		for _, p := range topic.Partitions {
 			partition := metadata.TopicPartition{Topic: name, Partition: p.Partition}
 			_, exists := image.Partition(partition)
-			if !exists {
+			if !exists || err != nil {
 				unknown[partition] = cmp.Or[error](err, kerr.UnknownTopicOrPartition)
 				continue
 			}

@@ -10,6 +10,7 @@ import (
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/records"
 	"glassbroker/broker/replication"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
@@ -20,10 +21,15 @@ const MarkerTimeout = 5 * time.Second
 // WriteTxnMarkers comes from a coordinator, or from an operator who aborts a hanging
 // transaction. Version 2 says which protocol the transaction followed (KIP-1228).
 func (h *Handlers) WriteTxnMarkers(r *threads.Request, request *kmsg.WriteTxnMarkersRequest) {
-	h.writeMarkers(request, r.Reply)
+	var refused error
+	if !r.Session.May(security.Alter, security.Cluster) {
+		refused = r.Session.Authorize(security.ClusterAction, security.Cluster)
+	}
+	h.writeMarkers(request, refused, r.Reply)
 }
 
-func (h *Handlers) writeMarkers(request *kmsg.WriteTxnMarkersRequest, reply func(kmsg.Response)) {
+// writeMarkers writes none if the request is refused, and gives each that error.
+func (h *Handlers) writeMarkers(request *kmsg.WriteTxnMarkersRequest, refused error, reply func(kmsg.Response)) {
 	response := &kmsg.WriteTxnMarkersResponse{}
 	var writes []func(done func())
 	for _, asked := range request.Markers {
@@ -37,7 +43,10 @@ func (h *Handlers) writeMarkers(request *kmsg.WriteTxnMarkersRequest, reply func
 			results := make([]kmsg.WriteTxnMarkersResponseMarkerTopicPartition, len(topic.Partitions))
 			for i, name := range named(topic.Topic, topic.Partitions) {
 				results[i].Partition = name.Partition
-				writes = append(writes, func(done func()) { h.writeMarker(name, marker, origin, &results[i].ErrorCode, done) })
+				results[i].ErrorCode = wire.Code(refused)
+				if refused == nil {
+					writes = append(writes, func(done func()) { h.writeMarker(name, marker, origin, &results[i].ErrorCode, done) })
+				}
 			}
 			written.Topics = append(written.Topics, kmsg.WriteTxnMarkersResponseMarkerTopic{Topic: topic.Topic, Partitions: results})
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"glassbroker/broker/datadir"
+	"glassbroker/broker/metadata"
 	"glassbroker/broker/quorum"
 )
 
@@ -158,7 +159,7 @@ func printRecords(out io.Writer, place string, data []byte) error {
 	if entry.LeaderChange != nil {
 		return printLine(out, place, map[string]any{"leaderChange": entry.LeaderChange})
 	}
-	for _, record := range entry.Records {
+	for _, record := range metadata.WithoutSecrets(entry.Records) {
 		err = errors.Join(err, printLine(out, place, record))
 	}
 	return err

@@ -11,13 +11,14 @@ import (
 	"glassbroker/broker/datadir"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/quorum"
+	"glassbroker/broker/security"
 )
 
 func TestTheLogOfARunningNode(t *testing.T) {
 	folder, err := datadir.Open(t.TempDir(), 1)
 	require.NoError(t, err)
 	defer folder.Close()
-	store, err := quorum.Open(&config.Broker{NodeID: 1, Voters: []config.Voter{{ID: 1}}}, folder)
+	store, err := quorum.Open(&config.Broker{NodeID: 1, Voters: []config.Voter{{ID: 1}}}, folder, security.Dialer{})
 	require.NoError(t, err)
 	defer store.Close()
 	term, err := store.Lead(t.Context())

@@ -1,6 +1,6 @@
 // Package storage is kafka-storage.sh, as far as Kafka's quickstart uses it. A
 // node formats a blank folder by itself, so all that this adds is the choice of
-// the cluster's id.
+// the cluster's id, and its first SCRAM users.
 package storage
 
 import (
@@ -16,6 +16,7 @@ import (
 	"glassbroker/broker/config"
 	"glassbroker/broker/datadir"
 	"glassbroker/broker/metadata"
+	"glassbroker/broker/security"
 	"glassbroker/internal/cli"
 )
 
@@ -45,6 +46,8 @@ func formatCommand() *cobra.Command {
 	standalone := flags.BoolP("standalone", "s", false, "check that this node is the only voter")
 	ignoreFormatted := flags.BoolP("ignore-formatted", "g", false, "do not fail if the folder already belongs to this cluster")
 
+	scram := flags.StringArrayP("add-scram", "S", nil, "a `USER` that a new cluster begins with, as 'SCRAM-SHA-256=[name=alice,password=secret]'")
+
 	//nolint:staticcheck // Kafka's words
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		switch {
@@ -52,6 +55,10 @@ func formatCommand() *cobra.Command {
 			return cli.Missing("cluster-id")
 		case *file == "":
 			return cli.Missing("config")
+		}
+		users, err := parseUsers(*scram)
+		if err != nil {
+			return err
 		}
 		cfg, _, err := config.Load(*file, append(os.Environ(), "CLUSTER_ID="+*id), nil)
 		if err != nil {
@@ -72,7 +79,7 @@ func formatCommand() *cobra.Command {
 				return fmt.Errorf("Log directory %s is already formatted. Use --ignore-formatted to ignore this directory and format the others.", cfg.LogDir)
 			}
 			said = "All of the log directories are already formatted."
-		} else if err := os.WriteFile(filepath.Join(folder.Path, broker.FormattedMark), nil, 0o644); err != nil {
+		} else if err := mark(folder.Path, users); err != nil {
 			return err
 		}
 		if err := folder.JoinCluster(cfg.ClusterID, "--cluster-id"); err != nil {
@@ -82,4 +89,14 @@ func formatCommand() *cobra.Command {
 		return nil
 	}
 	return command
+}
+
+// mark leaves in a blank folder what the node that founds the cluster will look for.
+func mark(folder string, users []metadata.UserRecord) error {
+	if len(users) > 0 {
+		if err := security.WriteFirstUsers(folder, users); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(filepath.Join(folder, broker.FormattedMark), nil, 0o644)
 }

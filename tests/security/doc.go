@@ -1,0 +1,2 @@
+// Package security tests TLS, SASL and ACLs on real processes, of this broker or of Apache Kafka.
+package security
