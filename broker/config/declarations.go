@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/apis/fields"
 )
 
 // A setting is declared once, as a field of Broker or of Topic. This file turns those
@@ -43,7 +45,7 @@ type TopicSetting struct {
 
 // Sections holds a node's own settings. All but the dynamic ones are read once, at the
 // start. With TopicSettings, it is every setting that this broker acts on.
-var Sections = slices.Concat(sectionsOf[Broker]("broker_settings.go"), sectionsOf[security]("security_settings.go"))
+var Sections = slices.Concat(sectionsOf[Broker]("broker_settings.go"), securitySections)
 
 func sectionsOf[T any](file string) (sections []Section) {
 	for field, setting := range declared[T](file) {

@@ -105,7 +105,7 @@ var (
 	onListener  = regexp.MustCompile(`^listener\.name\.([\w.-]+?)\.(ssl\..+|sasl\.enabled\.mechanisms|sasl\.server\.max\.receive\.size|connections\.max\.reauth\.ms)$`)
 	onMechanism = regexp.MustCompile(`^listener\.name\.([\w.-]+)\.(?:plain|scram-sha-256|scram-sha-512)\.(sasl\.jaas\.config|connections\.max\.reauth\.ms)$`)
 
-	aboutSecurity = regexp.MustCompile(`(^|\.)(ssl|sasl|authorizer|delegation\.token|principal\.builder|security\.providers)(\.|$)|` +
+	aboutSecurity = regexp.MustCompile(`(^|\.)(ssl|sasl|authori[sz]er|delegation\.token|principal\.builder|security\.providers)(\.|$)|` +
 		`^zookeeper\.set\.acl$|\.policy\.class\.name$`)
 	jaasOption = regexp.MustCompile(`^KAFKA_OPTS=(?s:.*)-Djava\.security\.auth\.login\.config==?["']?([^\s"']+)`)
 )
@@ -160,7 +160,11 @@ var (
 	lineOfKey = regexp.MustCompile(`^[A-Za-z0-9+/]{20,}$`)
 )
 
-const securityLab = 20
+var securitySections = sectionsOf[security]("security_settings.go")
+
+func (s Section) has(name string) bool {
+	return slices.ContainsFunc(s.Settings, func(setting Setting) bool { return setting.Name == name })
+}
 
 // Hidden stands wherever a password would be shown.
 const Hidden = "[hidden]"
@@ -186,7 +190,7 @@ func (l *loader) security(b *Broker, environment []string) {
 	b.secured.written = &written
 	for _, name := range slices.Sorted(maps.Keys(l.written)) {
 		setting, _, _ := declaration(name)
-		if setting.Lab == securityLab {
+		if slices.ContainsFunc(securitySections, func(s Section) bool { return s.has(setting.Name) }) {
 			written[name] = l.written[name].Value
 		}
 		l.checkListenerOf(b, name)
@@ -241,4 +245,14 @@ func shownName(property Property) string {
 		return Hidden
 	}
 	return property.Name
+}
+
+// withoutSecret cuts a text that is not name=value after its name, if that is a password's.
+func withoutSecret(text string) string {
+	name, _, _ := strings.Cut(strings.ReplaceAll(text, ":", " "), " ")
+	setting, _, _ := declaration(name)
+	if setting.Type == password {
+		return name + " " + Hidden
+	}
+	return text
 }

@@ -41,7 +41,7 @@ func fromOverrides(overrides []string) ([]Property, error) {
 	for _, override := range overrides {
 		name, value, found := strings.Cut(override, "=")
 		if !found {
-			problems = append(problems, fmt.Errorf("--override: %q is not name=value", override))
+			problems = append(problems, fmt.Errorf("--override: %q is not name=value", withoutSecret(override)))
 			continue
 		}
 		read = append(read, Property{strings.TrimSpace(name), strings.TrimSpace(value), "--override"})

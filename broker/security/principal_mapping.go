@@ -40,6 +40,9 @@ func parseMapping(rules string) (parsed mapping, err error) {
 			parts[1] = ".*"
 			parts[2] = "$0"
 		}
+		if _, err := regexp.Compile(parts[1]); err != nil {
+			return nil, err
+		}
 		pattern, err := regexp.Compile("^(?s:" + parts[1] + ")$")
 		if err != nil {
 			return nil, err
@@ -60,7 +63,7 @@ func (m mapping) nameOf(certificate *x509.Certificate) (string, error) {
 	return m.apply(javaNames.Replace(parts.String()))
 }
 
-// javaNames spells the parts that Java has a name for and Go has not, and the other way round.
+// javaNames spells the parts that Java has a name for and Go has not.
 var javaNames = strings.NewReplacer("0.9.2342.19200300.100.1.25=", "DC=", "0.9.2342.19200300.100.1.1=", "UID=")
 
 func (m mapping) apply(subject string) (string, error) {

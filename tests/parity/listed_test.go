@@ -56,8 +56,8 @@ var listed = []struct {
 	{"DescribeConfigs lists only", []string{lacks(`DescribeConfigs/a broker/Resources/BROKER 1/Configs/[^/]+`)}},
 	{"the socket buffers", []string{`DescribeConfigs/a broker/.*/socket.(send|receive).buffer.bytes/Value: here "-1", .*`}},
 	{"Ends with the last whole batch", []string{`Fetch/room for a batch and a half/.*/RecordBatches: .*`}},
-	{"By client id only", []string{
-		`AlterClientQuotas/(a user|an address|mutations|request time)/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
+	{"By user and client id", []string{
+		`AlterClientQuotas/(an address|mutations|request time)/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
 	}},
 	{"Settings of a group, and client metrics", []string{
 		`(Describe|Alter|IncrementalAlter)Configs/(a group|client metrics)/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
@@ -66,7 +66,8 @@ var listed = []struct {
 		lacks(atBroker + `/ApiKeys/(ConsumerGroup|\w*Share|StreamsGroup)\w+`),
 		atBroker + `/ApiKeys/FindCoordinator/MaxVersion: here 5, in Kafka 6`,
 	}},
-	{"TLS, SASL", []string{lacks(atBroker + `/ApiKeys/(SASL\w+|\w+ACLs|\w+SCRAMCredentials|\w+DelegationToken)`)}},
+	{"Delegation tokens", []string{lacks(atBroker + `/ApiKeys/\w+DelegationToken`)}},
+	{"`sasl.server.max.receive.size`", []string{`DescribeConfigs/a broker/.*/sasl.server.max.receive.size/Value: .*`}},
 	{"More than one folder in `log.dirs`", []string{lacks(atBroker + `/ApiKeys/AlterReplicaLogDirs`)}},
 	{"changing the set of voters", []string{lacks(atBroker + `/ApiKeys/(Add|Remove)RaftVoter`)}},
 	{"Unregistering a node, and changing a feature's level", []string{

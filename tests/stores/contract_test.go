@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
@@ -222,6 +223,20 @@ func everyKindOfRecord() []metadata.Record {
 	}
 	for _, client := range []string{"a/b c+d%", "<default>", "", "..", "주문\n"} {
 		resources = append(resources, metadata.Resource{Kind: metadata.ClientResource, Name: client})
+		if client == "" {
+			continue
+		}
+		resources = append(resources, metadata.Resource{Kind: metadata.UserResource, Name: client},
+			metadata.Resource{Kind: metadata.ClientResource, Name: client, User: client},
+			metadata.Resource{Kind: metadata.ClientResource, Default: true, User: "only " + client},
+			metadata.Resource{Kind: metadata.ClientResource, Name: client, DefaultUser: true})
+		acls := []metadata.ACL{{Principal: "User:" + client, Host: "*", Operation: kmsg.ACLOperationDescribeConfigs, Deny: true}}
+		credentials := map[string]metadata.Credential{"SCRAM-SHA-256": {Iterations: 4096, Salt: []byte{0, 255}, StoredKey: []byte{1}}}
+		records = append(records, metadata.Record{User: &metadata.UserRecord{Name: client, Credentials: credentials}})
+		for _, prefixed := range []bool{false, true} {
+			pattern := metadata.Pattern{Type: kmsg.ACLResourceTypeTransactionalId, Name: client, Prefixed: prefixed}
+			records = append(records, metadata.Record{ACL: &metadata.ACLRecord{Pattern: pattern, ACLs: acls}})
+		}
 	}
 	for i, resource := range resources {
 		records = append(records, metadata.Record{Config: &metadata.ConfigRecord{Resource: resource, Settings: map[string]string{"key": fmt.Sprint(i)}}})
