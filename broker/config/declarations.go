@@ -12,8 +12,6 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
-
-	"glassbroker/broker/apis/fields"
 )
 
 // A setting is declared once, as a field of Broker or of Topic. This file turns those

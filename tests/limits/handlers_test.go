@@ -16,6 +16,7 @@ import (
 	"glassbroker/broker/apis"
 	"glassbroker/broker/budget"
 	"glassbroker/broker/config"
+	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 	"glassbroker/tests/harness"
@@ -103,7 +104,8 @@ func (n *target) keepAtHome(header wire.Header, body []byte) []byte {
 func (n *target) handle(t *testing.T, api apis.API, header wire.Header, body []byte) {
 	outcomes := make(chan threads.Outcome, 1)
 	request := &threads.Request{
-		Header: header, Body: body, Listener: "PLAINTEXT", Client: netip.MustParseAddrPort("127.0.0.1:1"),
+		Session: new(security.Listener).Open(netip.IPv6Loopback()),
+		Header:  header, Body: body, Listener: "PLAINTEXT", Client: netip.MustParseAddrPort("127.0.0.1:1"),
 		Return: func(outcome threads.Outcome) { outcomes <- outcome },
 		Budget: budget.NewPool(-1).Open(),
 	}

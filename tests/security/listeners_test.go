@@ -216,7 +216,7 @@ func whichACLWins(t *testing.T, s *stage) {
 	deny.PermissionType = kmsg.ACLPermissionTypeDeny
 	elsewhere.Host = "192.0.2.1"
 	here := acl("dave", "AlterConfigs topic *")
-	here.Host = "127.0.0.1"
+	here.Host = "127.0.0.0/8"
 	addACLs(admin, acl("alice", "Read topic shop.*"), deny, acl("*", "Write topic shed"), elsewhere, here, acl("dave", "Describe topic *"))
 	operations := func(user, topic string) (names []string) {
 		described := harness.Ask(s.as(t, "SASL_SSL", user), 12, &kmsg.MetadataRequest{
