@@ -50,7 +50,7 @@ var listed = []struct {
 	}},
 	{"`metrics.address`", []string{`DescribeConfigs/a broker/.*/metrics.address: here present, in Kafka absent`}},
 	{"or in ZooKeeper", []string{`DescribeConfigs/a broker/.*/zookeeper[a-z.]+: here present, in Kafka absent`}},
-	{"only the defaults for topics can change", []string{
+	{"only the defaults for topics, the thread pools and the replication throttles", []string{
 		`DescribeConfigs/a broker/.*/ReadOnly: here true, in Kafka false`,
 	}},
 	{"DescribeConfigs lists only", []string{lacks(`DescribeConfigs/a broker/Resources/BROKER 1/Configs/[^/]+`)}},
