@@ -34,7 +34,7 @@ func checkIsolationLevel(level int8) error {
 // expandFetchSession makes a request that builds on a session name all of its partitions,
 // or else responds to it.
 func (h *Handlers) expandFetchSession(r *threads.Request, request *kmsg.FetchRequest) (expanded bool) {
-	if err := h.FetchSessions.Expand(principalOf(r), request, time.Now()); err != nil {
+	if err := h.FetchSessions.Expand(r.Session.Principal(), request, time.Now()); err != nil {
 		r.Reply(&kmsg.FetchResponse{ErrorCode: wire.Code(err)})
 		return false
 	}
@@ -47,9 +47,6 @@ func (h *Handlers) expandFetchSession(r *threads.Request, request *kmsg.FetchReq
 	}
 	return true
 }
-
-// principalOf is who sent a request. No listener asks, so it is the same for all.
-func principalOf(*threads.Request) string { return "User:ANONYMOUS" }
 
 // dropRepeatedPartitions protects producers: each of their writes has to look at
 // every entry of the fetches that wait for it.
@@ -122,7 +119,7 @@ func (h *Handlers) encodeFetch(r *threads.Request, request *kmsg.FetchRequest, f
 	if request.Version >= fetchNamesLeader {
 		h.addFetchLeaders(response, fetch, r.Listener)
 	}
-	regions = h.FetchSessions.Trim(principalOf(r), request, response, regions, time.Now())
+	regions = h.FetchSessions.Trim(r.Session.Principal(), request, response, regions, time.Now())
 	countFetch(r, fetch, response)
 	return wire.EncodeFetch(r.Header, response, regions)
 }

@@ -9,7 +9,8 @@ import "fmt"
 // Format 1 reads as format 2 with those fields empty, and the controller fills
 // them in when it takes over.
 //
-// Format 3 added ACLs, SCRAM users and quotas by user. Earlier formats read as having none.
+// Format 3 added ACLs, SCRAM users, quotas by user and unregistered brokers. Earlier
+// formats read as having none.
 const FormatVersion = 3
 
 // CheckFormat refuses metadata that a later version wrote.

@@ -25,7 +25,7 @@ func TestOneSecuredNode(t *testing.T) {
 	s := newStage(t, cluster.Spec{Settings: map[string]string{
 		"listener.name.sasl_ssl.scram-sha-256.connections.max.reauth.ms":       "3600000",
 		"listener.name.sasl_plaintext.scram-sha-256.connections.max.reauth.ms": "1",
-	}}, "alice", "bob", "carol", "dave").start(t)
+	}}, "alice", "bob", "carol", "dave", "erin", "frank").start(t)
 	for _, test := range []struct {
 		name string
 		run  func(*testing.T, *stage)
@@ -33,7 +33,7 @@ func TestOneSecuredNode(t *testing.T) {
 		{"a wrong password", wrongPassword}, {"a stranger's limits", strangersLimits}, {"tokens with no header", bareTokens},
 		{"SCRAM users", scramUsers}, {"logging in again", loggingInAgain}, {"certificates", certificates},
 		{"records over TLS", recordsOverTLS}, {"which ACL wins", whichACLWins}, {"filters", filters}, {"envelopes", envelopes},
-		{"quotas by user", quotasByUser}, {"secrets", secrets},
+		{"quotas by user", quotasByUser}, {"fetch sessions", fetchSessions}, {"secrets", secrets},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, s) })
 	}
