@@ -80,6 +80,7 @@ func (i *identity) check(r *threads.Request, request *kmsg.ApiVersionsRequest) e
 // features is what a Kafka cluster can switch on and off (KIP-584). Here each is always at its highest level.
 var features = []kmsg.ApiVersionsResponseSupportedFeature{
 	{Name: "eligible.leader.replicas.version", MaxVersion: 1},
+	{Name: "group.version", MaxVersion: 1},
 	{Name: "transaction.version", MaxVersion: 2},
 }
 
@@ -123,6 +124,9 @@ func versionsOf(api API) kmsg.ApiVersionsResponseApiKey {
 // find returns the row for a request, and an error unless its version is served.
 func find(table []API, listener string, header wire.Header) (API, error) {
 	i := slices.IndexFunc(table, func(api API) bool { return api.Key.Int16() == header.Key })
+	if i < 0 && isOfOtherGroups(header.Key) {
+		return API{}, fmt.Errorf("%s is a request of share groups or streams groups, which this broker does not have", kmsg.NameForKey(header.Key))
+	}
 	if i < 0 {
 		return API{}, fmt.Errorf("listener %s does not serve %s requests", listener, kmsg.NameForKey(header.Key))
 	}

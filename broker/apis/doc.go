@@ -37,6 +37,7 @@
 //	sync_group.go               SyncGroup
 //	heartbeat.go                Heartbeat
 //	leave_group.go              LeaveGroup
+//	consumer_heartbeat.go       ConsumerGroupHeartbeat
 //	offset_commit.go            OffsetCommit
 //	offset_fetch.go             OffsetFetch
 //	list_offsets.go             ListOffsets
@@ -58,6 +59,5 @@
 //
 // KafkaApis. Lab 1.
 //
-// Left out, and so not advertised: the KIP-848 and share group protocols,
-// and delegation tokens.
+// Left out, and so not advertised: share groups, streams groups and delegation tokens.
 package apis

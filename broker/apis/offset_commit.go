@@ -21,9 +21,12 @@ import (
 // that is replicated.
 //
 // Version 5 drops the retention time, 6 adds the leader epoch, 7 static members,
-// 9 GROUP_ID_NOT_FOUND, and 10 names topics by id.
+// 9 member epochs and GROUP_ID_NOT_FOUND, and 10 names topics by id.
 func (h *Handlers) offsetCommit(r *threads.Request, request *kmsg.OffsetCommitRequest) {
-	member := groups.Identity{ID: request.MemberID, InstanceID: request.InstanceID}
+	member := groups.Committer{
+		Identity:   groups.Identity{ID: request.MemberID, InstanceID: request.InstanceID},
+		Generation: request.Generation, KnowsEpochs: request.Version >= 9,
+	}
 	commit := offsets.CommitRequest{Group: request.Group, Retention: time.Duration(request.RetentionTimeMillis) * time.Millisecond}
 	image, unknown := h.Image(), offsets.PartitionErrors{}
 	notItsGroup := r.Session.Authorize(security.Read, security.Group(request.Group))
@@ -68,5 +71,5 @@ func (h *Handlers) offsetCommit(r *threads.Request, request *kmsg.OffsetCommitRe
 		return
 	}
 	// The request parks as an acks=all Produce does, and is finished in the same way.
-	h.Groups.Commit(member, request.Generation, commit, respond)
+	h.Groups.Commit(member, commit, respond)
 }

@@ -18,7 +18,8 @@ import (
 // commit, and only then does the client look at auto.offset.reset.
 //
 // Version 2 lets null topics mean all, and adds an error for the whole group.
-// Version 5 adds the leader epoch, 7 require_stable, 8 asks about many groups, and 10 names topics by id.
+// Version 5 adds the leader epoch, 7 require_stable, 8 asks about many groups,
+// 9 adds the member epoch, and 10 names topics by id.
 func (h *Handlers) offsetFetch(r *threads.Request, request *kmsg.OffsetFetchRequest) {
 	response := request.ResponseKind().(*kmsg.OffsetFetchResponse)
 	if request.Version >= 8 {
@@ -29,7 +30,7 @@ func (h *Handlers) offsetFetch(r *threads.Request, request *kmsg.OffsetFetchRequ
 		return
 	}
 
-	group := kmsg.OffsetFetchRequestGroup{Group: request.Group}
+	group := kmsg.OffsetFetchRequestGroup{Group: request.Group, MemberEpoch: -1}
 	if request.Topics != nil {
 		group.Topics = []kmsg.OffsetFetchRequestGroupTopic{}
 	}
@@ -60,7 +61,7 @@ func (h *Handlers) fetchCommits(
 			asked = append(asked, metadata.TopicPartition{Topic: topic.Topic, Partition: index})
 		}
 	}
-	commits, unstable, err := h.committed(s, request.Group, asked, requireStable)
+	commits, unstable, err := h.committed(s, request, asked, requireStable)
 	answer := kmsg.OffsetFetchResponseGroup{Group: request.Group, ErrorCode: wire.Code(err)}
 	if err != nil && version >= 2 {
 		return answer
@@ -94,16 +95,21 @@ func (h *Handlers) fetchCommits(
 	return answer
 }
 
-func (h *Handlers) committed(s *security.Session, group string, asked []metadata.TopicPartition, requireStable bool) (
-	commits offsets.Commits, unstable map[metadata.TopicPartition]bool, err error,
-) {
-	if err := s.Authorize(security.Describe, security.Group(group)); err != nil {
+func (h *Handlers) committed(s *security.Session, request kmsg.OffsetFetchRequestGroup, asked []metadata.TopicPartition,
+	requireStable bool,
+) (commits offsets.Commits, unstable map[metadata.TopicPartition]bool, err error) {
+	if err := s.Authorize(security.Describe, security.Group(request.Group)); err != nil {
 		return nil, nil, err
 	}
-	if requireStable {
-		return h.Groups.Stable(group, asked)
+	if request.MemberID != nil || request.MemberEpoch >= 0 {
+		if err := h.Groups.CheckFetch(request.Group, fields.Text(request.MemberID), request.MemberEpoch); err != nil {
+			return nil, nil, err
+		}
 	}
-	commits, err = h.Groups.Committed(group, asked)
+	if requireStable {
+		return h.Groups.Stable(request.Group, asked)
+	}
+	commits, err = h.Groups.Committed(request.Group, asked)
 	return commits, nil, err
 }
 

@@ -22,7 +22,7 @@ func NewBrokerServer(h *Handlers, logDir string) *Server {
 	s := &Server{tables: map[string][]API{}, identity: identity{nodeID: h.Config.NodeID, image: h.Image}}
 	h.FetchSessions = fetchsessions.NewCache(h.Config.FetchSessionSlots)
 	forAdmins := &admin.Handlers{Config: h.Config, LogDir: logDir, Image: h.Image, Replicas: h.Replicas, Groups: h.Groups}
-	table := slices.Concat(s.versionsTable(), h.table(), transactionsTable(h.Transactions),
+	table := slices.Concat(s.versionsTable(), h.table(), h.consumerProtocolTable(), transactionsTable(h.Transactions),
 		adminTable(forAdmins), h.Forwarder.table(h.Config))
 	for i, api := range table {
 		table[i].handle = func(r *threads.Request, request kmsg.Request) {

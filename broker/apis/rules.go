@@ -59,6 +59,9 @@ var rules = map[kmsg.Key]rule{
 	kmsg.ListGroups:     eachEntry,                                                                             // Describe on the group, or on the cluster
 	kmsg.DeleteGroups:   eachEntry,                                                                             // Delete on the group
 
+	kmsg.ConsumerGroupHeartbeat: {check: maySubscribe},
+	kmsg.ConsumerGroupDescribe:  eachEntry, // Describe on the group, and on each topic that is assigned in it
+
 	kmsg.AddOffsetsToTxn:      {check: mayAddOffsets},
 	kmsg.EndTxn:               {check: mayEndTxn},
 	kmsg.AddPartitionsToTxn:   eachEntry, // Write on the transactional id and the topic; for a leader, ClusterAction
@@ -114,6 +117,20 @@ func onGroup[R kmsg.Request](operation security.Operation, group func(R) string)
 func inEntries(r rule) rule {
 	r.inEntries = true
 	return r
+}
+
+// maySubscribe asks about the topics too, since the response would say how many partitions they have.
+func maySubscribe(s *security.Session, anyRequest kmsg.Request) error {
+	request := anyRequest.(*kmsg.ConsumerGroupHeartbeatRequest)
+	if err := s.Authorize(security.Read, security.Group(request.Group)); err != nil {
+		return err
+	}
+	for _, topic := range request.SubscribedTopicNames {
+		if err := s.Authorize(security.Describe, security.Topic(topic)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func mayAddOffsets(s *security.Session, anyRequest kmsg.Request) error {

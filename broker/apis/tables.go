@@ -38,7 +38,8 @@ const (
 // Table returns every API, in order of key. Its rows are for looking at.
 func Table() []API {
 	return sorted(slices.Concat(
-		new(Server).versionsTable(), saslTable(), new(Handlers).table(), transactionsTable(nil), adminTable(nil),
+		new(Server).versionsTable(), saslTable(), new(Handlers).table(), new(Handlers).consumerProtocolTable(),
+		transactionsTable(nil), adminTable(nil),
 		changesTable(nil), quorumTable(nil), internalTable(nil, nil),
 	))
 }
@@ -57,6 +58,7 @@ func adminTable(h *admin.Handlers) []API {
 		row(0, 1, h.ListConfigResources),
 		row(0, 1, h.DescribeClientQuotas),
 		row(0, 6, h.DescribeGroups),
+		row(0, 1, h.ConsumerGroupDescribe),
 		row(0, 5, h.ListGroups),
 		row(0, 3, h.DeleteGroups),
 		row(0, 0, h.OffsetDelete),

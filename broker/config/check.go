@@ -21,7 +21,7 @@ const zeroRetention = "Value must be -1 (for ever) or at least 1"
 // In Kafka: ControllerConfigurationValidator and DynamicBrokerConfig.validate.
 func Check(kind metadata.ResourceKind, settings map[string]string) error {
 	check := map[metadata.ResourceKind]func(name, written string) error{
-		metadata.TopicResource: checkOnTopic, metadata.BrokerResource: checkOnBroker,
+		metadata.TopicResource: checkOnTopic, metadata.BrokerResource: checkOnBroker, metadata.GroupResource: checkOnGroup,
 		metadata.ClientResource: checkQuota, metadata.UserResource: checkQuota,
 	}[kind]
 	for _, name := range slices.Sorted(maps.Keys(settings)) {

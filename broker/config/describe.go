@@ -35,6 +35,9 @@ func (b *Broker) Describe(image *metadata.Image, resource metadata.Resource) []E
 	if resource.Kind == metadata.TopicResource {
 		return b.levels(image, resource.Name).describeTopic()
 	}
+	if resource.Kind == metadata.GroupResource {
+		return b.describeGroup(image, resource.Name)
+	}
 	var entries []Entry
 	if resource.Default { // what lies below this level differs from broker to broker
 		shared := image.Configs[resource]

@@ -50,6 +50,7 @@
 //	pools.go              how far a number of threads may change
 //	check.go              which changes may be made
 //	metrics.go            where the metrics are served
+//	groups.go             the settings of one group of the consumer protocol
 //	transactions.go       how many replicas __transaction_state gets
 //	security_settings.go  the settings of TLS, SASL and ACLs
 //	security.go           a listener's own form of those, and keeping them secret

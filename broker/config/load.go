@@ -51,6 +51,7 @@ func load(fromFile []Property, fileErr error, environment, overrides []string) (
 	l.security(b, environment)
 	l.fill(b)
 	l.compare()
+	l.consumerProtocol(b)
 	if err := errors.Join(l.problems...); err != nil {
 		return nil, l.warnings, err
 	}

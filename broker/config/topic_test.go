@@ -110,6 +110,8 @@ func TestEveryNumberAndSwitchInTheTableChangesSomething(t *testing.T) {
 		switch {
 		case other == "":
 			continue
+		case strings.HasPrefix(name, "group.consumer.") && strings.HasSuffix(name, ".ms"):
+			continue // they bound each other, and groups_test.go has them together
 		case setting.Default == "true":
 			other = "false"
 		case strings.HasSuffix(name, "bytes"):

@@ -73,10 +73,29 @@ func reason(given string) string {
 // auto.offset.reset: its group has a commit.
 func (state *machine) explainResume(groupID string, asked []metadata.TopicPartition, commits offsets.Commits) {
 	i := slices.IndexFunc(asked, func(p metadata.TopicPartition) bool { return commits[p] != nil })
-	if g := state.groups[groupID]; i >= 0 && g != nil && g.state == Stable {
-		state.advice.Log(fmt.Sprint(groupID, " ", g.generation), events.Groups.Info("group-resumes",
+	if generation, reading := state.readingIn(groupID); i >= 0 && reading {
+		state.advice.Log(fmt.Sprint(groupID, " ", generation), events.Groups.Info("group-resumes",
 			"group {group} has commits, such as offset {offset} of {partition}: auto.offset.reset and --from-beginning apply only "+
 				"where there is none or it is out of range, and kafka-consumer-groups.sh --reset-offsets rewinds",
 			"group", groupID, "partition", asked[i], "offset", commits[asked[i]].Offset))
 	}
+}
+
+// readingIn returns a group's generation or epoch, and whether its members can have partitions now.
+func (state *machine) readingIn(groupID string) (generation int32, reading bool) {
+	if g := state.groups[groupID]; g != nil {
+		return g.generation, g.state == Stable
+	}
+	if g := state.consumerGroups[groupID]; g != nil {
+		return g.Epoch(), g.Size() > 0
+	}
+	return 0, false
+}
+
+// sayWhichProtocols is the only place to explain a client that asks for another. It sees in
+// ApiVersions that its requests are not served, and gives up without sending one.
+func sayWhichProtocols() {
+	events.Groups.Info("group-protocols",
+		"groups may have group.protocol=classic or consumer. There are no share groups or streams groups, so a client "+
+			"that asks for one fails at once with UnsupportedVersionException").Log()
 }

@@ -31,6 +31,8 @@ type machine struct {
 	groups  map[string]*group
 	offsets *offsets.Partition
 	loading map[string]*offsets.Membership // each group's last generation, during the replay
+
+	consumerSide // for lab 19
 }
 
 // Join serves JoinGroup. A group comes into being with its first member.
@@ -39,6 +41,9 @@ func (c *Coordinator) Join(groupID string, request JoinRequest, respond func(Joi
 	err := c.checkJoin(groupID, request)
 	if err == nil {
 		err = c.runtime.Run(groupID, func(state *machine, now time.Time) error {
+			if state.isConsumerGroup(groupID) { // for lab 19
+				return state.joinConsumerGroup(now, groupID, request, respond)
+			}
 			g, err := state.groupToJoin(now, groupID, request.ID)
 			if err != nil {
 				return err

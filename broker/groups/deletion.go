@@ -21,6 +21,7 @@ func (g *group) use() offsets.Use {
 
 // expire forgets the commits whose time is up, and then a group that has none left.
 func (state *machine) expire(now time.Time) {
+	state.expireConsumerGroups(now)
 	for id, g := range state.groups {
 		if g.state != Empty && g.state != Stable {
 			continue
@@ -39,7 +40,7 @@ func (state *machine) expire(now time.Time) {
 
 func (state *machine) forgetDeletedTopics(time.Time) {
 	image := state.image()
-	for id := range state.groups {
+	for _, id := range state.Keys() {
 		state.offsets.ForgetDeletedTopics(image, id)
 	}
 }
@@ -58,6 +59,10 @@ func (c *Coordinator) DeleteOffsets(groupID string, partitions []metadata.TopicP
 func (state *machine) deleteOffsets(groupID string, partitions []metadata.TopicPartition, respond func(offsets.PartitionErrors, error)) error {
 	g := state.groups[groupID]
 	switch {
+	case state.isConsumerGroup(groupID):
+		use := offsets.Use{Subscribed: state.consumerGroups[groupID].Subscribed}
+		state.offsets.Delete(state.image(), groupID, use, partitions, respond)
+		return nil
 	case g == nil:
 		return kerr.GroupIDNotFound
 	case g.state != Empty && g.protocolType != consumerProtocol:
@@ -69,12 +74,19 @@ func (state *machine) deleteOffsets(groupID string, partitions []metadata.TopicP
 
 // Delete serves DeleteGroups.
 func (c *Coordinator) Delete(groupID string, respond func(error)) {
-	if err := c.runtime.Run(groupID, func(state *machine, _ time.Time) error { return state.delete(groupID, respond) }); err != nil {
+	err := c.runtime.Run(groupID, func(state *machine, now time.Time) error { return state.delete(now, groupID, respond) })
+	if err != nil {
 		respond(err)
 	}
 }
 
-func (state *machine) delete(groupID string, respond func(error)) error {
+func (state *machine) delete(now time.Time, groupID string, respond func(error)) error {
+	if other := state.consumerGroups[groupID]; other != nil {
+		if other.Size() > 0 {
+			return kerr.NonEmptyGroup
+		}
+		state.makeClassic(now, other)
+	}
 	g := state.groups[groupID]
 	switch {
 	case g == nil:

@@ -56,14 +56,20 @@
 //	advice.go         events that explain a wait or an idle consumer
 //	transactional.go  who may commit inside a transaction
 //
+//	consumer_groups.go    keeping and loading the groups of package consumer
+//	consumer_requests.go  requests on their way to those
+//	migration.go          from one kind of group to the other
+//	mixed_group.go        classic members in a group of the other kind
+//
 // # In Kafka
 //
 // GroupCoordinatorService, GroupMetadataManager and ClassicGroup. Labs 7 to 10.
 //
-// Left out: the KIP-848 protocol, in which the broker assigns and there is no
-// barrier, so here one slow member holds up a rebalance for all. Kafka also
-// sends a new member away after five minutes of waiting, to try again; here it
-// waits for as long as the rebalance does.
+// This is the classic protocol, the default, in which one slow member holds up a rebalance
+// for all. Package consumer has the newer one, with no barrier. Lab 19.
+//
+// Left out: Kafka sends a new member away after five minutes of waiting, to try again.
+// Here it waits for as long as the rebalance does.
 //
 // The designs behind its rules: [KIP-134], [KIP-345], [KIP-394].
 //

@@ -12,6 +12,7 @@ import (
 	"glassbroker/broker/config"
 	"glassbroker/broker/coordinator"
 	"glassbroker/broker/events"
+	"glassbroker/broker/groups/consumer"
 	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/offsets"
@@ -25,11 +26,13 @@ type common struct {
 	image      func() *metadata.Image
 	advice     events.Once
 	groupCount atomic.Int64
+	// newConsumerID names a classic member in a group of the consumer protocol, where ids are bare UUIDs.
+	newConsumerID func(JoinRequest) string
 }
 
 // NewCoordinator returns a coordinator that has no groups until Apply gives it some.
 func NewCoordinator(cfg *config.Broker, replicas *replication.Manager, scheduler *threads.Scheduler) *Coordinator {
-	shared := &common{config: cfg}
+	shared := &common{config: cfg, newConsumerID: func(JoinRequest) string { return metadata.NewUUID().String() }}
 	runtime := &coordinator.Runtime[*machine]{
 		Topic: metadata.OffsetsTopic, NewMachine: shared.newMachine,
 		Options: coordinator.Options{
@@ -40,6 +43,7 @@ func NewCoordinator(cfg *config.Broker, replicas *replication.Manager, scheduler
 	scheduler.Every("expire-group-metadata", cfg.OffsetsRetentionCheckInterval, cfg.OffsetsRetentionCheckInterval, func() {
 		_ = runtime.RunOnAll((*machine).expire) // a machine that is not loaded has nothing to expire
 	})
+	sayWhichProtocols()
 	return &Coordinator{runtime: runtime, common: shared}
 }
 
@@ -75,7 +79,7 @@ func (c *common) explainUnreadable(led coordinator.Leadership, err error) {
 func (c *common) newMachine(led coordinator.Leadership, out *coordinator.Outbox) *machine {
 	return &machine{
 		common: c, Leadership: led, out: out, offsets: &offsets.Partition{Config: c.config, Out: out},
-		groups: map[string]*group{}, loading: map[string]*offsets.Membership{},
+		groups: map[string]*group{}, loading: map[string]*offsets.Membership{}, consumerSide: newConsumerSide(),
 	}
 }
 
@@ -104,9 +108,13 @@ func (state *machine) Replay(entry logs.Entry) error {
 	if err != nil {
 		return err
 	}
+	if consumer.Writes(record.Kind) {
+		return state.replayConsumerRecord(entry)
+	}
 	state.offsets.Replay(record)
 	if record.Membership != nil {
 		state.loading[record.Group] = record.Membership
+		delete(state.saved, record.Group) // of the two kinds, the later record wins
 	} else if record.Kind == offsets.MembershipKind {
 		delete(state.loading, record.Group)
 	}
@@ -118,26 +126,32 @@ func (state *machine) Loaded(now time.Time, took time.Duration) {
 		state.create(now, id).restore(now, membership)
 	}
 	state.loading = nil
+	state.restoreConsumerGroups(now)
 	for _, id := range state.offsets.Groups() {
-		if state.groups[id] == nil {
+		if state.groups[id] == nil && !state.isConsumerGroup(id) {
 			state.create(now, id) // it has only ever committed
 		}
 	}
 	state.forgetDeletedTopics(now)
-	if len(state.groups) > 0 {
+	if len(state.Keys()) > 0 {
 		events.Groups.Info("groups-loaded",
 			"this broker leads __consumer_offsets-{partition} in epoch {epoch}, so it coordinates the {groups} group(s) found there in {took}",
-			"partition", state.Partition, "epoch", state.LeaderEpoch, "groups", len(state.groups), "took", took).Log()
+			"partition", state.Partition, "epoch", state.LeaderEpoch, "groups", len(state.Keys()), "took", took).Log()
 	}
 }
 
 func (state *machine) Advance(highWatermark int64) { state.offsets.Advance(highWatermark) }
 
-func (state *machine) Keys() []string { return slices.Collect(maps.Keys(state.groups)) }
+func (state *machine) Keys() []string {
+	return slices.AppendSeq(slices.Collect(maps.Keys(state.groups)), maps.Keys(state.consumerGroups))
+}
 
 func (state *machine) NextTick(id string) time.Time {
 	if g := state.groups[id]; g != nil {
 		return g.nextTick()
+	}
+	if g := state.consumerGroups[id]; g != nil {
+		return g.NextTick()
 	}
 	return never
 }
@@ -146,15 +160,23 @@ func (state *machine) Tick(now time.Time, id string) {
 	if g := state.groups[id]; g != nil {
 		g.tick(now)
 	}
+	if g := state.consumerGroups[id]; g != nil {
+		g.Tick(now)
+		state.finishStep(now, g)
+	}
 }
 
 func (state *machine) Unload(now time.Time) {
-	if len(state.groups) > 0 {
+	if len(state.Keys()) > 0 {
 		events.Groups.Info("groups-unloaded",
 			"this broker lets go of {groups} group(s): its epoch {epoch} as leader of __consumer_offsets-{partition} is over",
-			"groups", len(state.groups), "epoch", state.LeaderEpoch, "partition", state.Partition).Log()
+			"groups", len(state.Keys()), "epoch", state.LeaderEpoch, "partition", state.Partition).Log()
 	}
 	for _, g := range state.groups {
 		state.drop(now, g)
+	}
+	for _, g := range state.consumerGroups {
+		g.Unload()
+		state.removeConsumerGroup(g)
 	}
 }

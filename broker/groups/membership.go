@@ -10,6 +10,10 @@ import (
 // storeGeneration writes the present generation to __consumer_offsets. Heartbeats and the
 // middle of a rebalance are never written: members can simply repeat those.
 func (g *group) storeGeneration(then func(now time.Time, err error)) {
+	g.out.Write(coordinator.Write{Records: offsets.Encode(g.generationRecord()), Then: then})
+}
+
+func (g *group) generationRecord() offsets.Record {
 	saved := &offsets.Membership{
 		Version: 3, ProtocolType: g.protocolType, Generation: g.generation, CurrentStateTimestamp: g.since.UnixMilli(),
 	}
@@ -20,8 +24,7 @@ func (g *group) storeGeneration(then func(now time.Time, err error)) {
 	for _, m := range g.members {
 		saved.Members = append(saved.Members, m.encode(g.protocol))
 	}
-	record := offsets.Record{Kind: offsets.MembershipKind, Group: g.id, Membership: saved}
-	g.out.Write(coordinator.Write{Records: offsets.Encode(record), Then: then})
+	return offsets.Record{Kind: offsets.MembershipKind, Group: g.id, Membership: saved}
 }
 
 // restore resumes the generation that an earlier coordinator saved. Sessions

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"glassbroker/broker/groups/consumer"
 )
 
 // Protocol is an assignor that a member can run, and its input for that one.
@@ -67,7 +69,7 @@ func (g *group) subscribedTo() func(topic string) bool {
 	return func(topic string) bool { return topics[topic] }
 }
 
-const consumerProtocol = "consumer"
+const consumerProtocol = consumer.ProtocolType
 
 // agreesWith reports whether a member has understood which assignor was chosen.
 func (g *group) agreesWith(request SyncRequest) bool {

@@ -147,7 +147,7 @@ func (s *stage) request(name, verb string, options map[string]string) {
 	case "delete-offsets":
 		err = s.machine.deleteOffsets("g", []metadata.TopicPartition{s.partition(options["partition"])}, withOutcome(answer))
 	case "delete":
-		err = s.machine.delete("g", func(err error) { answer(err, "ok") })
+		err = s.machine.delete(s.now, "g", func(err error) { answer(err, "ok") })
 	default:
 		require.Fail(s.t, "unknown verb", verb)
 	}

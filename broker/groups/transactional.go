@@ -19,11 +19,7 @@ func (c *Coordinator) CommitInTransaction(who Identity, generation int32, reques
 	respond func(offsets.PartitionErrors, error),
 ) {
 	err := c.runtime.Run(request.Group, func(state *machine, now time.Time) error {
-		g, err := state.groupToCommitTo(now, request.Group, generation)
-		if err != nil {
-			return err
-		}
-		if err := g.validateTransactionalCommit(who, generation); err != nil {
+		if err := state.admitTransactionalCommit(now, who, generation, request); err != nil {
 			return err
 		}
 		state.offsets.Commit(now, state.image(), request, respond)
@@ -32,6 +28,20 @@ func (c *Coordinator) CommitInTransaction(who Identity, generation int32, reques
 	if err != nil {
 		respond(nil, err)
 	}
+}
+
+func (state *machine) admitTransactionalCommit(now time.Time, who Identity, generation int32, request offsets.CommitRequest) error {
+	if g := state.consumerGroups[request.Group]; g != nil {
+		if generation < 0 && who == (Identity{}) {
+			return nil
+		}
+		return g.ValidateCommit(who.ID, generation, request.Offsets)
+	}
+	g, err := state.groupToCommitTo(now, request.Group, generation)
+	if err != nil {
+		return err
+	}
+	return g.validateTransactionalCommit(who, generation)
 }
 
 // validateTransactionalCommit fences a zombie: a member that stalled, lost its partitions

@@ -14,7 +14,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the transcripts in testdata from what the rules do now")
 
 // TestTranscripts plays each line of a transcript that starts with "> ", and
-// checks that the indented lines beneath it are what happened. See stage.do.
+// checks that the indented lines beneath it are what happened. See stage.do and mixedStage.do.
 //
 // After a change of behaviour: go test ./broker/groups -update, and read the diff.
 func TestTranscripts(t *testing.T) {
@@ -26,13 +26,17 @@ func TestTranscripts(t *testing.T) {
 			want, err := os.ReadFile(file)
 			require.NoError(t, err)
 			var got strings.Builder
-			stage := newStage(t, func(line string) { fmt.Fprintf(&got, "    %s\n", line) })
+			print := func(line string) { fmt.Fprintf(&got, "    %s\n", line) }
+			do := newStage(t, print).do
+			if strings.HasPrefix(filepath.Base(file), "consumer-") {
+				do = newMixedStage(t, print).do
+			}
 			for line := range strings.Lines(string(want)) {
 				if !strings.HasPrefix(line, " ") {
 					got.WriteString(line)
 				}
 				if command, ok := strings.CutPrefix(line, "> "); ok {
-					stage.do(command)
+					do(command)
 				}
 			}
 			if *update {

@@ -9,6 +9,7 @@ const (
 	BrokerResource ResourceKind = "broker"
 	ClientResource ResourceKind = "client"
 	UserResource   ResourceKind = "user"
+	GroupResource  ResourceKind = "group"
 )
 
 // Resource is something that can be configured while the cluster runs.

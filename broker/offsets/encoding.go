@@ -29,7 +29,7 @@ func (r Record) Encode() (key, value []byte) {
 	return commitKey.AppendTo(nil), value
 }
 
-// Decode is the reverse of Encode. Kafka's newer group protocols write other
+// Decode is the reverse of Encode. The consumer protocol writes other
 // kinds to the same topic, and such a record comes back with its Kind alone.
 func Decode(key, value []byte) (Record, error) {
 	if len(key) < 2 {

@@ -54,7 +54,7 @@ func (s *Store) prepare() error {
 		{Path: ownPath, Data: format}, {Path: registrationsPath}, {Path: counterPath}, {Path: journalPath},
 		{Path: epochPath, Data: "0"}, {Path: brokerIDsPath}, {Path: topicsPath}, {Path: "/cluster"}, {Path: "/consumers"},
 		{Path: configPath + "/topics"}, {Path: configPath + "/brokers"}, {Path: configPath + "/clients"},
-		{Path: configPath + "/users"}, {Path: accessPath},
+		{Path: configPath + "/groups"}, {Path: configPath + "/users"}, {Path: accessPath},
 	} {
 		if err := s.create(s.root+w.Path, w.Data); err != nil {
 			return fmt.Errorf("cannot create %s in ZooKeeper: %w", s.root+w.Path, err)

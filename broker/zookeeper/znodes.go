@@ -42,7 +42,7 @@ type partitionZnode struct {
 	LastDirectories map[int32]metadata.UUID `json:"last_directories,omitempty"`
 }
 
-// configZnode is /config/topics/T, /config/brokers/N, /config/clients/C, /config/users/U or /config/users/U/clients/C.
+// configZnode is /config/topics/T, the same under brokers, groups, clients and users, or /config/users/U/clients/C.
 type configZnode struct {
 	Version int               `json:"version"`
 	Config  map[string]string `json:"config"`
@@ -167,7 +167,8 @@ func (t tree) configRecords() (records []metadata.Record, err error) {
 		records = append(records, metadata.Record{Config: record})
 		return record
 	}
-	for _, kind := range []metadata.ResourceKind{metadata.TopicResource, metadata.BrokerResource, metadata.ClientResource} {
+	kinds := []metadata.ResourceKind{metadata.TopicResource, metadata.BrokerResource, metadata.GroupResource, metadata.ClientResource}
+	for _, kind := range kinds {
 		for _, name := range t.children(kindPath(kind)) {
 			read(kindPath(kind), kind, name)
 		}

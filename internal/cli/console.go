@@ -76,6 +76,16 @@ func WarnIfMisspelt(ctx context.Context, out io.Writer, client *kgo.Client, topi
 	}
 }
 
+// Serves reports whether the cluster has an API.
+func Serves(ctx context.Context, client *kgo.Client, api kmsg.Key) (bool, error) {
+	request := kmsg.ApiVersionsRequest{ClientSoftwareName: "glass", ClientSoftwareVersion: "1", NodeID: -1}
+	response, err := request.RequestWith(ctx, client)
+	if err != nil {
+		return false, err
+	}
+	return kversion.FromApiVersionsResponse(response).HasKey(api.Int16()), kerr.ErrorForCode(response.ErrorCode)
+}
+
 // TopicsByName keeps a client to the versions that name a topic and do not give
 // its id. kgo would cling to the old id of a topic that is deleted and made again.
 func TopicsByName() kgo.Opt {

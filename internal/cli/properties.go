@@ -164,6 +164,11 @@ func (s *Settings) Refuse(name, reason string) {
 		strings.TrimSpace(s.properties[name]), name, reason))
 }
 
+// Conflict reports settings that cannot go together.
+func (s *Settings) Conflict(message string) {
+	s.problems = append(s.problems, fmt.Errorf("org.apache.kafka.common.config.ConfigException: %s", message))
+}
+
 // Finish warns about each property that nobody asked for, and returns the
 // problems. As in Java, an unknown name does not stop the tool.
 func (s *Settings) Finish(warnings io.Writer) error {

@@ -52,7 +52,7 @@ func (w *watcher) OnBrokerConnect(broker kgo.BrokerMetadata, _ time.Duration, _ 
 
 func (w *watcher) OnBrokerWrite(broker kgo.BrokerMetadata, key int16, _ int, _, _ time.Duration, _ error) {
 	switch api := kmsg.Key(key); api {
-	case kmsg.Metadata, kmsg.FindCoordinator, kmsg.JoinGroup, kmsg.Produce, kmsg.Fetch:
+	case kmsg.Metadata, kmsg.FindCoordinator, kmsg.JoinGroup, kmsg.ConsumerGroupHeartbeat, kmsg.Produce, kmsg.Fetch:
 		w.step("send %s to %s", api.Name(), role(broker))
 	}
 }

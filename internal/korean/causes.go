@@ -40,6 +40,17 @@ var causes = map[string]string{
 	"member-missed-sync":     "SyncGroup을 보내지 않은 멤버",
 	"static-member-replaced": "정적 멤버 교체",
 	"assignment-not-stored":  "할당 저장 실패",
+	"group-downgraded":       "클래식 그룹으로 전환",
+
+	// So does a new group epoch.
+	"consumer-joined":      "새 멤버 참여",
+	"consumer-left":        "멤버 탈퇴",
+	"consumer-timed-out":   "멤버의 세션 만료",
+	"consumer-too-slow":    "파티션을 반납하지 않은 멤버",
+	"subscription-changed": "구독 변경",
+	"assignor-changed":     "파티션 할당 전략 변경",
+	"regex-rematched":      "정규식에 맞는 토픽의 변화",
+	"topics-changed":       "구독 토픽의 변화",
 }
 
 var number = regexp.MustCompile(`-?\d+`)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"glassbroker/broker/groups/consumer"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/offsets"
 )
@@ -13,7 +14,7 @@ import (
 // Record holds the two "data" objects. Each tool wraps them in its own way.
 type Record struct {
 	Kind    offsets.Kind
-	Key     string // empty for a kind that the classic protocol does not write
+	Key     string // empty for a kind that this broker does not write
 	Version int16
 	Value   string // empty for a tombstone
 }
@@ -24,6 +25,9 @@ type Decoder func(key, value []byte) (Record, error)
 // Decode is the Decoder for __consumer_offsets.
 func Decode(key, value []byte) (Record, error) {
 	decoded, err := offsets.Decode(key, value)
+	if consumer.Writes(decoded.Kind) {
+		return decodeConsumerRecord(key, value)
+	}
 	record := Record{Kind: decoded.Kind}
 	switch decoded.Kind {
 	case offsets.CommitKind:

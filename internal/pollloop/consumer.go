@@ -42,6 +42,7 @@ type Consumer struct {
 	setbacks     int           // errors since the last records came
 
 	member         membership
+	memberID       string          // for lab 19, where the client makes it up
 	joining        chan joinResult // non-nil while a join is under way
 	commits        []*commit       // sent and not yet reported, oldest first
 	nextAutoCommit time.Time
@@ -62,7 +63,7 @@ func New(ctx context.Context, settings Settings, listener Listener, log io.Write
 	}
 	c := &Consumer{
 		settings: settings, client: client, coordinator: coordinator{client},
-		listener: listener, log: log, owned: map[Partition]*position{},
+		listener: listener, log: log, owned: map[Partition]*position{}, memberID: metadata.NewUUID().String(),
 	}
 	c.member.generation = noGeneration
 	c.background, c.stop = context.WithCancel(context.WithoutCancel(ctx))
@@ -84,7 +85,11 @@ func (c *Consumer) subscribe(wanted subscription) {
 	c.subscription = wanted
 	c.subscription.active = true
 	c.member.requestRejoin("the consumer subscribed")
-	c.goroutines.Go(c.heartbeatLoop)
+	if c.settings.ConsumerProtocol {
+		c.goroutines.Go(c.consumerHeartbeatLoop)
+	} else {
+		c.goroutines.Go(c.heartbeatLoop)
+	}
 }
 
 // Assign reads one partition from an offset, Earliest or Latest, without joining a group.
@@ -106,7 +111,11 @@ func (c *Consumer) Close() {
 	c.stop()
 	c.goroutines.Wait()
 	c.revoke(c.partitions())
-	c.leave(ctx, "the consumer is being closed")
+	leave := c.leave
+	if c.settings.ConsumerProtocol {
+		leave = c.leaveConsumerGroup
+	}
+	leave(ctx, "the consumer is being closed")
 	c.client.Close()
 }
 

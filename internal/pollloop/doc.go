@@ -16,7 +16,7 @@
 //
 // Files, in reading order: settings.go, poll.go, heartbeat.go, commit.go,
 // positions.go, rebalance.go, assignment.go, membership.go, topics.go, consumer.go
-// and transactions.go.
+// and transactions.go. For group.protocol=consumer: consumer_protocol.go and consumer_heartbeat.go.
 //
 // kgo keeps the connections, finds leaders and the coordinator, fetches, and
 // supplies the assignors. Its own group consumer is not used: it commits and
@@ -25,5 +25,5 @@
 // Like Java's, a Consumer is for one goroutine. Only membership is shared.
 //
 // In Kafka: ClassicKafkaConsumer, ConsumerCoordinator and AbstractCoordinator.
-// Labs 7 to 10. Left out: the KIP-848 protocol, pause and resume, and interceptors.
+// Labs 7 to 10, and 19. Left out: pause and resume, and interceptors.
 package pollloop

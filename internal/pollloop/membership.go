@@ -19,6 +19,8 @@ type standing struct {
 	rejoinReason string    // why it must join again, or ""
 	fenced       error     // another process has taken its group.instance.id
 	workingSince time.Time // when Poll last returned; zero inside Poll
+
+	handOver // for lab 19
 }
 
 // membership is the only state that the goroutines share.

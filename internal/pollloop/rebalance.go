@@ -17,6 +17,9 @@ func (c *Consumer) keepUpWithGroup(ctx context.Context) error {
 	if !c.subscription.active {
 		return nil
 	}
+	if c.settings.ConsumerProtocol { // for lab 19
+		return c.reconcile(ctx)
+	}
 	if c.joining != nil {
 		select {
 		case result := <-c.joining:

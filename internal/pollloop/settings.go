@@ -29,6 +29,10 @@ type Settings struct {
 	APITimeout         time.Duration // for a commit, retries included
 	MetadataMaxAge     time.Duration
 
+	// For lab 19: group.protocol=consumer, and group.remote.assignor.
+	ConsumerProtocol bool
+	RemoteAssignor   *string
+
 	resetDuration    time.Duration // how far by_duration goes back
 	autoCreateTopics bool
 	excludeInternal  bool
@@ -40,10 +44,7 @@ type Settings struct {
 func ReadSettings(read *cli.Settings) Settings {
 	s := Settings{
 		GroupID:            read.Text("group.id", ""),
-		SessionTimeout:     read.Millis("session.timeout.ms", 45*time.Second),
 		MaxPollInterval:    time.Duration(read.Int("max.poll.interval.ms", 300_000, 1)) * time.Millisecond,
-		Assignors:          readAssignors(read),
-		HeartbeatInterval:  read.Millis("heartbeat.interval.ms", 3*time.Second),
 		MaxPollRecords:     read.Int("max.poll.records", 500, 1),
 		AutoCommit:         read.Bool("enable.auto.commit", true),
 		AutoCommitInterval: read.Millis("auto.commit.interval.ms", 5*time.Second),
@@ -55,16 +56,12 @@ func ReadSettings(read *cli.Settings) Settings {
 		readCommitted:      read.Choice("isolation.level", "read_uncommitted", "read_committed") == "read_committed",
 	}
 	s.AutoOffsetReset, s.resetDuration = readReset(read)
-	read.Choice("group.protocol", "classic")
+	s.ConsumerProtocol, s.RemoteAssignor = readProtocol(read)
 	if instance := read.Text("group.instance.id", ""); instance != "" {
 		s.InstanceID = &instance
 	}
-	if s.HeartbeatInterval >= s.SessionTimeout {
-		culprit := "session.timeout.ms"
-		if !read.Has(culprit) {
-			culprit = "heartbeat.interval.ms"
-		}
-		read.Refuse(culprit, "Heartbeat must be set lower than the session timeout (heartbeat.interval.ms is 3000 by default, session.timeout.ms 45000)")
+	if !s.ConsumerProtocol {
+		s.readClassic(read)
 	}
 	s.clientOptions = append(cli.CommonOptions(read), cli.FetchSize(read)...)
 	s.clientOptions = append(s.clientOptions,
@@ -81,6 +78,20 @@ func ReadSettings(read *cli.Settings) Settings {
 		s.clientOptions = append(s.clientOptions, kgo.FetchIsolationLevel(kgo.ReadCommitted()))
 	}
 	return s
+}
+
+// readClassic reads what only a member of a classic group decides for itself.
+func (s *Settings) readClassic(read *cli.Settings) {
+	s.SessionTimeout = read.Millis("session.timeout.ms", 45*time.Second)
+	s.HeartbeatInterval = read.Millis("heartbeat.interval.ms", 3*time.Second)
+	s.Assignors = readAssignors(read)
+	if s.HeartbeatInterval >= s.SessionTimeout {
+		culprit := "session.timeout.ms"
+		if !read.Has(culprit) {
+			culprit = "heartbeat.interval.ms"
+		}
+		read.Refuse(culprit, "Heartbeat must be set lower than the session timeout (heartbeat.interval.ms is 3000 by default, session.timeout.ms 45000)")
+	}
 }
 
 // readReset splits by_duration:PT1H into the policy and its hour.

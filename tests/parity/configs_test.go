@@ -40,7 +40,7 @@ func describeConfigs(s *script) {
 	s.ask("every broker", with{"Resources": brokerResource(""), "IncludeSynonyms": true})
 	s.ask("another broker", with{"Resources": brokerResource("2")})
 	s.ask("loggers", with{"Resources": loggerResource("1").and(only("root")), "IncludeSynonyms": true})
-	s.ask("a group", with{"Resources": resource(kmsg.ConfigResourceTypeGroupConfig, "g").and(only("no.such.setting"))})
+	s.ask("a group", with{"Resources": resource(kmsg.ConfigResourceTypeGroupConfig, "g"), "IncludeSynonyms": true})
 	s.ask("client metrics", with{"Resources": resource(kmsg.ConfigResourceTypeClientMetrics, "m").and(only("no.such.setting"))})
 	s.ask("nothing", with{})
 	for name, wrong := range wrongResources {
@@ -68,7 +68,7 @@ func (s *script) noteSettings(name string, topic with) {
 	fill(reflect.ValueOf(request).Elem(), with{"Resources": topic})
 	all := harness.Ask(s.Conn, 4, request).Resources[0].Configs
 	s.note(name, slices.DeleteFunc(all, func(c kmsg.DescribeConfigsResponseResourceConfig) bool {
-		return c.Source != kmsg.ConfigSourceDynamicTopicConfig
+		return c.Source != kmsg.ConfigSourceDynamicTopicConfig && c.Source != kmsg.ConfigSourceGroupConfig
 	}))
 }
 
@@ -103,6 +103,13 @@ func alterEither(s *script) (topic with) {
 	s.ask("a broker's threads", change(brokerResource("1"), setting("num.io.threads", "9")).and(validated))
 	s.ask("a log level", change(loggerResource("1"), setting("root", "INFO")).and(validated))
 	s.ask("a group", change(resource(kmsg.ConfigResourceTypeGroupConfig, "g"), setting("consumer.session.timeout.ms", "50000")).and(validated))
+	group := resource(kmsg.ConfigResourceTypeGroupConfig, s.fresh())
+	s.ask("a group's short session", change(group, setting("consumer.session.timeout.ms", "10")))
+	s.ask("a group's unknown setting", change(group, setting("no.such.setting", "1")))
+	s.ask("a group's bad value", change(group, setting("consumer.session.timeout.ms", "soon")))
+	s.ask("every group", change(resource(kmsg.ConfigResourceTypeGroupConfig, ""), setting("consumer.session.timeout.ms", "50000")))
+	s.ask("a group's interval", change(group, setting("consumer.heartbeat.interval.ms", "6000")))
+	s.noteSettings("what the group has", group.and(with{"ConfigNames": "consumer.heartbeat.interval.ms"}))
 	s.ask("good", change(topic, good))
 	s.noteSettings("what it set", topic)
 	return topic

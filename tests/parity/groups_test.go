@@ -68,6 +68,7 @@ func (s *script) askAsMembers(fields with) {
 	joined := s.Member(s.group(), plain)
 	harness.OK(s.T, joined.BeginJoin()().ErrorCode)
 	s.ask("before the assignment", fields.and(as(joined)))
+	s.askInConsumerGroup(fields)
 }
 
 func findCoordinator(s *script) {
@@ -106,6 +107,10 @@ func joinGroup(s *script) {
 	s.ask("another protocol type", join(with{"Group": m.Group, "ProtocolType": "connect"}))
 	s.ask("another protocol", join(with{"Group": m.Group, "Protocols": protocol.and(with{"Name": "sticky"})}))
 	s.ask("the leader again", join(with{"Group": m.Group, "MemberID": m.ID}))
+	s.ask("a group of the consumer protocol", join(with{"Group": s.consumer().Group, "MemberID": "classic"}))
+	s.ask("a group of the consumer protocol, for an id", join(with{"Group": s.consumer().Group, "Protocols": protocol.and(with{"Name": "sticky"})}))
+	s.ask("a group of the consumer protocol, as a worker", join(with{"Group": s.consumer().Group, "ProtocolType": "connect"}))
+	s.ask("an empty group of the consumer protocol", join(with{"Group": s.emptyConsumerGroup()}))
 	if s.version >= 5 {
 		static := with{"Group": s.stable(new("static")).Group, "InstanceID": "static"}
 		s.ask("a fenced instance", join(static.and(with{"MemberID": "nobody"})))
@@ -135,6 +140,9 @@ func leaveGroup(s *script) {
 	s.ask("again", leave(m.Group, m.ID, nil))
 	s.ask("a fenced instance", leave(static.Group, "nobody", "static"))
 	s.ask("by instance id", leave(static.Group, "", "static"))
+	newer, newerStatic := s.consumer(), s.staticConsumer()
+	s.ask("a member of the consumer protocol", leave(newer.Group, newer.ID, nil))
+	s.ask("a member of the consumer protocol, by instance id", leave(newerStatic.Group, "", "static"))
 	for name, group := range wrongGroups {
 		s.ask(name, leave(group, "nobody", nil))
 	}
@@ -184,6 +192,13 @@ func offsetFetch(s *script) {
 	}
 	if s.version >= 8 {
 		s.ask("a member id", with{"Groups": with{"Group": group, "MemberID": "nobody", "MemberEpoch": 5}})
+		newer := s.consumer()
+		for name, member := range map[string]with{
+			"a member": {"MemberID": newer.ID, "MemberEpoch": newer.Epoch}, "an old epoch": {"MemberID": newer.ID, "MemberEpoch": newer.Epoch - 1},
+			"a stranger": {"MemberID": "nobody", "MemberEpoch": newer.Epoch}, "a tool": {}, "an epoch alone": {"MemberEpoch": newer.Epoch},
+		} {
+			s.ask("the consumer protocol, "+name, with{"Groups": member.and(with{"Group": newer.Group})})
+		}
 		s.ask("a group twice", with{"Groups": list{with{"Group": group}, with{"Group": group}}})
 		s.ask("nothing", with{})
 	}
@@ -198,6 +213,8 @@ func offsetDelete(s *script) {
 	s.ask("nothing committed", of(group, plain, 1))
 	s.ask("a topic that is being read", of(busy, plain, 0))
 	s.ask("a topic that is not", of(busy, followed, 0))
+	s.ask("a topic that the consumer protocol reads", of(s.consumer().Group, plain, 0))
+	s.ask("a topic that it does not", of(s.consumer().Group, followed, 0))
 	s.ask("nothing", with{"Group": group})
 	for name, at := range wrongPlaces {
 		s.ask(name, of(group, at.topic, at.partition))
@@ -213,6 +230,7 @@ func describeGroups(s *script) {
 	s.ask("good", with{"Groups": group})
 	s.ask("with operations", with{"Groups": list{group, unknownGroup, otherGroup}, "IncludeAuthorizedOperations": true})
 	s.ask("an empty group", with{"Groups": s.empty()})
+	s.ask("a group of the consumer protocol", with{"Groups": s.consumer().Group})
 	s.ask("before the assignment", with{"Groups": joined.Group})
 	s.ask("a group twice", with{"Groups": list{group, group}})
 	s.ask("nothing", with{})
@@ -224,7 +242,7 @@ func describeGroups(s *script) {
 func listGroups(s *script) {
 	outsider := s.Member(s.group(), plain)
 	harness.OK(s.T, outsider.Commit(0, 1))
-	ours := []string{s.stable(nil).Group, s.empty(), outsider.Group}
+	ours := []string{s.stable(nil).Group, s.empty(), outsider.Group, s.consumer().Group, s.emptyConsumerGroup()}
 	for name, request := range map[string]*kmsg.ListGroupsRequest{
 		"everything":       {},
 		"by state":         {StatesFilter: []string{"stable", " Dead "}},
@@ -247,6 +265,8 @@ func deleteGroups(s *script) {
 	s.ask("good", with{"Groups": group})
 	s.ask("again", with{"Groups": group})
 	s.ask("a group with members", with{"Groups": s.stable(nil).Group})
+	s.ask("a group of the consumer protocol", with{"Groups": s.consumer().Group})
+	s.ask("an empty one", with{"Groups": s.emptyConsumerGroup()})
 	s.ask("a group twice", with{"Groups": list{twice, twice}})
 	s.ask("nothing", with{})
 	for name, group := range wrongGroups {

@@ -25,6 +25,7 @@ var listed = []struct {
 		`Produce/an unknown codec/.*/(ErrorCode: here INVALID_RECORD, in Kafka UNKNOWN_SERVER_ERROR|LogStartOffset: .*)`,
 		`Fetch/an unknown isolation level/(ErrorCode|Topics|.*/AbortedTransactions): .*`,
 		`Fetch/an unknown isolation level/.*/ErrorCode: here INVALID_REQUEST, in Kafka UNKNOWN_SERVER_ERROR`,
+		`OffsetFetch/the consumer protocol, an epoch alone/.*: here UNKNOWN_MEMBER_ID, in Kafka UNKNOWN_SERVER_ERROR`,
 		`Metadata/neither name nor id/(Brokers|ClusterID|ControllerID|.*ErrorCode): .*, in Kafka (null|-1|UNKNOWN_SERVER_ERROR)`,
 		`IncrementalAlterConfigs/an unknown operation/.*: here INVALID_REQUEST, in Kafka UNKNOWN_SERVER_ERROR`,
 	}},
@@ -59,11 +60,12 @@ var listed = []struct {
 	{"By user and client id", []string{
 		`AlterClientQuotas/(an address|mutations|request time)/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
 	}},
-	{"Settings of a group, and client metrics", []string{
-		`(Describe|Alter|IncrementalAlter)Configs/(a group|client metrics)/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
+	{"Metrics that clients push", []string{
+		`(Describe|Alter|IncrementalAlter)Configs/client metrics/.*/ErrorCode: here INVALID_REQUEST, in Kafka NONE`,
 	}},
 	{"share groups and streams groups", []string{
-		lacks(atBroker + `/ApiKeys/(ConsumerGroup|\w*Share|StreamsGroup)\w+`),
+		lacks(atBroker + `/ApiKeys/(\w*Share|StreamsGroup)\w+`),
+		lacks(`DescribeConfigs/a group/.*/Configs/(share|streams|errors)\.[^/]+`),
 		atBroker + `/ApiKeys/FindCoordinator/MaxVersion: here 5, in Kafka 6`,
 	}},
 	{"Delegation tokens", []string{lacks(atBroker + `/ApiKeys/\w+DelegationToken`)}},
@@ -74,7 +76,7 @@ var listed = []struct {
 		lacks(atBroker + `/ApiKeys/(Unregister(Broker|Controller)|UpdateFeatures)`),
 	}},
 	{"ApiVersions names only", []string{
-		lacks(`ApiVersions/.*/(Supported|Finalized)Features(/(metadata|kraft|group|share|streams).version)?`),
+		lacks(`ApiVersions/.*/(Supported|Finalized)Features(/(metadata|kraft|share|streams).version)?`),
 	}},
 	{"A controller's listener", []string{
 		lacks(atController + `/ApiKeys/\w+`),

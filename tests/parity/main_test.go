@@ -44,6 +44,8 @@ var cases = map[kmsg.Key]func(*script){
 	kmsg.OffsetFetch:                  offsetFetch,
 	kmsg.OffsetDelete:                 offsetDelete,
 	kmsg.DescribeGroups:               describeGroups,
+	kmsg.ConsumerGroupHeartbeat:       consumerGroupHeartbeat,
+	kmsg.ConsumerGroupDescribe:        consumerGroupDescribe,
 	kmsg.ListGroups:                   listGroups,
 	kmsg.DeleteGroups:                 deleteGroups,
 	kmsg.AddPartitionsToTxn:           addPartitionsToTxn,

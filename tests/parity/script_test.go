@@ -60,6 +60,9 @@ func newSide(t *testing.T, spec cluster.Spec) *side {
 		"transaction.state.log.num.partitions": "1", "transaction.state.log.replication.factor": "1",
 		"transaction.state.log.min.isr": "1",
 		"broker.session.timeout.ms":     "90000", // a broker that is frozen for a moment stays alive
+		// What a heartbeat gets does not depend on how soon it comes, and members stay until the end.
+		"group.consumer.assignment.interval.ms": "0",
+		"group.consumer.session.timeout.ms":     "900000", "group.consumer.max.session.timeout.ms": "900000",
 		// Records from long ago are kept, and their producers remembered.
 		"log.retention.ms": "-1", "log.retention.check.interval.ms": "3600000",
 	}
@@ -170,6 +173,7 @@ const noID = "0x00000000000000000000000000000000"
 var (
 	unknownID = [16]byte{1, 2, 3}
 	memberID  = regexp.MustCompile(`-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	bareID    = regexp.MustCompile(`^"[\w-]{22}"$`)
 	freshName = regexp.MustCompile(`new-\d+-\d+-`)
 
 	// Only whether these are known, and not -1, is the same in every run.
@@ -194,6 +198,8 @@ func (s *script) rewrite(field, text string) string {
 		return "a text"
 	case slices.Contains(measurements, field) && text != "-1":
 		return "known"
+	case field == "MemberID" && bareID.MatchString(text):
+		return "a UUID"
 	case field == "SessionID" && text != "0":
 		return "known"
 	case field == "ControllerID" && (text == "1" || text == "2"):

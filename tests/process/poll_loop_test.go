@@ -33,7 +33,10 @@ type pollRig struct {
 
 func newPollRig(t *testing.T, partitions int32, values ...string) *pollRig {
 	t.Parallel()
-	address := harness.Broker(t).Address
+	return newPollRigAt(t, harness.Broker(t).Address, partitions, values...)
+}
+
+func newPollRigAt(t *testing.T, address string, partitions int32, values ...string) *pollRig {
 	r := &pollRig{T: t, conn: harness.Dial(t, address), address: address, group: harness.Name(t)}
 	r.admin = kadm.NewClient(harness.Client(t, []string{address}))
 	r.topic = r.conn.Topic(partitions)

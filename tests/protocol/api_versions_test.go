@@ -98,7 +98,7 @@ func TestEveryAdvertisedVersionIsAnsweredAtThatVersion(t *testing.T) {
 		kmsg.FindCoordinator, kmsg.JoinGroup, kmsg.Heartbeat, kmsg.LeaveGroup, kmsg.SyncGroup, kmsg.DescribeGroups,
 		kmsg.ListGroups, kmsg.ApiVersions, kmsg.CreateTopics, kmsg.DeleteTopics, kmsg.DeleteRecords, kmsg.InitProducerID,
 		kmsg.OffsetForLeaderEpoch, kmsg.DescribeConfigs, kmsg.AlterConfigs, kmsg.DescribeLogDirs, kmsg.CreatePartitions,
-		kmsg.AlterReplicaLogDirs, kmsg.UnregisterBroker,
+		kmsg.AlterReplicaLogDirs, kmsg.UnregisterBroker, kmsg.ConsumerGroupHeartbeat, kmsg.ConsumerGroupDescribe,
 		kmsg.DeleteGroups, kmsg.ElectLeaders, kmsg.IncrementalAlterConfigs, kmsg.AlterPartitionAssignments,
 		kmsg.ListPartitionReassignments, kmsg.OffsetDelete, kmsg.DescribeClientQuotas, kmsg.AlterClientQuotas,
 		kmsg.DescribeQuorum, kmsg.DescribeCluster, kmsg.DescribeTopicPartitions, kmsg.DescribeProducers,

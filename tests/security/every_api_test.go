@@ -44,6 +44,8 @@ const (
 	stale        = `"TransactionalID":"payments","ProducerID":987654`
 	topicConfig  = `"Resources":[{"ResourceType":"TOPIC","ResourceName":"orders"}]`
 	brokerConfig = `"Resources":[{"ResourceType":"BROKER","ResourceName":"1"}]`
+	groupConfig  = `"Resources":[{"ResourceType":"GROUP_CONFIG","ResourceName":"billing"}]`
+	subscribe    = `"MemberID":"x","RebalanceTimeoutMillis":9000,"Topics":[],`
 	newTopic     = `"TimeoutMillis":30000,"Topics":[{"NumPartitions":1,"ReplicationFactor":1,"Topic":`
 	anyFilter    = `"ResourceType":"ANY","ResourcePatternType":"ANY","Operation":"ANY","PermissionType":"ANY","Principal":"User:none"`
 	markers      = `"Markers":[{"ProducerID":1,"Topics":[{"Topic":"missing","Partitions":[0]}]}]`
@@ -85,6 +87,11 @@ var attempts = []attempt{
 	{key: kmsg.OffsetFetch, version: 7, fields: `"Group":"billing",` + ordersByList, needs: "Describe group billing, Describe topic orders"},
 	{key: kmsg.OffsetFetch, version: 8, fields: `"Groups":[{"Group":"billing"}]`, needs: "Describe group billing, Describe topic orders", shows: "orders"},
 	{key: kmsg.DescribeGroups, version: 5, fields: `"Groups":["billing"]`, needs: "Describe group billing"},
+	{key: kmsg.ConsumerGroupHeartbeat, version: 1, fields: subscribe + `"Group":"naming","SubscribedTopicNames":["orders"]`,
+		needs: "Read group naming, Describe topic orders"},
+	{key: kmsg.ConsumerGroupDescribe, version: 1, fields: `"Groups":["newer"]`, needs: "Describe group newer, Describe topic orders"},
+	{key: kmsg.DescribeConfigs, version: 4, fields: groupConfig, needs: "DescribeConfigs group billing"},
+	{key: kmsg.IncrementalAlterConfigs, version: 1, fields: groupConfig, needs: "AlterConfigs group billing"},
 	{key: kmsg.ListGroups, version: 4, needs: "Describe group billing", shows: "billing"},
 	{key: kmsg.ListGroups, version: 4, needs: "Describe cluster", shows: "billing"},
 	{key: kmsg.OffsetDelete, fields: `"Group":"billing",` + orders, needs: "Delete group billing, Read topic orders"},
@@ -187,6 +194,8 @@ func TestEveryAPIAsAStrangerWithoutRightsAndWithJustEnough(t *testing.T) {
 	admin.Create(harness.NewTopic("orders", 1, 1))
 	admin.Create(harness.NewTopic("doomed", 1, 1))
 	harness.OK(t, admin.Member("billing", "orders").Commit(0, 0))
+	newer := admin.Consumer("newer", "orders", "x")
+	newer.AwaitPartitions(1)
 	payments := admin.Transactor("payments", false)
 	harness.OK(t, payments.Add("orders"))
 	admin.Transactor("fresh", false)

@@ -218,7 +218,7 @@ func everyKindOfRecord() []metadata.Record {
 		{Topic: &metadata.TopicRecord{Name: "gone", ID: metadata.UUID{2}}}, partition("gone", 0, 0),
 	}
 	resources := []metadata.Resource{
-		{Kind: metadata.TopicResource, Name: "orders"}, {Kind: metadata.TopicResource, Name: "gone"},
+		{Kind: metadata.TopicResource, Name: "orders"}, {Kind: metadata.TopicResource, Name: "gone"}, {Kind: metadata.GroupResource, Name: "a/그룹"},
 		{Kind: metadata.BrokerResource, Name: "1"}, {Kind: metadata.BrokerResource, Default: true}, {Kind: metadata.ClientResource, Default: true},
 	}
 	for _, client := range []string{"a/b c+d%", "<default>", "", "..", "주문\n"} {

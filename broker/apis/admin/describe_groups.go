@@ -29,9 +29,9 @@ func (h *Handlers) DescribeGroups(r *threads.Request, request *kmsg.DescribeGrou
 		}
 		group, err := h.Groups.Describe(id)
 		if errors.Is(err, kerr.GroupIDNotFound) {
-			group.State, err = groups.Dead, nil
-			if request.Version >= 6 {
-				err = wire.Errorf(kerr.GroupIDNotFound, "Group %s not found.", id)
+			group.State = groups.Dead
+			if request.Version < 6 {
+				err = nil
 			}
 		}
 		described := kmsg.NewDescribeGroupsResponseGroup()

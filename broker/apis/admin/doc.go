@@ -24,6 +24,7 @@
 //	delete_records.go             DeleteRecords
 //	list_groups.go                ListGroups
 //	describe_groups.go            DescribeGroups
+//	consumer_group_describe.go    ConsumerGroupDescribe
 //	delete_groups.go              DeleteGroups
 //	offset_delete.go              OffsetDelete
 //	describe_acls.go              DescribeAcls

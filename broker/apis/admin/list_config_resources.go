@@ -19,8 +19,7 @@ var resourceTypes = []kmsg.ConfigResourceType{
 
 // ListConfigResources names everything that DescribeConfigs can be asked about (KIP-1142).
 //
-// Version 0 lists only subscriptions to client metrics. There are none of those here,
-// and no group has settings of its own.
+// Version 0 lists only subscriptions to client metrics. There are none of those here.
 func (h *Handlers) ListConfigResources(r *threads.Request, request *kmsg.ListConfigResourcesRequest) {
 	response := &kmsg.ListConfigResourcesResponse{}
 	unknown := func(kind int8) bool { return !slices.Contains(resourceTypes, kmsg.ConfigResourceType(kind)) }
@@ -47,6 +46,13 @@ func resourceNames(image *metadata.Image, kind kmsg.ConfigResourceType, listener
 	switch kind {
 	case kmsg.ConfigResourceTypeTopic:
 		return image.TopicNames()
+	case kmsg.ConfigResourceTypeGroupConfig:
+		for resource := range image.Configs {
+			if resource.Kind == metadata.GroupResource {
+				names = append(names, resource.Name)
+			}
+		}
+		slices.Sort(names)
 	case kmsg.ConfigResourceTypeBroker, kmsg.ConfigResourceTypeBrokerLogger:
 		for _, id := range slices.Sorted(maps.Keys(image.Brokers)) {
 			_, advertised := image.Brokers[id].Endpoint(listener)

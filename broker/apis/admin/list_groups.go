@@ -11,9 +11,6 @@ import (
 	"glassbroker/broker/wire"
 )
 
-// classic is Kafka's name for the one group protocol that this broker speaks.
-const classic = "classic"
-
 // ListGroups names the groups that this broker coordinates.
 //
 // Version 4 adds their states and a filter by state, and 5 the same for types.
@@ -31,9 +28,9 @@ func (h *Handlers) ListGroups(r *threads.Request, request *kmsg.ListGroupsReques
 		if !seesAll && !r.Session.May(security.Describe, security.Group(group.ID)) {
 			continue
 		}
-		if passes(request.StatesFilter, string(group.State)) && passes(request.TypesFilter, classic) {
+		if passes(request.StatesFilter, string(group.State)) && passes(request.TypesFilter, group.Type) {
 			response.Groups = append(response.Groups, kmsg.ListGroupsResponseGroup{
-				Group: group.ID, ProtocolType: group.ProtocolType, GroupState: string(group.State), GroupType: classic,
+				Group: group.ID, ProtocolType: group.ProtocolType, GroupState: string(group.State), GroupType: group.Type,
 			})
 		}
 	}

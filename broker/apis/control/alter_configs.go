@@ -101,7 +101,7 @@ func (h *Admin) alter(alterations []alteration, validateOnly bool, done func([]e
 				errs[i] = wire.Errorf(kerr.InvalidRequest, "Each resource must appear at most once.")
 			}
 			if errs[i] == nil {
-				errs[i] = a.apply(d, resources[i])
+				errs[i] = a.apply(h.Config, d, resources[i])
 			}
 		}
 		if validateOnly {
@@ -115,7 +115,7 @@ func (h *Admin) alter(alterations []alteration, validateOnly bool, done func([]e
 	})
 }
 
-func (a alteration) apply(d *controller.Decision, resource metadata.Resource) error {
+func (a alteration) apply(cfg *config.Broker, d *controller.Decision, resource metadata.Resource) error {
 	settings := map[string]string{}
 	if !a.replace {
 		maps.Copy(settings, d.Image.Configs[resource])
@@ -128,6 +128,11 @@ func (a alteration) apply(d *controller.Decision, resource metadata.Resource) er
 	}
 	if err := a.caller.checkResize(d.Image, resource, settings); err != nil {
 		return err
+	}
+	if resource.Kind == metadata.GroupResource {
+		if err := cfg.CheckGroup(settings); err != nil {
+			return err
+		}
 	}
 	return d.Configure(resource, settings)
 }

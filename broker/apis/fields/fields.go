@@ -88,10 +88,15 @@ func ConfigResource(image *metadata.Image, kind kmsg.ConfigResourceType, name st
 			return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "No broker has the id %s", name)
 		}
 		return metadata.Resource{Kind: metadata.BrokerResource, Name: strconv.Itoa(int(id))}, nil
+	case kmsg.ConfigResourceTypeGroupConfig:
+		if name == "" {
+			return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "A group must be named: the defaults are settings of brokers.")
+		}
+		return metadata.Resource{Kind: metadata.GroupResource, Name: name}, nil
 	case kmsg.ConfigResourceTypeBrokerLogger:
 		return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "Log levels cannot be changed: this broker logs every event")
 	}
-	return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "Unsupported resource type: %v. Topics and brokers have settings here", kind)
+	return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "Unsupported resource type: %v. Topics, brokers and groups have settings here", kind)
 }
 
 // UnknownOperations is what a response says when the allowed ones were not worked out.

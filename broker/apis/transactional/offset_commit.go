@@ -27,7 +27,7 @@ import (
 func (h *Handlers) TxnOffsetCommit(r *threads.Request, request *kmsg.TxnOffsetCommitRequest) {
 	commit, unknown := h.decodeCommit(r.Session, request)
 	respond := func(failures offsets.PartitionErrors, err error) {
-		if errors.Is(err, kerr.GroupIDNotFound) && request.Version < 6 {
+		if (errors.Is(err, kerr.GroupIDNotFound) || errors.Is(err, kerr.StaleMemberEpoch)) && request.Version < 6 {
 			err = kerr.IllegalGeneration
 		}
 		r.Reply(encodeCommit(request, func(name metadata.TopicPartition) error { return cmp.Or(unknown[name], err, failures[name]) }))

@@ -1,4 +1,4 @@
-// Package configs is kafka-configs.sh, for topics, brokers, client ids and users.
+// Package configs is kafka-configs.sh, for topics, brokers, groups, client ids and users.
 package configs
 
 import (
@@ -23,9 +23,10 @@ const (
 	brokers = "brokers"
 	clients = "clients"
 	users   = "users"
+	groups  = "groups"
 )
 
-var kinds = []string{topics, brokers, clients, users}
+var kinds = []string{topics, brokers, clients, users, groups}
 
 // entity is what the command is about. With neither a name nor isDefault, it is
 // every entity of its kind.
@@ -56,7 +57,7 @@ type tool struct {
 func Command() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "configs",
-		Short: "Show and change the settings of topics and brokers, quotas, and users' SCRAM passwords",
+		Short: "Show and change the settings of topics, brokers and groups, quotas, and users' SCRAM passwords",
 		Example: "  glass configs --bootstrap-server localhost:9092 --describe --all --topic test\n" +
 			"  glass configs --bootstrap-server localhost:9092 --alter --topic test --add-config retention.ms=60000\n" +
 			"  glass configs --bootstrap-server localhost:9092 --alter --client slow --add-config consumer_byte_rate=1024\n" +
@@ -69,9 +70,9 @@ func Command() *cobra.Command {
 	flags.StringArrayVar(&t.add, "add-config", nil, "settings to give, as a `LIST` such as a=1,b=[x,y]")
 	flags.StringVar(&t.addFile, "add-config-file", "", "a properties `FILE` of settings to give")
 	flags.StringSliceVar(&t.remove, "delete-config", nil, "settings to take away, as `NAMES` with commas between")
-	flags.StringArray("entity-type", nil, "the `KIND`: topics, brokers, clients or users")
+	flags.StringArray("entity-type", nil, "the `KIND`: topics, brokers, clients, users or groups")
 	var names []entity // in the order given, which pairs each with its --entity-type
-	flags.Func("entity-name", "the topic's or the user's `NAME`, the broker's id or the client id", func(name string) error {
+	flags.Func("entity-name", "the topic's, the group's or the user's `NAME`, the broker's id or the client id", func(name string) error {
 		names = append(names, entity{name: name})
 		return nil
 	})
@@ -83,6 +84,7 @@ func Command() *cobra.Command {
 	flags.StringArray("broker", nil, "short for --entity-type brokers --entity-name `ID`")
 	flags.StringArray("client", nil, "short for --entity-type clients --entity-name `ID`")
 	flags.StringArray("user", nil, "short for --entity-type users --entity-name `NAME`")
+	flags.StringArray("group", nil, "short for --entity-type groups --entity-name `NAME`")
 	flags.Bool("user-defaults", false, "short for --entity-type users --entity-default")
 	flags.Bool("broker-defaults", false, "short for --entity-type brokers --entity-default")
 	flags.Bool("client-defaults", false, "short for --entity-type clients --entity-default")
@@ -142,7 +144,7 @@ func chooseEntities(command *cobra.Command, names []entity) ([]entity, error) {
 	case len(chosen) == 0:
 		return nil, errors.New("At least one entity type must be specified")
 	case len(names) > len(longKinds) || len(chosen) > 2 || len(chosen) == 2 && chosen[0].kind == chosen[1].kind:
-		return nil, errors.New("Name one topic, one broker, one client id or one user, or the default of a kind")
+		return nil, errors.New("Name one topic, one broker, one group, one client id or one user, or the default of a kind")
 	case len(chosen) == 2 && (!chosen[0].hasQuotas() || !chosen[1].hasQuotas()):
 		return nil, errors.New("Only 'users' and 'clients' entity types may be specified together")
 	case slices.ContainsFunc(slices.Concat(names, short), entity.isEvery):
@@ -159,8 +161,8 @@ func (t *tool) checkFlags(alter bool) error {
 	switch {
 	case !slices.Contains(kinds, t.kind):
 		return fmt.Errorf("Invalid entity type %s, the entity type must be one of %s.%s", t.kind, strings.Join(kinds, ", "), cli.DidYouMean(t.kind, kinds))
-	case t.kind == topics && t.isDefault:
-		return fmt.Errorf("--entity-default must not be specified with %s of topics", action)
+	case (t.kind == topics || t.kind == groups) && t.isDefault:
+		return fmt.Errorf("--entity-default must not be specified with %s of %s", action, t.kind)
 	case t.kind == brokers && t.name != "" && notNumber != nil:
 		return fmt.Errorf("The entity name for brokers must be a valid integer broker id, but it is: %s", t.name)
 	case alter && slices.ContainsFunc(t.entities, entity.isEvery):

@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/events"
 	"glassbroker/internal/cli"
 )
 
@@ -47,6 +49,9 @@ func (t *tool) describe(ctx context.Context) error {
 
 // existing lists the topics, or the live brokers.
 func (t *tool) existing(ctx context.Context) ([]string, error) {
+	if t.kind == groups {
+		return t.existingGroups(ctx)
+	}
 	cluster, err := kmsg.NewPtrMetadataRequest().RequestWith(ctx, t.client)
 	if err != nil {
 		return nil, err
@@ -62,14 +67,34 @@ func (t *tool) existing(ctx context.Context) ([]string, error) {
 	return names[t.kind], nil
 }
 
-func (t *tool) resourceType() kmsg.ConfigResourceType {
-	if t.kind == topics {
-		return kmsg.ConfigResourceTypeTopic
+// existingGroups lists the groups, and the names that have settings though no group has them yet.
+func (t *tool) existingGroups(ctx context.Context) (names []string, err error) {
+	listed, err := kmsg.NewPtrListGroupsRequest().RequestWith(ctx, t.client)
+	if err != nil {
+		return nil, err
 	}
-	return kmsg.ConfigResourceTypeBroker
+	request := kmsg.ListConfigResourcesRequest{ResourceTypes: []int8{int8(kmsg.ConfigResourceTypeGroupConfig)}}
+	configured, err := request.RequestWith(ctx, t.client)
+	if err != nil {
+		return nil, err
+	}
+	for _, group := range listed.Groups {
+		names = append(names, group.Group)
+	}
+	for _, resource := range configured.ConfigResources {
+		names = append(names, resource.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names), cmp.Or(cli.Refusal(listed.ErrorCode, nil), cli.Refusal(configured.ErrorCode, nil))
 }
 
-// describeOne prints a topic, a broker, or with no name the brokers' defaults.
+func (t *tool) resourceType() kmsg.ConfigResourceType {
+	return map[string]kmsg.ConfigResourceType{
+		topics: kmsg.ConfigResourceTypeTopic, brokers: kmsg.ConfigResourceTypeBroker, groups: kmsg.ConfigResourceTypeGroupConfig,
+	}[t.kind]
+}
+
+// describeOne prints a topic, a group, a broker, or with no name the brokers' defaults.
 func (t *tool) describeOne(ctx context.Context, name string) error {
 	request := &kmsg.DescribeConfigsRequest{
 		Resources: []kmsg.DescribeConfigsRequestResource{{ResourceType: t.resourceType(), ResourceName: name}}, IncludeSynonyms: true,
@@ -78,9 +103,12 @@ func (t *tool) describeOne(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	heading, own := fmt.Sprintf("Dynamic configs for %s %s are:", t.singular(), name), kmsg.ConfigSourceDynamicTopicConfig
+	heading, own := fmt.Sprintf("Dynamic configs for %s %s are:", t.singular(), events.Text(name)), kmsg.ConfigSourceDynamicTopicConfig
 	if t.kind == brokers {
 		own = kmsg.ConfigSourceDynamicBrokerConfig
+	}
+	if t.kind == groups {
+		own = kmsg.ConfigSourceGroupConfig
 	}
 	if name == "" {
 		heading, own = "Default configs for brokers in the cluster are:", kmsg.ConfigSourceDynamicDefaultBrokerConfig
@@ -99,7 +127,7 @@ func (t *tool) describeOne(ctx context.Context, name string) error {
 			}
 			var synonyms []string
 			for _, synonym := range entry.ConfigSynonyms {
-				synonyms = append(synonyms, fmt.Sprintf("%s:%s=%s", synonym.Source, synonym.Name, orNull(synonym.Value)))
+				synonyms = append(synonyms, fmt.Sprintf("%s:%s=%s", sourceName(synonym.Source), synonym.Name, orNull(synonym.Value)))
 			}
 			fmt.Fprintf(t.out, "  %s=%s sensitive=%t synonyms={%s}\n", entry.Name, orNull(entry.Value), entry.IsSensitive, strings.Join(synonyms, ", "))
 		}
@@ -112,4 +140,11 @@ func orNull(value *string) string {
 		return "null"
 	}
 	return *value
+}
+
+func sourceName(source kmsg.ConfigSource) string {
+	if source == kmsg.ConfigSourceGroupConfig {
+		return "DYNAMIC_GROUP_CONFIG"
+	}
+	return source.String()
 }

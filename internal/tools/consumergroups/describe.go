@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/events"
 	"glassbroker/internal/cli"
@@ -71,14 +70,14 @@ func (t *tool) printOffsets(ctx context.Context, g group) error {
 	if err != nil {
 		return err
 	}
-	members := slices.Clone(g.Members)
-	slices.SortStableFunc(members, func(a, b kmsg.DescribeGroupsResponseGroupMember) int { return len(assigned(b)) - len(assigned(a)) })
+	members := slices.Clone(g.members)
+	slices.SortStableFunc(members, func(a, b member) int { return len(b.assigned) - len(a.assigned) })
 	var partitions []partition
 	var owners [][]string
 	unowned := maps.Clone(commits)
 	for _, member := range members {
-		for _, p := range assigned(member) {
-			partitions, owners = append(partitions, p), append(owners, []string{member.MemberID, member.ClientHost, member.ClientID})
+		for _, p := range member.assigned {
+			partitions, owners = append(partitions, p), append(owners, []string{member.id, member.host, member.clientID})
 			delete(unowned, p)
 		}
 	}
@@ -113,17 +112,17 @@ func (t *tool) printOffsets(ctx context.Context, g group) error {
 	return nil
 }
 
-// printMembers has columns for the epochs of KIP-848, which a classic group lacks.
+// printMembers says who is upgraded only while the group has members of both protocols.
 func (t *tool) printMembers(g group) {
 	var rows [][]string
 	static, verbose := false, t.given("verbose")
-	for _, member := range g.Members {
-		instance := *cmp.Or(member.InstanceID, new(""))
-		static = static || instance != ""
-		partitions := assigned(member)
+	protocols := map[bool]bool{}
+	for _, m := range g.members {
+		static = static || m.instanceID != ""
+		protocols[m.upgraded] = true
 		rows = append(rows, []string{
-			g.Group, member.MemberID, instance, member.ClientHost, member.ClientID, number(len(partitions)),
-			"", missing, formatAssignment(partitions), missing, missing,
+			g.Group, m.id, m.instanceID, m.host, m.clientID, number(len(m.assigned)),
+			"", m.epoch, formatAssignment(m.assigned), g.assignmentEpoch, formatAssignment(m.target), strconv.FormatBool(m.upgraded),
 		})
 	}
 	fmt.Fprintln(t.out)
@@ -132,6 +131,7 @@ func (t *tool) printMembers(g group) {
 		growing("HOST", 15), growing("CLIENT-ID", 15), fixed("#PARTITIONS", 15), fixed("", 0).when(!verbose),
 		fixed("CURRENT-EPOCH", 15).when(verbose), growing("CURRENT-ASSIGNMENT", 20).when(verbose),
 		fixed("TARGET-EPOCH", 15).when(verbose), growing("TARGET-ASSIGNMENT", 20).when(verbose),
+		fixed("UPGRADED", 0).when(verbose && len(protocols) == 2),
 	}, rows)
 }
 
@@ -154,5 +154,5 @@ func (t *tool) printState(g group) {
 	printTable(t.out, []column{
 		growing("GROUP", 15), growing("COORDINATOR (ID)", 25), fixed("ASSIGNMENT-STRATEGY", 20), fixed("STATE", 20),
 		fixed("GROUP-EPOCH", 15).when(verbose), fixed("TARGET-ASSIGNMENT-EPOCH", 25).when(verbose), fixed("#MEMBERS", 0),
-	}, [][]string{{g.Group, g.coordinator, cmp.Or(g.Protocol, missing), g.State, missing, missing, number(len(g.Members))}})
+	}, [][]string{{g.Group, g.coordinator, cmp.Or(g.assignor, missing), g.State, g.epoch, g.assignmentEpoch, number(len(g.members))}})
 }

@@ -3,7 +3,6 @@ package consumergroups
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,53 +17,6 @@ import (
 )
 
 type partition = metadata.TopicPartition
-
-// group is what the coordinator says. A group that does not exist is Dead.
-type group struct {
-	kmsg.DescribeGroupsResponseGroup
-	coordinator string
-}
-
-func (t *tool) describeGroup(ctx context.Context, name string) (group, error) {
-	return cli.AwaitCoordinator(ctx, t.client, func() (group, error) { return t.describeOnce(ctx, name) })
-}
-
-func (t *tool) describeOnce(ctx context.Context, name string) (group, error) {
-	shard := t.client.RequestSharded(ctx, &kmsg.DescribeGroupsRequest{Groups: []string{name}})[0]
-	if shard.Err != nil {
-		return group{}, shard.Err
-	}
-	described := shard.Resp.(*kmsg.DescribeGroupsResponse).Groups
-	if len(described) != 1 {
-		return group{}, fmt.Errorf("the coordinator described %d groups for the one that was asked about", len(described))
-	}
-	g := group{described[0], fmt.Sprintf("%s:%d  (%d)", shard.Meta.Host, shard.Meta.Port, shard.Meta.NodeID)}
-	if err := kerr.ErrorForCode(g.ErrorCode); errors.Is(err, kerr.GroupIDNotFound) {
-		g.State = "Dead"
-	} else if err != nil {
-		return group{}, err
-	}
-	if !isConsumer(g.ProtocolType) {
-		return group{}, fmt.Errorf("java.lang.IllegalArgumentException: GroupId %s is not a consumer group (%q)", name, g.ProtocolType)
-	}
-	return g, nil
-}
-
-// assigned reads a member's assignment. Bytes that are not one give it nothing.
-func assigned(member kmsg.DescribeGroupsResponseGroupMember) []partition {
-	var assignment kmsg.ConsumerMemberAssignment
-	if assignment.ReadFrom(member.MemberAssignment) != nil {
-		return nil
-	}
-	var partitions []partition
-	for _, topic := range assignment.Topics {
-		for _, index := range topic.Partitions {
-			partitions = append(partitions, partition{Topic: topic.Topic, Partition: index})
-		}
-	}
-	slices.SortFunc(partitions, partition.Compare)
-	return partitions
-}
 
 func (t *tool) commits(ctx context.Context, name string) (map[partition]kadm.Offset, error) {
 	fetched, err := cli.AwaitCoordinator(ctx, t.client, func() (kadm.OffsetResponses, error) { return t.admin.FetchOffsets(ctx, name) })
