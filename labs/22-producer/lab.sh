@@ -8,7 +8,7 @@ title "send() has returned without an exception. Where is the record?" \
 
 create() { glass topics --bootstrap-server "$BOOTSTRAP" --create --topic "$1" --partitions "$2" >/dev/null; }
 # sending TOPIC 'LINE...' [FLAG]... is the command that sends each word as a line.
-sending() { echo "printf '%s\n' $2 | ${SENDER[*]} --bootstrap-server $BOOTSTRAP --topic $1${3:+ ${*:3}}"; }
+sending() { printf '%s' "printf '%s\n' $2 | ${SENDER[*]} --bootstrap-server $BOOTSTRAP --topic $1${3:+ ${*:3}}"; }
 # stored TOPIC prints how many records a topic holds.
 stored() { glass get-offsets --bootstrap-server "$BOOTSTRAP" --topic "$1" | awk -F : '{ sum += $3 } END { print sum }'; }
 count() { echo "$OUT" | grep -c -E -e "$1"; }
