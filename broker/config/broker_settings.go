@@ -49,7 +49,7 @@ type Broker struct {
 
 	// Where to serve metrics for Prometheus, as host:port. Off when not set. Whoever can connect may read them.
 	// 프로메테우스용 메트릭을 제공할 주소(host:port). 없으면 꺼짐. 접속할 수 있으면 누구나 읽을 수 있음
-	MetricsAddress string `name:"metrics.address" type:"string" lab:"4"`
+	MetricsAddress string `name:"metrics.address" type:"string" lab:"21"`
 
 	// Listeners
 	// 리스너
@@ -382,11 +382,11 @@ type Broker struct {
 
 	// The bytes a second that this broker sends from the replicas in leader.replication.throttled.replicas.
 	// leader.replication.throttled.replicas에 지정된 레플리카에서 이 브로커가 보내는 초당 바이트 수
-	LeaderThrottledRate int64 `name:"leader.replication.throttled.rate" type:"long" default:"9223372036854775807" min:"0" lab:"12" dynamic:"true"`
+	LeaderThrottledRate int64 `name:"leader.replication.throttled.rate" type:"long" default:"9223372036854775807" min:"0" lab:"21" dynamic:"true"`
 
 	// The bytes a second that it fetches for the replicas in follower.replication.throttled.replicas.
 	// follower.replication.throttled.replicas에 지정된 레플리카로 이 브로커가 가져오는 초당 바이트 수
-	FollowerThrottledRate int64 `name:"follower.replication.throttled.rate" type:"long" default:"9223372036854775807" min:"0" lab:"12" dynamic:"true"`
+	FollowerThrottledRate int64 `name:"follower.replication.throttled.rate" type:"long" default:"9223372036854775807" min:"0" lab:"21" dynamic:"true"`
 
 	// How many windows those two rates are measured over.
 	// 위 두 속도를 재는 데 쓰는 구간 수
@@ -398,7 +398,7 @@ type Broker struct {
 
 	// Lets a leader send a consumer to an in-sync follower whose broker.rack is the consumer's client.rack.
 	// 컨슈머의 client.rack과 broker.rack이 같은 ISR 팔로워에서 읽도록 리더가 컨슈머를 안내
-	ReplicaSelector string `name:"replica.selector.class" type:"string" oneOf:"org.apache.kafka.common.replica.RackAwareReplicaSelector" lab:"14"`
+	ReplicaSelector string `name:"replica.selector.class" type:"string" oneOf:"org.apache.kafka.common.replica.RackAwareReplicaSelector" lab:"21"`
 
 	// The controller
 	// 컨트롤러

@@ -116,11 +116,11 @@ type Topic struct {
 
 	// The replicas, as partition:broker or *, that leader.replication.throttled.rate applies to while they lead.
 	// 리더일 때 leader.replication.throttled.rate를 적용할 레플리카(파티션:브로커 또는 *)
-	_ noField `onTopic:"leader.replication.throttled.replicas" type:"list" lab:"12"`
+	_ noField `onTopic:"leader.replication.throttled.replicas" type:"list" lab:"21"`
 
 	// The replicas, as partition:broker or *, that follower.replication.throttled.rate applies to while they follow.
 	// 팔로워일 때 follower.replication.throttled.rate를 적용할 레플리카(파티션:브로커 또는 *)
-	_ noField `onTopic:"follower.replication.throttled.replicas" type:"list" lab:"12"`
+	_ noField `onTopic:"follower.replication.throttled.replicas" type:"list" lab:"21"`
 
 	// These follow from the settings above.
 	Delete, Compact bool // cleanup.policy

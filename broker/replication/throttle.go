@@ -35,7 +35,7 @@ type throttling struct {
 // leaderThrottles reports whether a follower gets no records for now. Its fetch is
 // parked as if there were none, and it asks again when replica.fetch.wait.max.ms is over.
 //
-// In Kafka: ReplicaManager.shouldLeaderThrottle. Lab 12.
+// In Kafka: ReplicaManager.shouldLeaderThrottle. Lab 21.
 func (r *replica) leaderThrottles(fetch *Fetch) bool {
 	throttle := r.throttling.asLeader
 	if throttle == nil || !fetch.FromFollower() || slices.Contains(r.state.ISR, fetch.ReplicaID) {
@@ -47,7 +47,7 @@ func (r *replica) leaderThrottles(fetch *Fetch) bool {
 // followerThrottles reports whether this follower leaves the partition out of its next
 // fetch. One that has caught up may fetch, since that is how it gets into the ISR.
 //
-// In Kafka: RemoteLeaderEndPoint.shouldFollowerThrottle. Lab 12.
+// In Kafka: RemoteLeaderEndPoint.shouldFollowerThrottle. Lab 21.
 func (r *replica) followerThrottles(now time.Time) bool {
 	throttle := r.throttling.asFollower
 	if throttle == nil || r.throttling.caughtUp || slices.Contains(r.state.ISR, r.brokerID) {

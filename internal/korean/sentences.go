@@ -119,12 +119,12 @@ var sentences = map[string]sentence{
 	"no-pid-file": {1,
 		"kafka-server-stop.sh will not find this node, so stop it with kill {pid}: {cause}",
 		"kafka-server-stop.sh가 이 노드를 찾지 못하므로 kill {pid} 명령으로 종료하세요: {cause}"},
-	"no-jmx": {4,
+	"no-jmx": {21,
 		"{variable} does nothing, since this broker is no JVM. For its metrics over HTTP, set metrics.address=127.0.0.1:9404, " +
 			"or in a container KAFKA_METRICS_ADDRESS=:9404",
 		"이 브로커는 JVM이 아니므로 {variable} 변수는 효과가 없습니다. HTTP로 메트릭을 받으려면 metrics.address=127.0.0.1:9404, " +
 			"컨테이너에서는 KAFKA_METRICS_ADDRESS=:9404 설정을 쓰세요."},
-	"metrics-served": {4,
+	"metrics-served": {21,
 		"metrics are at http://{address}/metrics, for whoever can connect there",
 		"메트릭 주소는 http://{address}/metrics 입니다. 접속할 수 있으면 누구나 읽을 수 있습니다."},
 	"inspection-off": {4,
@@ -421,12 +421,12 @@ var sentences = map[string]sentence{
 	"leader-unreachable": {12,
 		"cannot fetch from broker {leader}, and will keep trying: {cause}",
 		"{leader}번 브로커에서 레코드를 가져올 수 없습니다. 계속 다시 시도합니다: {cause}"},
-	"replication-throttled": {12,
+	"replication-throttled": {21,
 		"broker {follower} has to wait for more of {partition}: it is not in the ISR, throttled replicas have copied " +
 			"{rate} bytes a second lately, and {setting} is {limit}. Its later waits are not logged",
 		"{follower}번 브로커의 {partition} 복제를 잠시 멈춥니다. ISR에 없는 레플리카이고, 속도 제한 대상 레플리카들이 최근 초당 {rate}바이트를 복제해 " +
 			"{setting} 한도({limit})를 넘었습니다. 이후의 대기는 기록하지 않습니다."},
-	"read-replica-selected": {14,
+	"read-replica-selected": {21,
 		"consumers with client.rack={rack} are sent to broker {follower} for {partition}: it is on that rack and in the ISR, " +
 			"and the leader is not on that rack. Later ones are not logged",
 		"client.rack={rack} 컨슈머가 {partition} 파티션을 {follower}번 브로커에서 읽도록 안내합니다. 이 브로커는 같은 랙(rack)에 있고 ISR에 속하며, " +

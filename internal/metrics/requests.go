@@ -141,6 +141,9 @@ func (c *collector) addThreads(s scrape) {
 		network.include(counted.Time)
 		posted += counted.Posted
 	}
+	if network.Alive == 0 {
+		return // every listener has TLS, and so no network threads
+	}
 	s.add(responseQueueSize, float64(posted))
 	s.add(networkIdle, network.idleShareSince(c.slideNetworkWindow(network)))
 }

@@ -115,6 +115,11 @@ var promises = map[string][]promise{
 		prints(`Offset:0\tann -10\nOffset:4\tbob -3\n`, `(?s)payload: ann -500.*endTxnMarker: ABORT`, `teller\s+1\s+\d+\s+CompleteCommit`),
 		stopped,
 	},
+	"21-monitoring": {
+		serving,
+		prints(`messagesin_total\S+ 10\n`, `current_offset\{.*\} 4\n`, `consumergroup_lag\{.*\} 6\n`),
+		stopped,
+	},
 	"22-producer":        {prints(`send ann:tea ms=\d+ returned\n`, `callback ann:milk ms=\d+ written orders-2 offset=0\n`), stopped},
 	"23-poison-pill":     {prints(`Created topic orders-dlt`), prints(`(?m)^oops$`, `(?m)^\{"item":"piano"\}$`, `(?s)(no piano for ann.*){3}`), stopped},
 	"24-streams-connect": {prints(`Created topic sales`), prints(`(?s)tea\t1\n.*tea\t2\n`, `milk\t1\n`), prints(`\{"position":6\}`), stopped},

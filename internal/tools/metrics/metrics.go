@@ -34,7 +34,8 @@ func Command() *cobra.Command {
 			}
 			addresses := strings.Split(arguments[0], ",")
 			for _, address := range addresses {
-				if _, port, err := net.SplitHostPort(address); err != nil || strings.Trim(port, "0123456789") != "" {
+				_, port, _ := net.SplitHostPort(address) // without one, the port is empty
+				if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 					return fmt.Errorf("%q is not HOST:PORT. Give a node's metrics.address, such as 127.0.0.1:9404", address)
 				}
 			}
