@@ -28,7 +28,7 @@ const (
 )
 
 // programs are those that the labs and the incidents call, besides the tools inside glass.
-var programs = strings.Fields("bash awk cat cut find grep head ps sed seq sleep sort tail tr uniq wc xargs")
+var programs = strings.Fields("bash awk cat cut du find grep head od paste ps sed seq sleep sort tail tr uniq wc xargs")
 
 // Download is something that a Java lab fetches the first time.
 type Download struct {
@@ -162,6 +162,9 @@ func (c *Checkup) checkJava(ctx context.Context) {
 		return
 	}
 	c.report("ok", "java", fmt.Sprint("Java ", version))
+	if _, err := exec.LookPath("curl"); err != nil {
+		c.report("note", "curl", c.say("it is not on PATH. Only lab 24 needs it", "PATH에 없습니다. 실습 24에만 필요합니다"))
+	}
 	for _, download := range c.Downloads {
 		subject := "lab " + download.Labs
 		if download.IsThere {

@@ -76,7 +76,7 @@ func TestADiskWithTooLittleRoomFails(t *testing.T) {
 
 func TestJavaMustRunAndBeNewEnough(t *testing.T) {
 	for script, want := range map[string]string{
-		`echo 'openjdk version "17.0.2" 2022-01-18' >&2`:     `ok    java      Java 17\n  ok    lab 16 .*\n  note  lab 23 .* run fetch it`,
+		`echo 'openjdk version "17.0.2" 2022-01-18' >&2`:     `ok    java      Java 17\n  note  curl .*\n  ok    lab 16 .*\n  note  lab 23 .* run fetch it`,
 		`echo 'java version "1.8.0_402"' >&2`:                `there is no Java 17`,
 		`echo 'Unable to locate a Java Runtime' >&2; exit 1`: `there is no Java 17`,
 	} {
@@ -85,7 +85,10 @@ func TestJavaMustRunAndBeNewEnough(t *testing.T) {
 		// Another process writes it, because a file that a fork of this one still has open cannot be run.
 		write := `cd "$JAVA_HOME" && mkdir bin && printf '#!/bin/sh\n%s\n' "$0" >bin/java && chmod +x bin/java`
 		require.NoError(t, exec.Command("sh", "-c", write, script).Run())
-		c.checkJava(t.Context())
-		assert.Regexp(t, want, out.String())
+		t.Run("", func(t *testing.T) {
+			t.Setenv("PATH", t.TempDir())
+			c.checkJava(t.Context())
+			assert.Regexp(t, want, out.String())
+		})
 	}
 }
