@@ -32,6 +32,7 @@ func (d *Decision) Register(request metadata.Registration) (epoch int64, err err
 			d.distrust(broker.ID)
 		}
 	}
+	d.readmit(broker.ID) // if an operator had unregistered it
 	d.addRecords(metadata.Record{Broker: &broker})
 	d.heedFileMinISR(old, broker)
 	return broker.Epoch, nil

@@ -33,10 +33,20 @@ func (d *Decision) Unregister(id int32) error {
 		}
 	}
 	d.say(events.Controller.Info("broker-unregistered",
-		"broker {broker} is unregistered at an operator's request, and leaves every ELR; {replicas} replica(s) stay assigned to it",
+		"broker {broker} is unregistered at an operator's request; {replicas} replica(s) stay assigned to it",
 		"broker", id, "replicas", replicas))
-	// Its registration is what would show, if it came back, whether it had lost records.
-	d.removeFromELRs(id)
 	d.addRecords(metadata.Record{Broker: metadata.UnregisteredBroker(id)})
 	return nil
+}
+
+// readmit deals with a broker that registers after it was unregistered. As in Kafka, it has
+// stayed in its ELRs. But its old registration was the only proof that it still has those
+// records, and this may be a new machine with the same id.
+func (d *Decision) readmit(id int32) {
+	if !d.Image.Unregistered[id] {
+		return
+	}
+	d.say(events.Controller.Warn("broker-readmitted",
+		"broker {broker} was unregistered, so nothing shows that it still has its records: it leaves every ELR", "broker", id))
+	d.removeFromELRs(id)
 }

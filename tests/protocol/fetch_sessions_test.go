@@ -166,9 +166,11 @@ func TestASessionDoesNotReadATopicThatWasMadeAgain(t *testing.T) {
 	harness.WaitFor(t, "the new topic", true, func() bool { return c.Metadata(r.topic).Topics[0].TopicID != r.topicID })
 	harness.WaitFor(t, "a write", 0, func() int16 { return c.Produce(r.topic, harness.NewBatch("new")).ErrorCode })
 
-	lines := r.fetch(nil)
-	require.Len(t, lines, 1)
-	assert.Regexp(t, `^0: (UNKNOWN|INCONSISTENT)_TOPIC_ID$`, lines[0]) // Kafka remembers the name, and so gives the second
+	want := "0: UNKNOWN_TOPIC_ID"
+	if harness.OnKafka() {
+		want = "0: INCONSISTENT_TOPIC_ID" // its session remembers the name too
+	}
+	assert.Equal(t, []string{want}, r.fetch(nil))
 	r.topicID = c.Metadata(r.topic).Topics[0].TopicID
 	assert.Contains(t, r.fetch(fetchOffsets{0: 0}), "0: 0-1 [new]")
 }

@@ -38,7 +38,7 @@ func TestAnUnregisteredBrokerIsForgottenAndMayComeBack(t *testing.T) {
 
 	harness.OK(t, unregister(c, 2))
 	harness.WaitFor(t, "the registered brokers", 1, registered)
-	harness.WaitFor(t, "the ELR", 0, eligible)
+	assert.Equal(t, 1, eligible())
 	harness.Code(t, kerr.BrokerIDNotRegistered, unregister(c, 2))
 	harness.Code(t, kerr.InvalidReplicaAssignment, c.CreateTopics(harness.NewPlacedTopic(harness.Name(t), [][]int32{{1, 2}}))[0].ErrorCode)
 	assert.Equal(t, []int32{1, 2}, c.Partition(shared, 0).Replicas)
