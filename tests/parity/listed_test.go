@@ -72,8 +72,8 @@ var listed = []struct {
 	{"`sasl.server.max.receive.size`", []string{`DescribeConfigs/a broker/.*/sasl.server.max.receive.size/Value: .*`}},
 	{"More than one folder in `log.dirs`", []string{lacks(atBroker + `/ApiKeys/AlterReplicaLogDirs`)}},
 	{"changing the set of voters", []string{lacks(atBroker + `/ApiKeys/(Add|Remove)RaftVoter`)}},
-	{"Unregistering a node, and changing a feature's level", []string{
-		lacks(atBroker + `/ApiKeys/(Unregister(Broker|Controller)|UpdateFeatures)`),
+	{"Unregistering a controller, and changing a feature's level", []string{
+		lacks(atBroker + `/ApiKeys/(UnregisterController|UpdateFeatures)`),
 	}},
 	{"ApiVersions names only", []string{
 		lacks(`ApiVersions/.*/(Supported|Finalized)Features(/(metadata|kraft|share|streams).version)?`),
