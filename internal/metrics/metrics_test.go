@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"syscall"
 	"testing"
 	"time"
 
@@ -120,6 +121,7 @@ func BenchmarkScrape(b *testing.B) {
 	require.NoError(b, err)
 	require.EqualValues(b, 1000, page.Sum(groupLag.Name))
 
+	before := cpuTime(b)
 	for b.Loop() {
 		response, err := http.Get("http://" + server.Address() + "/metrics")
 		require.NoError(b, err)
@@ -128,4 +130,12 @@ func BenchmarkScrape(b *testing.B) {
 		require.NoError(b, response.Body.Close())
 	}
 	b.ReportMetric(float64(len(page)), "samples")
+	b.ReportMetric((cpuTime(b)-before).Seconds()*1000/float64(b.N), "cpu-ms/op")
+}
+
+// cpuTime is the whole process's, so the client's work is in it too.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
