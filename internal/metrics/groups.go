@@ -50,13 +50,12 @@ func (s scrape) addGroups(handlers *apis.Handlers) {
 }
 
 func (s scrape) addGroupCounts(described []groups.Description) {
-	inState := map[string]int{}
-	for _, group := range described {
-		inState[string(group.State)]++
-	}
-	s.add(classicGroups, float64(len(described)))
-	for _, each := range classicGroupsByState {
-		s.add(each.Metric, float64(inState[each.state]))
+	for _, count := range groupCounts {
+		matching := 0.0
+		for _, group := range described {
+			matching += oneIf(group.Type == count.groupType && (count.state == "" || count.state == string(group.State)))
+		}
+		s.add(count.Metric, matching)
 	}
 }
 

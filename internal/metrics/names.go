@@ -1,6 +1,11 @@
 package metrics
 
-import "glassbroker/broker/replication"
+import (
+	"strings"
+
+	"glassbroker/broker/groups"
+	"glassbroker/broker/replication"
+)
 
 const (
 	topicMetrics     = "kafka.server:type=BrokerTopicMetrics,name="
@@ -143,27 +148,35 @@ var (
 		"Those that it has chosen although records may be lost", "레코드 유실을 감수하고 리더를 뽑은 횟수")
 )
 
-var (
-	classicGroups = gauge(groupManager+"NumGroups", 7,
-		"Classic groups that this broker coordinates", "이 브로커가 코디네이터인 클래식 그룹 수")
-	classicGroupsByState = []groupsInState{
-		classicState("Empty"), classicState("PreparingRebalance"), classicState("CompletingRebalance"), classicState("Stable"),
-	}
-)
-
-// groupsInState counts the groups of one kind that are in one state.
-type groupsInState struct {
-	state string
+// groupCount is the number of groups of one type: in one state, or with "" in any.
+type groupCount struct {
+	groupType, state string
 	*Metric
 }
 
-func classicState(state string) groupsInState {
-	return groupsInState{state, gauge(groupManager+"NumGroups"+state, 7, "Those that are "+state, "그중 "+state+" 상태인 것")}
+var groupCounts = []groupCount{
+	{groups.ClassicType, "", gauge(groupManager+"NumGroups", 7,
+		"Classic groups that this broker coordinates", "이 브로커가 코디네이터인 클래식 그룹 수")},
+	classicState("Empty"), classicState("PreparingRebalance"), classicState("CompletingRebalance"), classicState("Stable"),
+	{groups.ClassicType, "", groupGauge("protocol=classic", "group-count", 7,
+		"Classic groups again, under their newer name", "클래식 그룹 수(새 이름)")},
+	{groups.ConsumerType, "", groupGauge("protocol=consumer", "group-count", 19,
+		"Groups of the consumer protocol that this broker coordinates", "이 브로커가 코디네이터인 컨슈머 프로토콜 그룹 수")},
+	consumerState("Empty"), consumerState("Assigning"), consumerState("Reconciling"), consumerState("Stable"),
 }
 
-func metricsOf(byState []groupsInState) (metrics []*Metric) {
-	for _, each := range byState {
-		metrics = append(metrics, each.Metric)
+func classicState(state string) groupCount {
+	return groupCount{groups.ClassicType, state, gauge(groupManager+"NumGroups"+state, 7, "Those that are "+state, "그중 "+state+" 상태인 것")}
+}
+
+func consumerState(state string) groupCount {
+	m := groupGauge("state="+strings.ToLower(state), "consumer-group-count", 19, "Those that are "+state, "그중 "+state+" 상태인 것")
+	return groupCount{groups.ConsumerType, state, m}
+}
+
+func metricsOf(counts []groupCount) (metrics []*Metric) {
+	for _, count := range counts {
+		metrics = append(metrics, count.Metric)
 	}
 	return metrics
 }
@@ -204,6 +217,6 @@ var Sections = []Section{
 		activeControllers, offlinePartitions, imbalancedPartitions, activeBrokers, fencedBrokers, globalTopics, globalPartitions,
 		eligibleElections, uncleanElections,
 	}},
-	{"Groups", "그룹", append([]*Metric{classicGroups}, metricsOf(classicGroupsByState)...)},
+	{"Groups", "그룹", metricsOf(groupCounts)},
 	{"Consumer lag", "컨슈머 랙", []*Metric{groupMembers, currentOffset, currentOffsetSum, groupLag, groupLagSum}},
 }

@@ -42,11 +42,13 @@ var ofTheGroup = [][]string{
 	{"requests_total", "errors_total", "request=Heartbeat"},
 	{"requests_total", "errors_total", "request=OffsetCommit"},
 	{"numgroups", "numgroupsstable", "numgroupsempty", "numgroupspreparingrebalance"},
+	{"protocol_classic_group_count", "protocol_consumer_group_count", "stable_consumer_group_count", "empty_consumer_group_count"},
 }
 
 func TestMetricsAgreeWithJMX(t *testing.T) {
 	spec := cluster.Spec{Brokers: 2, Controllers: 1, Metrics: true, Settings: map[string]string{
 		"offsets.topic.num.partitions": "1", "auto.leader.rebalance.enable": "false", "broker.session.timeout.ms": "60000",
+		"group.consumer.session.timeout.ms": "600000", "group.consumer.max.session.timeout.ms": "600000",
 	}}
 	ours := harness.Start(t, spec)
 	spec.KafkaHome = harness.KafkaHome(t)
@@ -115,7 +117,9 @@ func writeAndRead(t *testing.T, c *cluster.Cluster) {
 }
 
 func joinAndCommit(t *testing.T, c *cluster.Cluster) {
-	member := harness.Dial(t, c.Node(1).Address).Member("billing", "orders")
+	conn := harness.Dial(t, c.Node(1).Address)
+	conn.Consumer("shipping", "orders", "only").AwaitPartitions(1)
+	member := conn.Member("billing", "orders")
 	member.Settle()
 	harness.OK(t, member.Heartbeat())
 	harness.OK(t, member.Commit(0, 3))

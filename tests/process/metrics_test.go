@@ -49,7 +49,10 @@ func TestMetricsFollowRecordsGroupsAndFailures(t *testing.T) {
 	harness.WaitFor(t, "lag", [2]float64{2, 4}, func() [2]float64 {
 		return [2]float64{inCluster("consumergroup_lag", "topic="+topic), inCluster("consumergroup_lag_sum", "topic="+other)}
 	})
-	assert.EqualValues(t, 1, inCluster("numgroupsstable"))
+	conn.Consumer("modern", topic, "only").AwaitPartitions(1)
+	for _, name := range []string{"numgroups", "numgroupsstable", "protocol_consumer_group_count", "state_stable_consumer_group_count"} {
+		assert.EqualValues(t, 1, inCluster(name), name)
+	}
 	assert.EqualValues(t, 1, inCluster("consumergroup_members", `consumergroup="no UTF-8: \xff"`))
 
 	served := map[string]bool{}
