@@ -18,14 +18,18 @@ import (
 // whose brokers must not take an empty cluster for their own.
 const FormattedMark = ".formatted"
 
+func (n *Node) lendFormattedID() {
+	if _, err := os.Stat(filepath.Join(n.folder.Path, FormattedMark)); err == nil {
+		n.config.ClusterID = n.folder.ClusterID()
+	}
+}
+
 // startVoter makes this node one of the Raft quorum that may become controller.
 func (n *Node) startVoter() error {
 	if host, port, _ := net.SplitHostPort(n.config.Voters[0].Address); port == "0" {
 		n.config.Voters[0].Address = net.JoinHostPort(host, strconv.Itoa(int(n.boundPort(n.config.ControllerListeners[0]))))
 	}
-	if _, err := os.Stat(filepath.Join(n.folder.Path, FormattedMark)); err == nil {
-		n.config.ClusterID = n.folder.ClusterID()
-	}
+	n.lendFormattedID()
 	store, err := quorum.Open(n.config, n.folder, n.security.ToControllers)
 	if err != nil {
 		return err
@@ -48,6 +52,7 @@ func (n *Node) voterAddresses() (addresses []string, _ error) {
 // startOnZooKeeper starts the same controller and the same broker on the other
 // store. Here there are no voters: every broker stands for controller.
 func (n *Node) startOnZooKeeper(ctx context.Context) error {
+	n.lendFormattedID()
 	store, err := zookeeper.Open(ctx, n.config)
 	if err != nil {
 		return err

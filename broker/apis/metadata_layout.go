@@ -17,7 +17,9 @@ import (
 // 4 lets a client decline automatic creation, 7 adds leader epochs, 10 gives topic ids,
 // and 12 lets a client ask by them.
 
-func (h *Handlers) newMetadataResponse(r *threads.Request, image *metadata.Image, request *kmsg.MetadataRequest) *kmsg.MetadataResponse {
+func (h *Handlers) newMetadataResponse(
+	r *threads.Request, image *metadata.Image, request *kmsg.MetadataRequest,
+) *kmsg.MetadataResponse {
 	response := kmsg.NewPtrMetadataResponse()
 	response.ClusterID, response.ControllerID = &image.ClusterID, fields.ControllerID(image, h.Config.NodeID)
 	if request.IncludeClusterAuthorizedOperations {

@@ -53,7 +53,8 @@ func NewVoterServer(cfg *config.Broker, folder *datadir.Folder, store *quorum.St
 	internal := internalTable(brokers, &envelopes{config: cfg, controller: active, besides: aboutQuorum})
 	voter := &control.Voter{Config: cfg, Folder: folder, Store: store}
 	for _, listener := range cfg.ControllerListeners {
-		s.offer(cfg, listener, s.versionsTable(), saslTable(), changes, aboutQuorum, internal, []API{row(0, 2, voter.DescribeCluster)})
+		s.offer(cfg, listener, s.versionsTable(), saslTable(),
+			changes, aboutQuorum, internal, []API{row(0, 2, voter.DescribeCluster)})
 	}
 	return s
 }

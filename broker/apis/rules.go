@@ -48,16 +48,18 @@ var rules = map[kmsg.Key]rule{
 	kmsg.InitProducerID:       eachEntry, // Write on the transactional id, or else on some topic
 	kmsg.FindCoordinator:      eachEntry, // Describe on the group or the transactional id
 
-	kmsg.JoinGroup:      onGroup(security.Read, func(r *kmsg.JoinGroupRequest) string { return r.Group }),
-	kmsg.SyncGroup:      onGroup(security.Read, func(r *kmsg.SyncGroupRequest) string { return r.Group }),
-	kmsg.Heartbeat:      onGroup(security.Read, func(r *kmsg.HeartbeatRequest) string { return r.Group }),
-	kmsg.LeaveGroup:     onGroup(security.Read, func(r *kmsg.LeaveGroupRequest) string { return r.Group }),
-	kmsg.OffsetDelete:   onGroup(security.Delete, func(r *kmsg.OffsetDeleteRequest) string { return r.Group }), // and Read on each topic
-	kmsg.OffsetCommit:   eachEntry,                                                                             // Read on the group and the topic
-	kmsg.OffsetFetch:    eachEntry,                                                                             // Describe on the group and the topic
-	kmsg.DescribeGroups: eachEntry,                                                                             // Describe on the group
-	kmsg.ListGroups:     eachEntry,                                                                             // Describe on the group, or on the cluster
-	kmsg.DeleteGroups:   eachEntry,                                                                             // Delete on the group
+	kmsg.JoinGroup:  onGroup(security.Read, func(r *kmsg.JoinGroupRequest) string { return r.Group }),
+	kmsg.SyncGroup:  onGroup(security.Read, func(r *kmsg.SyncGroupRequest) string { return r.Group }),
+	kmsg.Heartbeat:  onGroup(security.Read, func(r *kmsg.HeartbeatRequest) string { return r.Group }),
+	kmsg.LeaveGroup: onGroup(security.Read, func(r *kmsg.LeaveGroupRequest) string { return r.Group }),
+	// Its handler also asks for Read on each topic.
+	kmsg.OffsetDelete: onGroup(security.Delete, func(r *kmsg.OffsetDeleteRequest) string { return r.Group }),
+
+	kmsg.OffsetCommit:   eachEntry, // Read on the group and the topic
+	kmsg.OffsetFetch:    eachEntry, // Describe on the group and the topic
+	kmsg.DescribeGroups: eachEntry, // Describe on the group
+	kmsg.ListGroups:     eachEntry, // Describe on the group, or on the cluster
+	kmsg.DeleteGroups:   eachEntry, // Delete on the group
 
 	kmsg.ConsumerGroupHeartbeat: {check: maySubscribe},
 	kmsg.ConsumerGroupDescribe:  eachEntry, // Describe on the group, and on each topic that is assigned in it

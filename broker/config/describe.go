@@ -55,8 +55,12 @@ func (b *Broker) Describe(image *metadata.Image, resource metadata.Resource) []E
 	return entries
 }
 
+var emptyByDefault = []string{
+	"controller.quorum.voters", "controller.quorum.bootstrap.servers", "authorizer.class.name", "ssl.cipher.suites",
+}
+
 // brokerSynonyms is synonyms, but for the settings that Kafka shows otherwise. The node's
-// id is from the file under both of its names, and the quorum's lists default to empty.
+// id is from the file under both of its names, and a few default to empty and not to null.
 func (l levels) brokerSynonyms(name string) []Synonym {
 	file, defaults := l[3], l[4]
 	hasID := file.values["node.id"] != "" || file.values["broker.id"] != ""
@@ -66,7 +70,7 @@ func (l levels) brokerSynonyms(name string) []Synonym {
 		return []Synonym{id}
 	case name == "broker.id" && hasID:
 		return []Synonym{id, {name, "-1", defaults.source}}
-	case name == "controller.quorum.voters" || name == "controller.quorum.bootstrap.servers":
+	case slices.Contains(emptyByDefault, name):
 		synonyms := l.synonyms(name)
 		if defaults.values[name] == "" {
 			synonyms = append(synonyms, Synonym{name, "", defaults.source})

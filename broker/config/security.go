@@ -102,11 +102,14 @@ func (s Security) Duration(name string) time.Duration {
 
 var (
 	// A setting that a listener can have its own value of, and one that each of its mechanisms can.
-	onListener  = regexp.MustCompile(`^listener\.name\.([\w.-]+)\.(ssl\..+|sasl\.enabled\.mechanisms|sasl\.server\.max\.receive\.size|connections\.max\.reauth\.ms)$`)
-	onMechanism = regexp.MustCompile(`^listener\.name\.([\w.-]+)\.(?:plain|scram-sha-256|scram-sha-512)\.(sasl\.jaas\.config|connections\.max\.reauth\.ms)$`)
+	onListener = regexp.MustCompile(`^listener\.name\.([\w.-]+)\.` +
+		`(ssl\..+|sasl\.enabled\.mechanisms|sasl\.server\.max\.receive\.size|connections\.max\.reauth\.ms)$`)
+	onMechanism = regexp.MustCompile(`^listener\.name\.([\w.-]+)\.(?:plain|scram-sha-256|scram-sha-512)\.` +
+		`(sasl\.jaas\.config|connections\.max\.reauth\.ms)$`)
 
-	aboutSecurity = regexp.MustCompile(`(^|\.)(ssl|sasl|authori[sz]er|delegation\.token|principal\.builder|security\.providers)(\.|$)|` +
-		`^zookeeper\.set\.acl$|\.policy\.class\.name$`)
+	aboutSecurity = regexp.MustCompile(
+		`(^|\.)(ssl|sasl|authori[sz]er|delegation\.token|principal\.builder|security\.providers)(\.|$)|` +
+			`^zookeeper\.set\.acl$|\.policy\.class\.name$`)
 	jaasOption = regexp.MustCompile(`^KAFKA_OPTS=(?s:.*)-Djava\.security\.auth\.login\.config==?["']?([^\s"']+)`)
 )
 

@@ -59,7 +59,8 @@ func (d *Decision) SetCredential(user, mechanism string, credential metadata.Cre
 	maps.Copy(credentials, d.Image.Access.Users[user])
 	credentials[mechanism] = credential
 	d.addRecords(metadata.Record{User: &metadata.UserRecord{Name: user, Credentials: credentials}})
-	d.say(events.Controller.Info("credential-set", "user {user} has a new password for {mechanism}", "user", user, "mechanism", mechanism))
+	d.say(events.Controller.Info("credential-set", "user {user} has a new password for {mechanism}",
+		"user", user, "mechanism", mechanism))
 }
 
 // DeleteCredential takes one away. Connections that have already logged in with it stay open.
@@ -70,7 +71,8 @@ func (d *Decision) DeleteCredential(user, mechanism string) error {
 	}
 	delete(credentials, mechanism)
 	d.addRecords(metadata.Record{User: &metadata.UserRecord{Name: user, Credentials: credentials}})
-	d.say(events.Controller.Info("credential-deleted", "user {user} no longer has a password for {mechanism}", "user", user, "mechanism", mechanism))
+	d.say(events.Controller.Info("credential-deleted", "user {user} no longer has a password for {mechanism}",
+		"user", user, "mechanism", mechanism))
 	return nil
 }
 

@@ -78,7 +78,8 @@ func explainSize(start string, size, limit int) error {
 	case slices.Contains([]string{"GET ", "HEAD", "POST", "PUT ", "DELE", "OPTI", "PATC", "CONN", "PRI "}, start):
 		return errors.New("it spoke HTTP, and this port speaks Kafka's binary protocol; use a Kafka client, not a browser or curl")
 	case start[:2] == "\x16\x03":
-		return errors.New("it began a TLS handshake, and this listener is plain text; set the client's security.protocol to PLAINTEXT or SASL_PLAINTEXT")
+		return errors.New("it began a TLS handshake, and this listener is plain text; " +
+			"set the client's security.protocol to PLAINTEXT or SASL_PLAINTEXT")
 	default:
 		return sizeError{size: size, limit: limit}
 	}

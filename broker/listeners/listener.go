@@ -67,7 +67,8 @@ func (l *Listener) Serve(cfg *config.Broker, queue *threads.RequestQueue, memory
 		}
 		l.network = append(l.network, thread)
 	}
-	l.acceptor, err = startAcceptor(fmt.Sprintf("data-plane-kafka-socket-acceptor-%s-%s-%d", l.Listener, l.Security.Protocol, l.Port), l)
+	name := fmt.Sprintf("data-plane-kafka-socket-acceptor-%s-%s-%d", l.Listener, l.Security.Protocol, l.Port)
+	l.acceptor, err = startAcceptor(name, l)
 	return err
 }
 

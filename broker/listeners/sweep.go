@@ -67,7 +67,8 @@ func (t *networkThread) sweep(c *connection, now time.Time) {
 var errHeldMemory = fmt.Errorf("it held memory for %v while over half of queued.max.request.bytes was in use", holdTimeout)
 
 func (l *Listener) explainIdle(c *connection, idle time.Duration) {
-	events.Network.Info("connection-idle", "Closed the connection from {client}: silent for {idle}, and connections.max.idle.ms is {limit}.",
+	events.Network.Info("connection-idle",
+		"Closed the connection from {client}: silent for {idle}, and connections.max.idle.ms is {limit}.",
 		"client", c.client, "idle", idle, "limit", l.cfg.ConnectionsMaxIdle).Log()
 }
 

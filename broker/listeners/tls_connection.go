@@ -66,7 +66,8 @@ func (c *tlsConnection) handshake() error {
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	switch {
 	case notTLS:
-		return fmt.Errorf("it did not begin a TLS handshake, and this listener is %[1]s; set the client's security.protocol to %[1]s",
+		return fmt.Errorf("it did not begin a TLS handshake, and this listener is %[1]s; "+
+			"set the client's security.protocol to %[1]s",
 			c.transport.listener.Security.Protocol)
 	case err != nil:
 		return fmt.Errorf("the TLS handshake failed: %w", withoutAddresses(err))

@@ -34,7 +34,9 @@ type Brokers struct {
 func NewBrokers(nodeID int32, purpose string, timeout time.Duration, dialer security.Dialer) *Brokers {
 	ctx, cancel := context.WithCancel(context.Background())
 	clientID := fmt.Sprintf("broker-%d-%s", nodeID, purpose)
-	return &Brokers{clientID: clientID, dialer: dialer, timeout: timeout, ctx: ctx, cancel: cancel, idle: map[int32]chan *Connection{}}
+	return &Brokers{
+		clientID: clientID, dialer: dialer, timeout: timeout, ctx: ctx, cancel: cancel, idle: map[int32]chan *Connection{},
+	}
 }
 
 // Send returns at once, and calls done on a goroutine of its own. After Close it does nothing.

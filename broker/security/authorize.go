@@ -22,7 +22,8 @@ func (s *Session) Authorize(operation Operation, resource Resource) error {
 		return kerr.NotController // only a voter that is not active serves without an image
 	case denied:
 		s.explain(operation, resource, events.Server.Warn("denied-by-acl",
-			"{principal} at {host} is refused {operation} on {resource}: an ACL denies it, and none can allow it until that one is removed",
+			"{principal} at {host} is refused {operation} on {resource}: an ACL denies it, "+
+				"and none can allow it until that one is removed",
 			"principal", s.principal, "host", s.host, "operation", nameOf(operation), "resource", resource))
 	case notAllowed:
 		s.explain(operation, resource, events.Server.Warn("authorization-failed",

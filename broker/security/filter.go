@@ -2,6 +2,7 @@ package security
 
 import (
 	"net/netip"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -19,10 +20,9 @@ type Filter kmsg.DeleteACLsRequestFilter
 
 // Check refuses a filter with a number that stands for nothing.
 func (f Filter) Check() error {
-	for _, name := range []string{f.ResourceType.String(), f.ResourcePatternType.String(), f.Operation.String(), f.PermissionType.String()} {
-		if name == "UNKNOWN" {
-			return wire.Errorf(kerr.InvalidRequest, "The filter has an unknown resource type, pattern type, operation or permission.")
-		}
+	names := []string{f.ResourceType.String(), f.ResourcePatternType.String(), f.Operation.String(), f.PermissionType.String()}
+	if slices.Contains(names, "UNKNOWN") {
+		return wire.Errorf(kerr.InvalidRequest, "The filter has an unknown resource type, pattern type, operation or permission.")
 	}
 	return nil
 }
@@ -55,10 +55,12 @@ func (f Filter) HasACL(acl metadata.ACL) bool {
 // NewACL checks an ACL that a request wants created.
 func NewACL(asked kmsg.CreateACLsRequestCreation) (metadata.Pattern, metadata.ACL, error) {
 	pattern := metadata.Pattern{
-		Type: asked.ResourceType, Name: asked.ResourceName, Prefixed: asked.ResourcePatternType == kmsg.ACLResourcePatternTypePrefixed,
+		Type: asked.ResourceType, Name: asked.ResourceName,
+		Prefixed: asked.ResourcePatternType == kmsg.ACLResourcePatternTypePrefixed,
 	}
 	acl := metadata.ACL{
-		Principal: asked.Principal, Host: asked.Host, Operation: asked.Operation, Deny: asked.PermissionType == kmsg.ACLPermissionTypeDeny,
+		Principal: asked.Principal, Host: asked.Host, Operation: asked.Operation,
+		Deny: asked.PermissionType == kmsg.ACLPermissionTypeDeny,
 	}
 	isDefinite := func(name string) bool { return name != "UNKNOWN" && name != "ANY" }
 	_, notRange := netip.ParsePrefix(acl.Host)

@@ -26,7 +26,8 @@ type loginModule struct {
 var jaasToken = regexp.MustCompile(`^(?s:(\s+|//[^\n]*|/\*.*?\*/)|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[{}=;]|[^\s{}=;"'/]+)`)
 
 var (
-	jaasEscapes  = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`, `\n`, "\n", `\t`, "\t", `\r`, "\r", `\f`, "\f", `\b`, "\b", `\`, "")
+	jaasEscapes = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`,
+		`\n`, "\n", `\t`, "\t", `\r`, "\r", `\f`, "\f", `\b`, "\b", `\`, "")
 	controlFlags = []string{"required", "requisite", "sufficient", "optional"}
 )
 

@@ -132,7 +132,8 @@ func (n *Node) loadMechanisms(l *Listener, settings config.Security) error {
 	}
 	for _, mechanism := range l.mechanisms {
 		if !slices.Contains(config.Mechanisms, mechanism) {
-			return fmt.Errorf("sasl.enabled.mechanisms has %s, and this broker has only %s", mechanism, strings.Join(config.Mechanisms, ", "))
+			return fmt.Errorf("sasl.enabled.mechanisms has %s, and this broker has only %s",
+				mechanism, strings.Join(config.Mechanisms, ", "))
 		}
 		l.lifetimes[mechanism] = settings.Mechanism(mechanism).Duration("connections.max.reauth.ms")
 		options, err := n.jaasOptions(l.name, mechanism)
@@ -191,7 +192,8 @@ func (n *Node) loadDialer(listener, mechanismSetting string) (d Dialer, err erro
 	options, err := n.jaasOptions(listener, d.mechanism)
 	d.account = account{user: options["username"], password: options["password"]}
 	if err == nil && (d.account.user == "" || d.account.password == "") {
-		err = fmt.Errorf("nodes log in to each other there, so %s needs a username and a password", jaasSetting(listener, d.mechanism))
+		err = fmt.Errorf("nodes log in to each other there, so %s needs a username and a password",
+			jaasSetting(listener, d.mechanism))
 	}
 	return d, err
 }

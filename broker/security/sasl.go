@@ -48,9 +48,6 @@ type conversation interface {
 
 // Admit decides whether a request may be looked at. An error costs the connection.
 func (s *Session) Admit(api kmsg.Key) error {
-	if s == nil {
-		return nil
-	}
 	stage := s.login.stage
 	switch {
 	case stage == loggedIn && api != kmsg.SASLHandshake && s.hasExpired():
@@ -62,7 +59,8 @@ func (s *Session) Admit(api kmsg.Key) error {
 	case stage == failed:
 		return errors.New("it went on after its login had failed")
 	}
-	return fmt.Errorf("it sent a request before logging in, and this listener is %[1]s; set the client's security.protocol to %[1]s",
+	return fmt.Errorf("it sent a request before logging in, and this listener is %[1]s; "+
+		"set the client's security.protocol to %[1]s",
 		s.listener.Protocol)
 }
 

@@ -68,6 +68,9 @@ var listed = []struct {
 		lacks(`DescribeConfigs/a group/.*/Configs/(share|streams|errors)\.[^/]+`),
 		atBroker + `/ApiKeys/FindCoordinator/MaxVersion: here 5, in Kafka 6`,
 	}},
+	{"DescribeConfigs shows the authorizer's", []string{
+		`DescribeConfigs/a broker/.*/(super.users|allow.everyone.if.no.acl.found): here present, in Kafka absent`,
+	}},
 	{"Delegation tokens", []string{lacks(atBroker + `/ApiKeys/\w+DelegationToken`)}},
 	{"`sasl.server.max.receive.size`", []string{`DescribeConfigs/a broker/.*/sasl.server.max.receive.size/Value: .*`}},
 	{"More than one folder in `log.dirs`", []string{lacks(atBroker + `/ApiKeys/AlterReplicaLogDirs`)}},

@@ -23,9 +23,9 @@ func (h *Handlers) AlterReplicaLogDirs(r *threads.Request, request *kmsg.AlterRe
 		for _, topic := range folder.Topics {
 			results := kmsg.AlterReplicaLogDirsResponseTopic{Topic: topic.Topic}
 			for _, partition := range topic.Partitions {
-				err := h.checkLogDir(folder.Dir, metadata.TopicPartition{Topic: topic.Topic, Partition: partition})
+				err := cmp.Or(refused, h.checkLogDir(folder.Dir, metadata.TopicPartition{Topic: topic.Topic, Partition: partition}))
 				results.Partitions = append(results.Partitions,
-					kmsg.AlterReplicaLogDirsResponseTopicPartition{Partition: partition, ErrorCode: wire.Code(cmp.Or(refused, err))})
+					kmsg.AlterReplicaLogDirsResponseTopicPartition{Partition: partition, ErrorCode: wire.Code(err)})
 			}
 			response.Topics = append(response.Topics, results)
 		}

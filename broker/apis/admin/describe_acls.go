@@ -26,7 +26,9 @@ func (h *Handlers) DescribeACLs(r *threads.Request, request *kmsg.DescribeACLsRe
 	response := &kmsg.DescribeACLsResponse{ErrorMessage: new("")}
 	access := h.Image().Access
 	for _, pattern := range access.Patterns() {
-		found := kmsg.DescribeACLsResponseResource{ResourceType: pattern.Type, ResourceName: pattern.Name, ResourcePatternType: pattern.Kind()}
+		found := kmsg.DescribeACLsResponseResource{
+			ResourceType: pattern.Type, ResourceName: pattern.Name, ResourcePatternType: pattern.Kind(),
+		}
 		for _, acl := range access.ACLs[pattern] {
 			if filter.HasPattern(pattern) && filter.HasACL(acl) {
 				found.ACLs = append(found.ACLs, kmsg.DescribeACLsResponseResourceACL{

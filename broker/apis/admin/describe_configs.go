@@ -25,7 +25,8 @@ func (h *Handlers) DescribeConfigs(r *threads.Request, request *kmsg.DescribeCon
 	described := fields.Seen[metadata.Resource]{}
 	for _, asked := range request.Resources {
 		resource, err := h.resourceToDescribe(image, asked)
-		err = cmp.Or(r.Session.Authorize(security.DescribeConfigs, security.OwnerOfSettings(asked.ResourceType, asked.ResourceName)), err)
+		refused := r.Session.Authorize(security.DescribeConfigs, security.OwnerOfSettings(asked.ResourceType, asked.ResourceName))
+		err = cmp.Or(refused, err)
 		result := kmsg.DescribeConfigsResponseResource{
 			ResourceType: asked.ResourceType, ResourceName: asked.ResourceName,
 			ErrorCode: wire.Code(err), ErrorMessage: fields.MessageOrEmpty(err),

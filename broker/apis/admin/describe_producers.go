@@ -30,7 +30,9 @@ func (h *Handlers) DescribeProducers(r *threads.Request, request *kmsg.DescribeP
 	r.Reply(response)
 }
 
-func (h *Handlers) describeProducers(s *security.Session, tp metadata.TopicPartition) kmsg.DescribeProducersResponseTopicPartition {
+func (h *Handlers) describeProducers(
+	s *security.Session, tp metadata.TopicPartition,
+) kmsg.DescribeProducersResponseTopicPartition {
 	described := kmsg.DescribeProducersResponseTopicPartition{Partition: tp.Partition}
 	err := s.Authorize(security.Read, security.Topic(tp.Topic))
 	if err == nil && h.Image().Topics[tp.Topic] == nil {

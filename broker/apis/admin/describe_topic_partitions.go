@@ -19,7 +19,8 @@ const maxPartitionsInPage = 2000
 // never creates a topic.
 func (h *Handlers) DescribeTopicPartitions(r *threads.Request, request *kmsg.DescribeTopicPartitionsRequest) {
 	image := h.Image()
-	names := slices.DeleteFunc(image.TopicNames(), func(name string) bool { return !r.Session.May(security.Describe, security.Topic(name)) })
+	isHidden := func(name string) bool { return !r.Session.May(security.Describe, security.Topic(name)) }
+	names := slices.DeleteFunc(image.TopicNames(), isHidden)
 	if len(request.Topics) > 0 {
 		names = nil
 		for _, topic := range request.Topics {
@@ -36,7 +37,8 @@ func (h *Handlers) DescribeTopicPartitions(r *threads.Request, request *kmsg.Des
 	response := &kmsg.DescribeTopicPartitionsResponse{}
 	room := int(max(1, min(request.ResponsePartitionLimit, maxPartitionsInPage)))
 	for _, name := range slices.Compact(names) {
-		answer := kmsg.DescribeTopicPartitionsResponseTopic{Topic: &name, AuthorizedOperations: r.Session.Operations(security.Topic(name))}
+		answer := kmsg.DescribeTopicPartitionsResponseTopic{Topic: &name}
+		answer.AuthorizedOperations = r.Session.Operations(security.Topic(name))
 		refused := r.Session.Authorize(security.Describe, security.Topic(name))
 		switch topic := image.Topics[name]; {
 		case badCursor:

@@ -29,16 +29,20 @@ func (h *Handlers) DescribeUserSCRAMCredentials(r *threads.Request, request *kms
 	for _, name := range fields.Distinct(names) {
 		var err error
 		if repeated[name] {
-			err = wire.Errorf(kerr.DuplicateResource, "Cannot describe SCRAM credentials for the same user twice in a single request: %s", name)
+			err = wire.Errorf(kerr.DuplicateResource,
+				"Cannot describe SCRAM credentials for the same user twice in a single request: %s", name)
 		} else if users[name] == nil {
 			err = wire.Errorf(kerr.ResourceNotFound, "Attempt to describe a user credential that does not exist: %s", name)
 		}
-		result := kmsg.DescribeUserSCRAMCredentialsResponseResult{User: name, ErrorCode: wire.Code(err), ErrorMessage: fields.MessageOrEmpty(err)}
+		result := kmsg.DescribeUserSCRAMCredentialsResponseResult{
+			User: name, ErrorCode: wire.Code(err), ErrorMessage: fields.MessageOrEmpty(err),
+		}
 		for _, number := range slices.Sorted(maps.Keys(security.SCRAMMechanisms)) {
 			credential, has := users[name][security.SCRAMMechanisms[number]]
 			if has && err == nil {
-				result.CredentialInfos = append(result.CredentialInfos,
-					kmsg.DescribeUserSCRAMCredentialsResponseResultCredentialInfo{Mechanism: number, Iterations: credential.Iterations})
+				result.CredentialInfos = append(result.CredentialInfos, kmsg.DescribeUserSCRAMCredentialsResponseResultCredentialInfo{
+					Mechanism: number, Iterations: credential.Iterations,
+				})
 			}
 		}
 		response.Results = append(response.Results, result)

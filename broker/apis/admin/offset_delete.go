@@ -34,8 +34,10 @@ func (h *Handlers) OffsetDelete(r *threads.Request, request *kmsg.OffsetDeleteRe
 		for _, topic := range request.Topics {
 			answer := kmsg.OffsetDeleteResponseTopic{Topic: topic.Topic}
 			for _, p := range topic.Partitions {
-				failure := cmp.Or(refused[topic.Topic], failures[metadata.TopicPartition{Topic: topic.Topic, Partition: p.Partition}])
-				answer.Partitions = append(answer.Partitions, kmsg.OffsetDeleteResponseTopicPartition{Partition: p.Partition, ErrorCode: wire.Code(failure)})
+				failure := failures[metadata.TopicPartition{Topic: topic.Topic, Partition: p.Partition}]
+				answer.Partitions = append(answer.Partitions, kmsg.OffsetDeleteResponseTopicPartition{
+					Partition: p.Partition, ErrorCode: wire.Code(cmp.Or(refused[topic.Topic], failure)),
+				})
 			}
 			response.Topics = append(response.Topics, answer)
 		}

@@ -43,8 +43,9 @@ func (h *Admin) AlterUserSCRAMCredentials(c Caller, request *kmsg.AlterUserSCRAM
 		response := request.ResponseKind().(*kmsg.AlterUserSCRAMCredentialsResponse)
 		for _, name := range fields.Distinct(names) {
 			err := cmp.Or(uncommitted, errs[name])
-			response.Results = append(response.Results,
-				kmsg.AlterUserSCRAMCredentialsResponseResult{User: name, ErrorCode: wire.Code(err), ErrorMessage: wire.Message(err)})
+			response.Results = append(response.Results, kmsg.AlterUserSCRAMCredentialsResponseResult{
+				User: name, ErrorCode: wire.Code(err), ErrorMessage: wire.Message(err),
+			})
 		}
 		c.Reply(response)
 	})
@@ -66,6 +67,7 @@ func setCredential(d *controller.Decision, asked kmsg.AlterUserSCRAMCredentialsR
 	if err := security.CheckIterations(asked.Iterations); err != nil {
 		return err
 	}
-	d.SetCredential(asked.Name, mechanism, security.NewCredential(mechanism, bytes.Clone(asked.Salt), asked.SaltedPassword, asked.Iterations))
+	credential := security.NewCredential(mechanism, bytes.Clone(asked.Salt), asked.SaltedPassword, asked.Iterations)
+	d.SetCredential(asked.Name, mechanism, credential)
 	return nil
 }

@@ -64,6 +64,7 @@ func (h *Admin) topicToDelete(s *security.Session, image *metadata.Image, asked 
 ) (*metadata.Topic, error) {
 	byID := asked.TopicID != [16]byte{}
 	name, err := fields.TopicName(image, fields.Text(asked.Topic), asked.TopicID, byID)
+	mayKnow := s.May(security.Describe, security.Topic(name)) || s.May(security.Delete, security.Cluster)
 	switch {
 	case !h.Config.DeleteTopicEnable && version < 3:
 		return nil, kerr.InvalidRequest
@@ -73,7 +74,7 @@ func (h *Admin) topicToDelete(s *security.Session, image *metadata.Image, asked 
 		return nil, wire.Errorf(kerr.InvalidRequest, "Give either a topic's name or its id.")
 	case err != nil:
 		return nil, err
-	case image.Topics[name] == nil && (s.May(security.Describe, security.Topic(name)) || s.May(security.Delete, security.Cluster)):
+	case image.Topics[name] == nil && mayKnow:
 		return nil, kerr.UnknownTopicOrPartition
 	}
 	return image.Topics[name], s.AuthorizeTopic(security.Delete, name) // Delete implies Describe, so a missing topic is refused

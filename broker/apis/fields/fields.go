@@ -104,7 +104,8 @@ const UnknownOperations = -1 << 31
 
 // AllowedTopic is TopicName for a client that must be allowed an operation on the topic. It is
 // refused by name whether or not the topic exists, so the answer gives nothing away.
-func AllowedTopic(s *security.Session, operation security.Operation, image *metadata.Image, name string, id metadata.UUID, byID bool,
+func AllowedTopic(s *security.Session, operation security.Operation, image *metadata.Image,
+	name string, id metadata.UUID, byID bool,
 ) (string, error) {
 	name, err := TopicName(image, name, id, byID)
 	if err != nil {

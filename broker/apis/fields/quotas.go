@@ -21,7 +21,7 @@ func (e Entity) Resource() (metadata.Resource, error) {
 	for kind, name := range e {
 		switch {
 		case kind != UserEntity && kind != ClientIDEntity:
-			return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "This broker keeps quotas for a user and a client-id only.")
+			return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "Quotas are only for a user or a client-id here.")
 		case name != nil && *name == "":
 			return metadata.Resource{}, wire.Errorf(kerr.InvalidRequest, "Empty %s not supported", kind)
 		}

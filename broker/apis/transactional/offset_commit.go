@@ -74,7 +74,9 @@ func (a *admission) forCommitter(err error) error {
 	return err
 }
 
-func (h *Handlers) decodeCommit(s *security.Session, request *kmsg.TxnOffsetCommitRequest) (offsets.CommitRequest, offsets.PartitionErrors) {
+func (h *Handlers) decodeCommit(
+	s *security.Session, request *kmsg.TxnOffsetCommitRequest,
+) (offsets.CommitRequest, offsets.PartitionErrors) {
 	commit := offsets.CommitRequest{Group: request.Group, Retention: -1}
 	image, unknown := h.Image(), offsets.PartitionErrors{}
 	refused := s.Authorize(security.Write, security.TransactionalID(request.TransactionalID))

@@ -44,9 +44,10 @@ func (h *Handlers) writeMarkers(request *kmsg.WriteTxnMarkersRequest, refused er
 			for i, name := range named(topic.Topic, topic.Partitions) {
 				results[i].Partition = name.Partition
 				results[i].ErrorCode = wire.Code(refused)
-				if refused == nil {
-					writes = append(writes, func(done func()) { h.writeMarker(name, marker, origin, &results[i].ErrorCode, done) })
+				if refused != nil {
+					continue
 				}
+				writes = append(writes, func(done func()) { h.writeMarker(name, marker, origin, &results[i].ErrorCode, done) })
 			}
 			written.Topics = append(written.Topics, kmsg.WriteTxnMarkersResponseMarkerTopic{Topic: topic.Topic, Partitions: results})
 		}
