@@ -52,6 +52,7 @@
 //	filters.go        finding members, and comparing deadlines
 //	deletion.go       forgetting a group
 //	describe.go       a group as the tools see it
+//	status.go         the same with its deadlines, for the live view
 //	limits.go         how many groups and members, and how long their names
 //	advice.go         events that explain a wait or an idle consumer
 //	transactional.go  who may commit inside a transaction

@@ -18,6 +18,7 @@ type MemberDescription struct {
 	State                      MemberState
 	Target, Assigned, Revoking Partitions
 	Owned                      Partitions // Assigned and Revoking together
+	LastHeartbeat              time.Time
 	// When it will be removed if it is not heard from, and if it does not do what it was told.
 	SessionEnd, Deadline time.Time
 }
@@ -28,7 +29,7 @@ func (g *Group) Describe() Description {
 	for _, m := range g.sortedMembers() {
 		description.Members = append(description.Members, MemberDescription{
 			Profile: m.Profile, ID: m.ID, Epoch: m.epoch, State: m.state, Target: m.target, Assigned: m.assigned, Revoking: m.revoking,
-			Owned: m.assigned.with(m.revoking), SessionEnd: m.sessionEnd, Deadline: m.deadline,
+			Owned: m.assigned.with(m.revoking), LastHeartbeat: m.lastHeartbeat, SessionEnd: m.sessionEnd, Deadline: m.deadline,
 		})
 	}
 	return description
