@@ -43,6 +43,21 @@ func (p Process) Records(ctx context.Context, tp metadata.TopicPartition) ([]Rec
 	return getJSON[[]Record](ctx, p, fmt.Sprintf("/records?topic=%s&partition=%d", url.QueryEscape(tp.Topic), tp.Partition))
 }
 
+// Record returns one record of such a partition, however long it is.
+func (p Process) Record(ctx context.Context, tp metadata.TopicPartition, offset int64) ([]Record, error) {
+	return getJSON[[]Record](ctx, p, fmt.Sprintf("/records?topic=%s&partition=%d&offset=%d", url.QueryEscape(tp.Topic), tp.Partition, offset))
+}
+
+// Traffic returns the clients' exchanges that follow the given sequence number.
+func (p Process) Traffic(ctx context.Context, after int64) (Traffic, error) {
+	return getJSON[Traffic](ctx, p, fmt.Sprintf("/traffic?after=%d", after))
+}
+
+// Latest returns the last request of each API from each client id.
+func (p Process) Latest(ctx context.Context) ([]Latest, error) {
+	return getJSON[[]Latest](ctx, p, "/latest")
+}
+
 // Threads returns a thread dump.
 func (p Process) Threads(ctx context.Context) (threads.Dump, error) {
 	return getJSON[threads.Dump](ctx, p, "/threads")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"glassbroker/broker/logs"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/records"
+	"glassbroker/broker/replication"
 )
 
 const (
@@ -27,6 +29,7 @@ type Record struct {
 	Value  *string `json:"value"`
 	// Transaction is nil for a record that is in none.
 	Transaction *Transaction `json:"transaction,omitempty"`
+	Cut         bool         `json:"cut,omitempty"`
 }
 
 // Transaction is the one that a record belongs to, or that a marker ends.
@@ -37,11 +40,7 @@ type Transaction struct {
 }
 
 func (s *Server) serveRecords(w http.ResponseWriter, r *http.Request) {
-	index, err := strconv.ParseInt(r.FormValue("partition"), 10, 32)
-	var shown []Record
-	if err == nil {
-		shown, err = s.lastRecords(metadata.TopicPartition{Topic: r.FormValue("topic"), Partition: int32(index)})
-	}
+	shown, err := s.askedRecords(r)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
@@ -49,15 +48,22 @@ func (s *Server) serveRecords(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(shown) // fails only when the asker has left
 }
 
-// lastRecords reads the log itself, so it sees what is above the high watermark too.
-func (s *Server) lastRecords(tp metadata.TopicPartition) ([]Record, error) {
+// askedRecords reads the log itself, so it sees what is above the high watermark too.
+func (s *Server) askedRecords(r *http.Request) ([]Record, error) {
 	node := s.node.Load()
 	if node == nil || node.Broker() == nil {
 		return nil, errors.New("it is not a running broker")
 	}
-	partition, err := node.Broker().Replicas.Leader(tp)
+	index, err := strconv.ParseInt(r.FormValue("partition"), 10, 32)
 	if err != nil {
 		return nil, err
+	}
+	partition, err := node.Broker().Replicas.Leader(metadata.TopicPartition{Topic: r.FormValue("topic"), Partition: int32(index)})
+	if err != nil {
+		return nil, err
+	}
+	if r.Form.Has("offset") {
+		return wholeRecord(partition, r.FormValue("offset"))
 	}
 	var entries []logs.Entry
 	for entry, err := range partition.Records(max(partition.LogStartOffset(), partition.LogEndOffset()-shownRecords)) {
@@ -72,6 +78,20 @@ func (s *Server) lastRecords(tp metadata.TopicPartition) ([]Record, error) {
 	return describeRecords(entries), nil
 }
 
+func wholeRecord(partition *replication.Partition, asked string) ([]Record, error) {
+	offset, err := strconv.ParseInt(asked, 10, 64)
+	if err != nil {
+		return nil, err
+	}
+	for entry, err := range partition.Records(offset) {
+		if err != nil || entry.Offset != offset {
+			break
+		}
+		return []Record{{Offset: offset, Key: printable(entry.Key, len(entry.Key)), Value: printable(entry.Value, len(entry.Value))}}, nil
+	}
+	return nil, fmt.Errorf("the log has no record at offset %d", offset)
+}
+
 // describeRecords is given the end of a log. A transaction ends at its producer's next
 // marker, so if that is not among the entries that follow, it is still open.
 func describeRecords(entries []logs.Entry) []Record {
@@ -83,7 +103,8 @@ func describeRecords(entries []logs.Entry) []Record {
 		shown[i].Offset = entry.Offset
 		switch {
 		case !isMarker:
-			shown[i].Key, shown[i].Value = printable(entry.Key), printable(entry.Value)
+			shown[i].Key, shown[i].Value = printable(entry.Key, shownBytes), printable(entry.Value, shownBytes)
+			shown[i].Cut = max(len(entry.Key), len(entry.Value)) > shownBytes
 		case marker.Commit:
 			outcomes[producer] = "committed"
 		default:
@@ -96,15 +117,15 @@ func describeRecords(entries []logs.Entry) []Record {
 	return shown
 }
 
-func printable(field []byte) *string {
+func printable(field []byte, limit int) *string {
 	switch {
 	case field == nil:
 		return nil
-	case len(field) <= shownBytes:
+	case len(field) <= limit:
 		return new(events.Text(string(field)))
 	}
-	end := shownBytes
-	for end > shownBytes-utf8.UTFMax && !utf8.RuneStart(field[end]) {
+	end := limit
+	for end > limit-utf8.UTFMax && !utf8.RuneStart(field[end]) {
 		end--
 	}
 	return new(events.Text(string(field[:end])) + "…")

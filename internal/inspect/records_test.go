@@ -13,10 +13,10 @@ import (
 )
 
 func TestRecordsArePrintableAndCutBetweenCharacters(t *testing.T) {
-	assert.Nil(t, printable(nil))
-	assert.Equal(t, new(""), printable([]byte{}))
-	assert.Equal(t, new(`"\x00\xff\n"`), printable([]byte("\x00\xff\n")))
-	assert.Equal(t, new(strings.Repeat("값", shownBytes/3)+"…"), printable([]byte(strings.Repeat("값", 1000))))
+	assert.Nil(t, printable(nil, shownBytes))
+	assert.Equal(t, new(""), printable([]byte{}, shownBytes))
+	assert.Equal(t, new(`"\x00\xff\n"`), printable([]byte("\x00\xff\n"), shownBytes))
+	assert.Equal(t, new(strings.Repeat("값", shownBytes/3)+"…"), printable([]byte(strings.Repeat("값", 1000)), shownBytes))
 }
 
 func TestARecordSharesTheOutcomeOfItsProducersNextMarker(t *testing.T) {
@@ -41,12 +41,12 @@ func TestARecordSharesTheOutcomeOfItsProducersNextMarker(t *testing.T) {
 	}
 	value := new("v")
 	assert.Equal(t, []Record{
-		{0, nil, value, &Transaction{1, "aborted", false}},
-		{1, nil, value, &Transaction{2, "open", false}},
-		{2, nil, value, nil},
-		{3, nil, nil, &Transaction{1, "aborted", true}},
-		{4, nil, value, &Transaction{1, "committed", false}},
-		{5, nil, nil, &Transaction{1, "committed", true}},
-		{6, nil, value, &Transaction{1, "open", false}},
+		{0, nil, value, &Transaction{1, "aborted", false}, false},
+		{1, nil, value, &Transaction{2, "open", false}, false},
+		{2, nil, value, nil, false},
+		{3, nil, nil, &Transaction{1, "aborted", true}, false},
+		{4, nil, value, &Transaction{1, "committed", false}, false},
+		{5, nil, nil, &Transaction{1, "committed", true}, false},
+		{6, nil, value, &Transaction{1, "open", false}, false},
 	}, describeRecords(entries))
 }

@@ -1,13 +1,15 @@
 // Package inspect lets a user look inside a broker of their own, given its PID.
 //
 // The broker answers HTTP on a unix socket, in a folder that only its user (and
-// root) can enter. No port is opened, and no request changes anything.
+// root) can enter. No port is opened, and no request changes what the broker does.
 //
 //	GET /state              State
-//	GET /records?topic=T&partition=N   []Record
+//	GET /records?topic=T&partition=N   []Record; with &offset=O, that one whole
 //	GET /threads            threads.Dump
 //	GET /sockets            []Socket
 //	GET /queues             []Queue
+//	GET /traffic?after=N    Traffic; requests are read for a minute after each such question
+//	GET /latest             []Latest; the same holds
 //	GET /events?after=N     []events.Entry
 //	GET /profile?for=5s     a CPU profile in pprof's format
 package inspect
@@ -44,6 +46,7 @@ type Server struct {
 	folder string
 	quit   chan os.Signal
 	node   atomic.Pointer[broker.Node] // nil until it has started
+	tap    tap
 }
 
 // Start opens the socket, and makes SIGQUIT print a thread dump as it does in a
@@ -69,7 +72,10 @@ func Start(log *events.Handler) *Server {
 }
 
 // Attach shows the server a node that has started.
-func (s *Server) Attach(node *broker.Node) { s.node.Store(node) }
+func (s *Server) Attach(node *broker.Node) {
+	node.Watch(func(request *threads.Request) { s.tap.look(node, request) })
+	s.node.Store(node)
+}
 
 // Close removes the socket.
 func (s *Server) Close() {
@@ -91,12 +97,16 @@ func (s *Server) routes() http.Handler {
 	serveJSON("/threads", func(*http.Request) any { return threads.TakeDump() })
 	mux.HandleFunc("GET /sockets", s.serveSockets)
 	serveJSON("/queues", func(*http.Request) any { return s.describeQueues() })
-	serveJSON("/events", func(r *http.Request) any {
-		after, _ := strconv.ParseInt(r.FormValue("after"), 10, 64) // 0, for all, when absent
-		return s.log.After(after)
-	})
+	serveJSON("/traffic", func(r *http.Request) any { return s.traffic(after(r)) })
+	serveJSON("/latest", func(*http.Request) any { return s.latest() })
+	serveJSON("/events", func(r *http.Request) any { return s.log.After(after(r)) })
 	mux.HandleFunc("GET /profile", profile)
 	return mux
+}
+
+func after(r *http.Request) int64 {
+	sequence, _ := strconv.ParseInt(r.FormValue("after"), 10, 64) // 0, for all, when absent
+	return sequence
 }
 
 func (s *Server) describeQueues() (all []Queue) {

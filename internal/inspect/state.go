@@ -1,12 +1,9 @@
 package inspect
 
 import (
-	"slices"
-
-	"github.com/twmb/franz-go/pkg/kmsg"
+	"time"
 
 	"glassbroker/broker"
-	"glassbroker/broker/groups"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/replication"
 )
@@ -28,34 +25,16 @@ type State struct {
 	MinISR   map[string]int       `json:"minIsr"` // by topic
 	Replicas []replication.Status `json:"replicas"`
 	Groups   []Group              `json:"groups"` // those that it coordinates
+
+	Laggards    []replication.Laggard `json:"laggards"`    // in the partitions that it leads
+	SessionEnds map[int32]time.Time   `json:"sessionEnds"` // by broker, if it is the active controller
+
+	SessionTimeout    time.Duration `json:"sessionTimeout"`
+	HeartbeatInterval time.Duration `json:"heartbeatInterval"`
 }
 
 // Image rebuilds the node's image.
 func (s State) Image() *metadata.Image { return metadata.Restore(s.Version, s.Metadata) }
-
-// Group is a consumer group, as its coordinator has it.
-type Group struct {
-	ID       string   `json:"id"`
-	State    string   `json:"state"`
-	Assignor string   `json:"assignor"`
-	Members  []Member `json:"members"`
-	Commits  []Commit `json:"commits"`
-	// Unreadable is set while a new coordinator waits for the commits to be replicated.
-	Unreadable bool `json:"unreadable"`
-}
-
-// Member is one consumer.
-type Member struct {
-	ID         string                    `json:"id"`
-	ClientID   string                    `json:"clientId"`
-	Partitions []metadata.TopicPartition `json:"partitions"`
-}
-
-// Commit is where a group would resume a partition.
-type Commit struct {
-	metadata.TopicPartition
-	Offset int64 `json:"offset"`
-}
 
 func describe(node *broker.Node) State {
 	if node == nil {
@@ -64,17 +43,19 @@ func describe(node *broker.Node) State {
 	handlers := node.Broker()
 	state := State{Started: true, Broker: handlers != nil, Voter: node.IsVoter(), MinISR: map[string]int{}}
 	state.ControllerListeners = node.Config().ControllerListeners
+	state.SessionTimeout, state.HeartbeatInterval = node.Config().BrokerSessionTimeout, node.Config().BrokerHeartbeatInterval
 	for _, listener := range node.Listeners() {
 		state.Listeners = append(state.Listeners, listener.Endpoint)
 	}
 	var image *metadata.Image
 	if node.Controller() != nil {
 		image = node.Controller().Image()
-		state.Active = image != nil
+		state.Active, state.SessionEnds = image != nil, node.Controller().SessionEnds()
 	}
 	if state.Broker {
 		image = handlers.Image()
-		state.Replicas, state.Groups = handlers.Replicas.Statuses(), describeGroups(handlers.Groups)
+		state.Replicas, state.Groups = handlers.Replicas.Statuses(), describeGroups(handlers.Groups, image)
+		state.Laggards = handlers.Replicas.Laggards()
 		for name := range image.Topics {
 			state.MinISR[name] = node.Config().Topic(image, name).MinInSyncReplicas
 		}
@@ -83,39 +64,4 @@ func describe(node *broker.Node) State {
 		state.Version, state.Metadata = image.Version, metadata.WithoutSecrets(image.Records())
 	}
 	return state
-}
-
-// describeGroups has nothing while the coordinator is loading, as a client would not.
-func describeGroups(coordinator *groups.Coordinator) (all []Group) {
-	described, _ := coordinator.List()
-	for _, g := range described {
-		commits, err := coordinator.Committed(g.ID, nil)
-		group := Group{ID: g.ID, State: string(g.State), Assignor: g.Protocol, Unreadable: err != nil}
-		for _, m := range g.Members {
-			member := Member{ID: m.ID, ClientID: m.ClientID}
-			if g.ProtocolType == "consumer" {
-				member.Partitions = assigned(m.Assignment)
-			}
-			group.Members = append(group.Members, member)
-		}
-		for _, tp := range commits.Partitions() {
-			group.Commits = append(group.Commits, Commit{tp, commits[tp].Offset})
-		}
-		all = append(all, group)
-	}
-	return all
-}
-
-func assigned(encoded []byte) (partitions []metadata.TopicPartition) {
-	var assignment kmsg.ConsumerMemberAssignment
-	if assignment.ReadFrom(encoded) != nil {
-		return nil // there is none during a rebalance
-	}
-	for _, topic := range assignment.Topics {
-		for _, index := range topic.Partitions {
-			partitions = append(partitions, metadata.TopicPartition{Topic: topic.Topic, Partition: index})
-		}
-	}
-	slices.SortFunc(partitions, metadata.TopicPartition.Compare)
-	return partitions
 }

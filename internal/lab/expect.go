@@ -58,9 +58,11 @@ func (s *session) expect(a []string) error {
 	}
 	if r.holds(actual, operands) {
 		s.passed++
+		s.watch.conclude(a[0], a[1], true)
 		s.screen.paragraph("  "+s.screen.paint(green, "✓ "), plain, what)
 		return nil
 	}
+	s.watch.conclude(a[0], a[1], false)
 	var values []any
 	for _, operand := range operands {
 		values = append(values, operand)

@@ -187,7 +187,7 @@ func (s *session) setUp(ctx context.Context, script *script, transcript *os.File
 	s.follow(settingUp, script)
 	s.screen, s.watch = visible, watch
 	visible.rest()
-	watch.observe(s.nodes, "declare", nil)
+	watch.observe(s.nodes, "declare")
 	if s.failed > 0 {
 		visible.paragraph("", red, s.pick("The incident could not be set up:", "장애 상황을 준비하지 못했습니다."))
 		_, _ = io.Copy(s.Out, io.NewSectionReader(transcript, 0, 1<<20)) // there is nowhere else to report to

@@ -81,7 +81,6 @@ func awaitGone(doomed func(process) bool) error {
 
 // signal takes names and pids in turn, and returns once the signal has had its effect.
 func (s *session) signal(ctx context.Context, name string, targets []string) error {
-	s.watch.signalling(name, targets)
 	var names, pids []string
 	for target := range slices.Chunk(targets, 2) {
 		names, pids = append(names, target[0]), append(pids, target[1])
@@ -99,6 +98,7 @@ func (s *session) signal(ctx context.Context, name string, targets []string) err
 	}
 	family := descendants(all, pids)
 	number := map[string]syscall.Signal{"TERM": syscall.SIGTERM, "KILL": syscall.SIGKILL, "STOP": syscall.SIGSTOP, "CONT": syscall.SIGCONT}[name]
+	s.watch.signalling(name, targets)
 	for _, pid := range family {
 		_ = syscall.Kill(pid, number) // fails only if it has just gone
 	}

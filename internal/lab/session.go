@@ -58,9 +58,11 @@ func (s *session) follow(ctx context.Context, script *script) {
 		var err error
 		select {
 		case request := <-script.requests:
+			s.linger(ctx, request[0])
+			s.announce(request[0], request[1:])
 			var answer string
 			if answer, err = s.answer(ctx, request[0], request[1:]); err == nil {
-				s.watch.observe(s.nodes, request[0], request[1:])
+				s.watch.observe(s.nodes, request[0])
 				_, err = script.answers.WriteString(answer + "\x00")
 			}
 		case <-script.exited:

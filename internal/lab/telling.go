@@ -53,9 +53,12 @@ func (s *session) chapter() string {
 
 func (s *session) command(ctx context.Context, line, remark string) {
 	s.screen.command(line, remark)
+	shown := strings.TrimSuffix(line+" # "+remark, " # ")
 	if s.Step && !s.hurried {
+		s.watch.present("next", shown, shown)
 		s.pause(ctx, s.pick("Press Enter to run it.", "Enter를 누르면 실행합니다."))
 	}
+	s.watch.present("command", shown, shown)
 	s.screen.busy("")
 }
 
@@ -71,6 +74,8 @@ func (s *session) pause(ctx context.Context, prompt string) {
 	if !s.interactive() {
 		return
 	}
+	s.watch.hold(true)
+	defer s.watch.hold(false)
 	s.screen.prompt(prompt, func() bool {
 		read := make(chan error, 1)
 		go func() {

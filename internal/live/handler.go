@@ -32,6 +32,8 @@ type Page struct {
 	Language string // "ko" opens it in Korean, whatever the browser prefers
 	// Controls is nil for a cluster that is only watched.
 	Controls Controls
+	// Stage is for a lab. It may be nil.
+	Stage func() Stage
 }
 
 // Controls is the far side of the page's buttons.
@@ -53,6 +55,9 @@ type Action struct {
 	Acks     string `json:"acks"`
 	Group    string `json:"group"`
 	Consumer string `json:"consumer"`
+
+	Partitions int `json:"partitions"`
+	Replicas   int `json:"replicas"`
 }
 
 // Serve watches the cluster and serves the page until ctx ends.
@@ -84,22 +89,32 @@ func (p Page) handler() (http.Handler, error) {
 		reply(w, map[string]any{"run": run, "title": p.Title, "language": p.Language, "chapters": chapters}, nil)
 	})
 	mux.HandleFunc("GET /api/cluster", func(w http.ResponseWriter, r *http.Request) {
-		after, _ := strconv.ParseInt(r.FormValue("after"), 10, 64) // 0, for all, when absent
-		answer := map[string]any{"run": run, "view": p.Watcher.snapshot().view(), "entries": p.Watcher.after(after)}
+		focus := Focus{Find: r.FormValue("find"), Partitions: number(r, "partitions"), Groups: number(r, "groups"), Clients: number(r, "clients")}
+		answer := map[string]any{"run": run, "view": p.Watcher.snapshot().view(focus), "entries": p.Watcher.after(int64(number(r, "after")))}
 		if p.Controls != nil {
 			answer["panel"] = p.Controls.Describe()
 		}
+		if p.Stage != nil {
+			answer["stage"] = p.Stage()
+		}
 		reply(w, answer, nil)
 	})
+	mux.HandleFunc("GET /api/history", func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, p.Watcher.nodesNow().history.samples, nil)
+	})
+	mux.HandleFunc("GET /api/story", func(w http.ResponseWriter, r *http.Request) {
+		story, err := p.Watcher.story(int64(number(r, "client")))
+		reply(w, story, err)
+	})
 	mux.HandleFunc("GET /api/inside", p.askNode(func(ctx context.Context, n watched, _ *http.Request) (any, error) {
-		return lookInside(ctx, n)
+		return p.Watcher.lookInside(ctx, n)
 	}))
 	mux.HandleFunc("GET /api/records", p.askNode(func(ctx context.Context, n watched, r *http.Request) (any, error) {
-		index, err := strconv.ParseInt(r.FormValue("partition"), 10, 32)
-		if err != nil {
-			return nil, err
+		tp := metadata.TopicPartition{Topic: r.FormValue("topic"), Partition: int32(number(r, "partition"))}
+		if r.Form.Has("offset") {
+			return n.process.Record(ctx, tp, int64(number(r, "offset")))
 		}
-		return n.process.Records(ctx, metadata.TopicPartition{Topic: r.FormValue("topic"), Partition: int32(index)})
+		return n.process.Records(ctx, tp)
 	}))
 	if p.Controls != nil {
 		mux.HandleFunc("POST /api/action", p.act)
@@ -107,11 +122,17 @@ func (p Page) handler() (http.Handler, error) {
 	return mux, nil
 }
 
+// number reads a parameter, which is 0 when absent.
+func number(r *http.Request, name string) int {
+	value, _ := strconv.Atoi(r.FormValue(name))
+	return value
+}
+
 // askNode serves a question for the node that ?node= names.
 func (p Page) askNode(ask func(context.Context, watched, *http.Request) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		id, err := strconv.ParseInt(r.FormValue("node"), 10, 32)
-		n, up := p.Watcher.snapshot().answering(int32(id))
+		n, up := p.Watcher.nodesNow().answering(int32(id))
 		if err != nil || !up {
 			reply(w, nil, Text{"That node does not answer.", "노드가 응답하지 않습니다."})
 			return

@@ -12,7 +12,11 @@ import (
 	"glassbroker/internal/inspect"
 )
 
-const mostRequests = 14
+// The rows of requests, for clients and for other nodes.
+const (
+	mostClientRequests = 40
+	mostNodeRequests   = 12
+)
 
 // Inside is one node's listeners, threads and queues.
 type Inside struct {
@@ -20,7 +24,14 @@ type Inside struct {
 	Threads   []Thread   `json:"threads,omitempty"`
 	Queues    []Queue    `json:"queues,omitempty"`
 	// Requests has the latest one of each API from each client.
-	Requests []threads.Timing `json:"requests,omitempty"`
+	Requests []Timed `json:"requests,omitempty"`
+}
+
+// Timed is a request with its threads and timings.
+type Timed struct {
+	threads.Timing
+	BetweenNodes bool     `json:"betweenNodes"`
+	Account      *Account `json:"account,omitempty"` // nil if it came before anyone watched
 }
 
 // Listener is one port and its connections.
@@ -30,6 +41,8 @@ type Listener struct {
 	Bound       string       `json:"bound"`
 	Advertised  string       `json:"advertised"`
 	Connections []Connection `json:"connections,omitempty"`
+	// Raft counts the other voters' connections, which the network threads have handed over.
+	Raft int `json:"raft"`
 }
 
 // Connection says which network thread has which client.
@@ -53,11 +66,12 @@ type Queue struct {
 }
 
 // lookInside is only done while a page shows it: a dump stops the node for a moment.
-func lookInside(ctx context.Context, n watched) (inside Inside, err error) {
+func (w *Watcher) lookInside(ctx context.Context, n watched) (inside Inside, err error) {
 	dump, err1 := n.process.Threads(ctx)
 	sockets, err2 := n.process.Sockets(ctx)
 	queues, err3 := n.process.Queues(ctx)
-	if err := errors.Join(err1, err2, err3); err != nil {
+	latest, err4 := n.process.Latest(ctx)
+	if err := errors.Join(err1, err2, err3, err4); err != nil {
 		return inside, err
 	}
 	for _, bound := range n.state.Listeners {
@@ -66,8 +80,12 @@ func lookInside(ctx context.Context, n watched) (inside Inside, err error) {
 			listener.Advertised = advertised.Address()
 		}
 		for _, socket := range sockets {
-			if socket.Listener == bound.Listener && socket.Remote.IsValid() {
+			switch {
+			case !socket.Remote.IsValid():
+			case socket.Listener == bound.Listener:
 				listener.Connections = append(listener.Connections, Connection{socket.Thread, events.Text(socket.ClientID)})
+			case socket.Listener == "" && listener.Controller && int32(socket.Local.Port()) == bound.Port:
+				listener.Raft++
 			}
 		}
 		inside.Listeners = append(inside.Listeners, listener)
@@ -79,28 +97,40 @@ func lookInside(ctx context.Context, n watched) (inside Inside, err error) {
 	for _, queue := range queues {
 		inside.Queues = append(inside.Queues, Queue{queue.Controller, queue.Waiting, queue.Capacity})
 	}
-	inside.Requests = latestOfEach(queues)
+	inside.Requests = w.latestOfEach(n, latest)
 	return inside, nil
 }
 
-// latestOfEach keeps a rare request in sight among the followers' constant fetches.
-func latestOfEach(queues []inspect.Queue) (latest []threads.Timing) {
-	var all []threads.Timing
-	for _, queue := range queues {
-		all = append(all, queue.Recent...)
+// latestOfEach adds to what earlier looks found, as a busy node soon forgets a rare request.
+// Clients and nodes have their own rows, so that neither can push out the other's.
+func (w *Watcher) latestOfEach(n watched, found []inspect.Latest) (rows []Timed) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	remembered := w.watched[n.id]
+	if remembered == nil || remembered.process != n.process {
+		return nil
 	}
-	slices.SortFunc(all, func(a, b threads.Timing) int { return b.Received.Compare(a.Received) })
+	all := slices.Concat(found, remembered.latest)
+	slices.SortStableFunc(all, func(a, b inspect.Latest) int { return b.Received.Compare(a.Received) })
+	remembered.latest = nil
 	seen := map[[2]string]bool{}
+	room := map[bool]int{false: mostClientRequests, true: mostNodeRequests}
 	for _, request := range all {
-		request.ClientID = events.Text(request.ClientID)
-		// Clients open each connection with ApiVersions, and a Produce is what the reader came to see.
-		fits := len(latest) < mostRequests && request.API != "ApiVersions" || len(latest) < 2*mostRequests && request.API == "Produce"
-		if key := [2]string{request.API, request.ClientID}; fits && !seen[key] {
-			seen[key], latest = true, append(latest, request)
+		row := Timed{Timing: request.Timing, BetweenNodes: request.BetweenNodes}
+		key := [2]string{request.API, request.ClientID}
+		// Clients open each connection with ApiVersions, which would take half of the rows.
+		if seen[key] || room[row.BetweenNodes] == 0 || request.API == "ApiVersions" || w.OwnClientID != "" && request.ClientID == w.OwnClientID {
+			continue
 		}
+		seen[key] = true
+		room[row.BetweenNodes]--
+		remembered.latest = append(remembered.latest, request)
+		row.ClientID = events.Text(row.ClientID)
+		if request.Exchange != nil {
+			row.Account = new(accountOf(*request.Exchange, false))
+		}
+		rows = append(rows, row)
 	}
-	slices.SortFunc(latest, func(a, b threads.Timing) int {
-		return cmp.Or(cmp.Compare(a.API, b.API), cmp.Compare(a.ClientID, b.ClientID))
-	})
-	return latest
+	slices.SortFunc(rows, func(a, b Timed) int { return cmp.Or(cmp.Compare(a.ClientID, b.ClientID), cmp.Compare(a.API, b.API)) })
+	return rows
 }

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -15,20 +14,6 @@ import (
 // remembered is how many entries are kept, of the routine ones and of the others each.
 const remembered = 500
 
-// Text is one sentence in both languages.
-type Text struct {
-	English string `json:"en"`
-	Korean  string `json:"ko"`
-}
-
-// Textf fills the same values into both.
-func Textf(english, korean string, values ...any) Text {
-	return Text{fmt.Sprintf(english, values...), fmt.Sprintf(korean, values...)}
-}
-
-// Error lets a refusal reach the page in the reader's language.
-func (t Text) Error() string { return t.English }
-
 // Entry is a line of the timeline: a node's event, or a note of what was done to it.
 type Entry struct {
 	ID      int64  `json:"id"`
@@ -37,7 +22,7 @@ type Entry struct {
 	Text    Text   `json:"text"`
 	Routine bool   `json:"routine"`
 
-	// A note has none of these.
+	// A note has neither a node nor a source. It has a kind if it tells what the cluster did.
 	Node    *int32 `json:"node,omitempty"`
 	Kind    string `json:"kind,omitempty"`
 	Source  string `json:"source,omitempty"`
@@ -59,6 +44,15 @@ func (t *Timeline) Note(text Text) {
 // Warn is a Note of something that went wrong.
 func (t *Timeline) Warn(text Text) {
 	t.add(Entry{Time: time.Now().UnixMilli(), Level: "WARN", Text: text})
+}
+
+// Explain is a Warn with its cause.
+func (t *Timeline) Explain(text Text, cause Cause) {
+	entry := Entry{Time: time.Now().UnixMilli(), Level: "WARN", Text: text.And(cause.Text)}
+	if cause.Chapter > 0 {
+		entry.Chapter = &cause.Chapter
+	}
+	t.add(entry)
 }
 
 // routine lists the events that only repeat what another has told.

@@ -42,28 +42,42 @@ type Log struct {
 	LastStable    int64 `json:"lastStable"`
 }
 
-func (s snapshot) addTopics(view *View) {
-	room := mostPartitions
+func (s snapshot) addTopics(view *View, focus Focus) {
+	var own, internal []listed[metadata.TopicPartition]
 	for _, name := range s.image.TopicNames() {
-		topic := Topic{Name: name, Internal: s.image.IsInternal(name), MinISR: s.minISR(name)}
-		partitions := s.image.Topics[name].Partitions
-		shown := min(len(partitions), mostPartitions)
-		if !topic.Internal {
-			shown = min(shown, room)
-			room -= shown
-		}
-		view.Omitted += len(partitions) - shown
-		for i, state := range partitions[:shown] {
-			partition := Partition{Index: int32(i), Leader: state.Leader, Epoch: state.LeaderEpoch, ISR: slices.Sorted(slices.Values(state.ISR)), ELR: state.ELR}
-			for _, broker := range state.Replicas {
-				partition.Replicas = append(partition.Replicas, s.replica(broker, metadata.TopicPartition{Topic: name, Partition: int32(i)}))
+		for i, state := range s.image.Topics[name].Partitions {
+			tp := metadata.TopicPartition{Topic: name, Partition: int32(i)}
+			merit := rank(s.wasWritten(tp), len(state.ISR) < len(state.Replicas), s.history.ends[tp].value > 0)
+			if s.image.IsInternal(name) {
+				internal = append(internal, listed[metadata.TopicPartition]{tp, tp.String(), merit})
+			} else {
+				own = append(own, listed[metadata.TopicPartition]{tp, tp.String(), merit})
 			}
-			topic.Partitions = append(topic.Partitions, partition)
-		}
-		if shown > 0 {
-			view.Topics = append(view.Topics, topic)
 		}
 	}
+	shown, _ := choose(focus, internal, 0, mostPartitions)
+	chosen, paging := choose(focus, own, focus.Partitions, mostPartitions)
+	view.PartitionPaging = paging
+	for _, tp := range slices.Concat(shown, chosen) {
+		if len(view.Topics) == 0 || view.Topics[len(view.Topics)-1].Name != tp.Topic {
+			view.Topics = append(view.Topics, Topic{Name: tp.Topic, Internal: s.image.IsInternal(tp.Topic), MinISR: s.minISR(tp.Topic)})
+		}
+		topic := &view.Topics[len(view.Topics)-1]
+		topic.Partitions = append(topic.Partitions, s.partition(tp))
+	}
+}
+
+func (s snapshot) wasWritten(tp metadata.TopicPartition) bool {
+	return s.now.Sub(s.history.ends[tp].changed) < recently
+}
+
+func (s snapshot) partition(tp metadata.TopicPartition) Partition {
+	state, _ := s.image.Partition(tp)
+	partition := Partition{Index: tp.Partition, Leader: state.Leader, Epoch: state.LeaderEpoch, ISR: slices.Sorted(slices.Values(state.ISR)), ELR: state.ELR}
+	for _, broker := range state.Replicas {
+		partition.Replicas = append(partition.Replicas, s.replica(broker, tp))
+	}
+	return partition
 }
 
 func (s snapshot) replica(broker int32, tp metadata.TopicPartition) Replica {

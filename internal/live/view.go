@@ -10,11 +10,16 @@ import (
 
 // View is the cluster as the page draws it. page/types.js has the same shapes.
 type View struct {
-	Nodes  []Node  `json:"nodes,omitempty"`
-	Topics []Topic `json:"topics,omitempty"`
-	Groups []Group `json:"groups,omitempty"`
-	// Omitted counts the partitions and groups that are past the page's limits.
-	Omitted int `json:"omitted"`
+	Nodes   []Node   `json:"nodes,omitempty"`
+	Topics  []Topic  `json:"topics,omitempty"`
+	Groups  []Group  `json:"groups,omitempty"`
+	Clients []Client `json:"clients,omitempty"`
+	Waits   []Wait   `json:"waits,omitempty"`
+
+	PartitionPaging Paging `json:"partitionPaging"`
+	GroupPaging     Paging `json:"groupPaging"`
+	ClientPaging    Paging `json:"clientPaging"`
+
 	// Transactions says that a client has used them. Until then the page does not speak of them.
 	Transactions bool `json:"transactions"`
 }
@@ -41,7 +46,11 @@ type snapshot struct {
 	nodes []watched
 	// image is the newest among the nodes that answer, or else among the rest.
 	image    *metadata.Image
+	current  bool // the image is that of a node that answers
 	replicas map[replicaKey]replication.Status
+
+	roster  roster
+	history history
 }
 
 // replicaKey has the topic's id, so that a deleted topic's figures are not
@@ -53,10 +62,10 @@ type replicaKey struct {
 }
 
 func newSnapshot(now time.Time, nodes []watched) snapshot {
-	s := snapshot{now, nodes, &metadata.Image{}, map[replicaKey]replication.Status{}}
-	current := slices.ContainsFunc(nodes, func(n watched) bool { return n.status(now) == Up && n.image.Version > 0 })
+	s := snapshot{now: now, nodes: nodes, image: &metadata.Image{}, replicas: map[replicaKey]replication.Status{}}
+	s.current = slices.ContainsFunc(nodes, func(n watched) bool { return n.status(now) == Up && n.image.Version > 0 })
 	for _, n := range nodes {
-		if (n.status(now) == Up || !current) && n.image.Version > s.image.Version {
+		if (n.status(now) == Up || !s.current) && n.image.Version > s.image.Version {
 			s.image = n.image
 		}
 		for _, replica := range n.state.Replicas {
@@ -78,7 +87,7 @@ func (s snapshot) answering(id int32) (watched, bool) {
 	return watched{}, false
 }
 
-func (s snapshot) view() View {
+func (s snapshot) view(focus Focus) View {
 	view := View{Transactions: s.image.Topics[s.image.TransactionsTopic()] != nil}
 	leads := map[int32]int{}
 	for tp, partition := range s.image.Partitions() {
@@ -86,13 +95,14 @@ func (s snapshot) view() View {
 			leads[partition.Leader]++
 		}
 	}
+	controller, controlled := s.controller()
 	for _, n := range s.nodes {
 		registration, registered := s.image.Brokers[n.id]
 		node := Node{
 			ID: n.id, PID: int(n.process), Status: n.status(s.now), Broker: n.state.Broker || registered, Voter: n.state.Voter,
 			Fenced: registration.Fenced, Rack: registration.Rack, Leads: leads[n.id],
 		}
-		node.Active = n.state.Active && node.Status == Up
+		node.Active = controlled && controller.id == n.id
 		if node.Status == Silent {
 			node.SilentMS = s.now.Sub(n.unanswered).Milliseconds()
 		}
@@ -101,7 +111,18 @@ func (s snapshot) view() View {
 		}
 		view.Nodes = append(view.Nodes, node)
 	}
-	s.addTopics(&view)
-	s.addGroups(&view)
+	s.addTopics(&view, focus)
+	s.addGroups(&view, focus)
+	s.addClients(&view, focus)
+	view.Waits = s.waits()
 	return view
+}
+
+// addClients puts the newest first.
+func (s snapshot) addClients(view *View, focus Focus) {
+	var all []listed[Client]
+	for _, client := range slices.Backward(s.roster.clients) {
+		all = append(all, listed[Client]{client, client.Name + "\n" + client.Group, rank(client.Connected, client.Produces || client.Consumes)})
+	}
+	view.Clients, view.ClientPaging = choose(focus, all, focus.Clients, mostClients)
 }

@@ -38,20 +38,20 @@ func answering(id int32, image *metadata.Image, end int64) watched {
 	}}
 }
 
-func viewOf(nodes ...watched) View { return newSnapshot(noon, nodes).view() }
+func viewOf(nodes ...watched) View { return newSnapshot(noon, nodes).view(Focus{}) }
 
 func TestASilentNodeKeepsItsLastWordAndIsMarked(t *testing.T) {
 	first, second := answering(1, image(5, 1, 1), 10), answering(2, image(5, 1, 1), 8)
 	first.unanswered = noon.Add(-time.Second)
 	view := viewOf(first, second)
 	assert.Equal(t, Node{ID: 1, PID: 100, Status: Up, Broker: true, Active: true, Leads: 1}, view.Nodes[0])
-	assert.Equal(t, []Group{{ID: `"a\nb"`, Coordinator: 1, Progress: []Progress{{"orders-0", "", new(int64(3)), new(int64(9))}}}}, view.Groups)
+	assert.Equal(t, []Group{{ID: `"a\nb"`, Coordinator: 1, Progress: []Progress{{"orders-0", "", "", new(int64(3)), new(int64(9))}}}}, view.Groups)
 
 	first.unanswered = noon.Add(-4 * time.Second)
 	view = viewOf(first, second)
 	assert.Equal(t, Node{ID: 1, PID: 100, Status: Silent, SilentMS: 4000, Broker: true, Leads: 1}, view.Nodes[0])
 	assert.Equal(t, []Replica{{1, true, &Log{0, 10, 9, 2}}, {2, false, &Log{0, 8, 7, 2}}}, view.Topics[1].Partitions[0].Replicas)
-	assert.Equal(t, []Group{{ID: `"a\nb"`, Coordinator: 1, Stale: true, Progress: []Progress{{"orders-0", "", new(int64(3)), nil}}}}, view.Groups)
+	assert.Equal(t, []Group{{ID: `"a\nb"`, Coordinator: 1, Stale: true, Progress: []Progress{{"orders-0", "", "", new(int64(3)), nil}}}}, view.Groups)
 }
 
 func TestADeadNodesWordGivesWayToItsSuccessors(t *testing.T) {
@@ -96,12 +96,21 @@ func TestTheTransactionLogIsInternalUnlessAUserMadeIt(t *testing.T) {
 	}
 }
 
-func TestPartitionsPastTheLimitAreCounted(t *testing.T) {
+func TestPastTheLimitTheActiveComeFirstAndTheRestCanBeReached(t *testing.T) {
 	large := image(1, 1, 1)
 	large.Topics["orders"].Partitions = make([]metadata.Partition, mostPartitions+7)
-	view := viewOf(answering(1, large, 1))
-	assert.Len(t, view.Topics[1].Partitions, mostPartitions)
-	assert.Equal(t, 7, view.Omitted)
+	s := newSnapshot(noon, []watched{answering(1, large, 1)})
+	last := metadata.TopicPartition{Topic: "orders", Partition: mostPartitions + 6}
+	s.history.ends = map[metadata.TopicPartition]moving{last: {1, noon}}
+	shown := func(focus Focus) []Partition {
+		topics := s.view(focus).Topics
+		return topics[len(topics)-1].Partitions
+	}
+	require.Len(t, shown(Focus{}), mostPartitions)
+	assert.Equal(t, last.Partition, shown(Focus{})[mostPartitions-1].Index)
+	assert.Len(t, shown(Focus{Partitions: 1}), 7)
+	assert.Len(t, shown(Focus{Partitions: 99}), 7)
+	assert.Len(t, shown(Focus{Find: "ORDERS-125"}), 1)
 }
 
 func TestRoutineNeverPushesADecisionOffTheTimeline(t *testing.T) {

@@ -34,9 +34,13 @@ type Watcher struct {
 	Timeline
 	// Nodes returns the PID of each node by its id, with 0 for one that is not running.
 	Nodes func() map[int32]int
+	// OwnClientID is that of the questions with which the caller checks on the nodes. They are not shown.
+	OwnClientID string
 
-	mu      sync.Mutex
-	watched map[int32]*watched
+	mu          sync.Mutex
+	watched     map[int32]*watched
+	connections connections
+	history     history
 }
 
 // watched is what is known of one node.
@@ -45,8 +49,10 @@ type watched struct {
 	process inspect.Process
 	leave   context.CancelFunc // ends the questions to that process
 
-	serving    bool      // that process has said that it started
-	unanswered time.Time // when the oldest open question was put; zero if there is none
+	serving    bool             // that process has said that it started
+	unanswered time.Time        // when the oldest open question was put; zero if there is none
+	reported   time.Time        // when the last answered one was
+	latest     []inspect.Latest // the requests that pages have been shown
 
 	// The last answer of a node that served, perhaps from an earlier process.
 	state inspect.State
@@ -67,8 +73,20 @@ func (n watched) status(now time.Time) Status {
 
 // Run watches until ctx ends.
 func (w *Watcher) Run(ctx context.Context) {
-	for {
+	var coordinators map[string]int32
+	for round := 0; ; round++ {
 		w.follow(ctx, w.Nodes())
+		s := w.nodesNow()
+		coordinators = w.tellOfCoordinators(s, coordinators)
+		if round%int(time.Second/pollInterval) == 0 {
+			w.tellOfBeginnings()
+		}
+		if s.now.Sub(s.history.at) >= sampleInterval {
+			next := s.history.next(s)
+			w.mu.Lock()
+			w.history = next
+			w.mu.Unlock()
+		}
 		if !pause(ctx, pollInterval) {
 			return
 		}
@@ -82,6 +100,7 @@ func (w *Watcher) follow(ctx context.Context, pids map[int32]int) {
 	for id, n := range w.watched {
 		if pid, listed := pids[id]; !listed || inspect.Process(pid) != n.process {
 			n.leave()
+			w.connections.lose(n.process)
 		}
 	}
 	previous := w.watched
@@ -101,31 +120,47 @@ func (w *Watcher) follow(ctx context.Context, pids map[int32]int) {
 }
 
 func (w *Watcher) ask(ctx context.Context, n *watched) {
-	var sequence int64
+	var lastEvent, lastExchange int64
 	for {
 		asked := time.Now()
 		w.mu.Lock()
 		n.unanswered = cmp.Or(n.unanswered, asked)
 		w.mu.Unlock()
 
-		if state, err := n.process.State(ctx); err == nil {
-			image := state.Image()
-			w.mu.Lock()
-			n.unanswered, n.serving = time.Time{}, state.Started
-			if state.Started {
-				n.state, n.image = state, image
+		// In this order, a member that has left and hung up is never taken for one that only hung up.
+		traffic, err1 := n.process.Traffic(ctx, lastExchange)
+		state, err2 := n.process.State(ctx)
+		if err1 == nil && err2 == nil {
+			if len(traffic.Done) > 0 {
+				lastExchange = traffic.Done[len(traffic.Done)-1].Sequence
 			}
-			w.mu.Unlock()
-			entries, _ := n.process.Events(ctx, sequence) // the next round asks for the same ones
+			image := state.Image()
+			w.take(ctx, n, asked, state, image, traffic)
+			entries, _ := n.process.Events(ctx, lastEvent) // the next round asks for the same ones
 			for _, entry := range entries {
 				w.addEvent(n.id, image, entry)
-				sequence = entry.Sequence
+				lastEvent = entry.Sequence
 			}
 		}
 		// A node that is slow to answer is asked less often.
 		if !pause(ctx, min(max(pollInterval, 2*time.Since(asked)), time.Second)) {
 			return
 		}
+	}
+}
+
+func (w *Watcher) take(ctx context.Context, n *watched, asked time.Time, state inspect.State, image *metadata.Image, traffic inspect.Traffic) {
+	own := func(e inspect.Exchange) bool { return w.OwnClientID != "" && e.ClientID == w.OwnClientID }
+	traffic.Done, traffic.Waiting = slices.DeleteFunc(traffic.Done, own), slices.DeleteFunc(traffic.Waiting, own)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	n.unanswered, n.reported, n.serving = time.Time{}, asked, state.Started
+	if state.Started {
+		n.state, n.image = state, image
+	}
+	w.connections.take(n, asked, traffic)
+	if ctx.Err() != nil {
+		w.connections.lose(n.process) // it ended while this answer was on its way
 	}
 }
 
@@ -138,13 +173,29 @@ func pause(ctx context.Context, length time.Duration) (goOn bool) {
 	}
 }
 
-// snapshot returns the nodes in order of id.
+// snapshot has the clients too.
 func (w *Watcher) snapshot() snapshot {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	s := w.snapshotOfNodes()
+	s.roster = newRoster(w.connections.clients())
+	return s
+}
+
+// nodesNow spares the work of sorting out the clients.
+func (w *Watcher) nodesNow() snapshot {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.snapshotOfNodes()
+}
+
+// snapshotOfNodes has them in order of id. The caller holds the lock.
+func (w *Watcher) snapshotOfNodes() snapshot {
 	var nodes []watched
 	for _, id := range slices.Sorted(maps.Keys(w.watched)) {
 		nodes = append(nodes, *w.watched[id])
 	}
-	return newSnapshot(time.Now(), nodes)
+	s := newSnapshot(time.Now(), nodes)
+	s.history = w.history
+	return s
 }

@@ -6,26 +6,27 @@ import (
 	"fmt"
 	"syscall"
 
-	"glassbroker/broker/config"
-	"glassbroker/broker/events"
 	"glassbroker/internal/cluster"
 	"glassbroker/internal/live"
 )
 
 // panel is what the buttons need to know.
 type panel struct {
-	Bootstrap string     `json:"bootstrap"`
-	Frozen    []int32    `json:"frozen,omitempty"`
-	Steady    bool       `json:"steady"`
-	Waiting   int64      `json:"waiting"` // records that are neither acknowledged nor given up
-	Consumers []consumer `json:"consumers,omitempty"`
+	Bootstrap string        `json:"bootstrap"`
+	Frozen    []int32       `json:"frozen,omitempty"`
+	Cut       []int32       `json:"cut,omitempty"`
+	Slow      []int32       `json:"slow,omitempty"`
+	Stream    *streamStatus `json:"stream,omitempty"`
+	Waiting   int64         `json:"waiting"` // records that are neither acknowledged nor given up
+	Consumers []consumer    `json:"consumers,omitempty"`
 }
 
 // Describe implements live.Controls.
 func (p *playground) Describe() any {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	described := panel{Bootstrap: p.bootstrap(), Steady: p.producer.stopSteady != nil}
+	described := panel{Bootstrap: p.bootstrap(), Stream: p.producer.stream.describe()}
+	described.Cut, described.Slow = p.network.list(p.network.cut), p.network.list(p.network.slow)
 	for _, client := range p.producer.clients {
 		described.Waiting += client.BufferedProduceRecords()
 	}
@@ -34,8 +35,11 @@ func (p *playground) Describe() any {
 			described.Frozen = append(described.Frozen, id)
 		}
 	}
+	members := p.watcher.Members()
 	for _, c := range p.consumers {
-		described.Consumers = append(described.Consumers, consumer{Name: c.Name, Group: c.Group, Running: c.process.Running()})
+		described.Consumers = append(described.Consumers, consumer{
+			Name: c.Name, Group: c.Group, Running: c.process.Running(), Killed: c.Killed, Joined: members[[2]string{c.Group, c.Name}],
+		})
 	}
 	return described
 }
@@ -52,8 +56,14 @@ func (p *playground) Do(a live.Action) error {
 		return p.actOnNode(a.Name, a.Node)
 	case "produce":
 		return p.producer.send(a)
-	case "steady":
-		return p.producer.toggleSteady(a)
+	case "cut", "reconnect", "slow", "full-speed":
+		return p.actOnNetwork(a.Name, a.Node)
+	case "start-stream":
+		return p.producer.startStream(a)
+	case "stop-stream":
+		return p.producer.stopStream()
+	case "create-topic":
+		return p.producer.topics.pressCreate(a)
 	case "add-consumer":
 		return p.addConsumer(a.Topic, a.Group)
 	case "stop-consumer":
@@ -104,6 +114,25 @@ func (p *playground) actOnNode(action string, id int32) error {
 	return nil
 }
 
+func (p *playground) actOnNetwork(action string, id int32) error {
+	if p.cluster.Node(id) == nil {
+		return live.Textf("There is no node %d.", "%d번 노드는 없습니다.", id)
+	}
+	note := func(english, korean string, values ...any) { p.watcher.Note(live.Textf(english, korean, values...)) }
+	switch n := p.network; {
+	case action == "cut" && n.set(n.cut, id, true):
+		note("You cut node %d off from the other nodes. Clients still reach it.", "%d번 노드와 다른 노드 사이의 네트워크를 끊었습니다. 클라이언트는 계속 접속할 수 있습니다.", id)
+	case action == "reconnect" && n.set(n.cut, id, false):
+		note("You reconnected node %d.", "%d번 노드의 네트워크를 다시 연결했습니다.", id)
+	case action == "slow" && n.set(n.slow, id, true):
+		note("You slowed broker %d: each of its fetches now reaches the leader %v late.",
+			"%d번 브로커를 느리게 했습니다. 이 브로커의 Fetch 요청은 %v 늦게 리더에 도착합니다.", id, fetchDelay)
+	case action == "full-speed" && n.set(n.slow, id, false):
+		note("You let broker %d fetch at full speed again.", "%d번 브로커의 복제 속도를 되돌렸습니다.", id)
+	}
+	return nil
+}
+
 // reportFailedStart speaks for a node that ends before the watcher can ask it why.
 func (p *playground) reportFailedStart(id int32) {
 	node := p.cluster.Node(id)
@@ -122,11 +151,3 @@ func (p *playground) reportFailedStart(id int32) {
 }
 
 var errStillRunning = errors.New("it is still running")
-
-func checkTopic(name string) error {
-	if config.CheckTopicName(name) != nil {
-		return live.Textf("“%s” is no topic name: use 1 to 249 ASCII letters, digits, dots, underscores and hyphens.",
-			"토픽 이름으로 쓸 수 없습니다: “%s”. 영문자, 숫자, 마침표, 밑줄, 하이픈만 1~249자 쓸 수 있습니다.", events.Text(name))
-	}
-	return nil
-}

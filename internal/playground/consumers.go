@@ -22,6 +22,8 @@ type consumer struct {
 	Name    string `json:"name"` // its client.id
 	Group   string `json:"group"`
 	Running bool   `json:"running"`
+	Killed  bool   `json:"killed"`
+	Joined  bool   `json:"joined"` // its group lists it
 
 	process *cluster.Process
 }
@@ -30,6 +32,7 @@ func (p *playground) addConsumer(topic, group string) error {
 	if err := checkTopic(topic); err != nil {
 		return err
 	}
+	group = strings.TrimSpace(group) // as a client does to every setting
 	if group == "" || len(group) > 249 || events.Text(group) != group {
 		return live.Textf("A group needs a name of 1 to 249 bytes, all printable.", "그룹 이름은 출력 가능한 문자로 1~249바이트여야 합니다.")
 	}
@@ -54,7 +57,7 @@ func (p *playground) addConsumer(topic, group string) error {
 	command := exec.Command(p.cluster.Spec.Glass, "worker", "--bootstrap-server="+strings.Join(p.cluster.Addresses(), ","),
 		"--topic="+topic, "--group="+group, "--name="+name, "--work-ms=200", "--commit=sync",
 		"--command-property=max.poll.records=3", "--command-property=session.timeout.ms=10000",
-		"--command-property=auto.offset.reset=earliest")
+		"--command-property=auto.offset.reset=earliest", "--command-property=allow.auto.create.topics=false")
 	command.Stdout, command.Stderr = output, output
 	process, err := cluster.StartProcess(command)
 	if err != nil {
@@ -62,6 +65,7 @@ func (p *playground) addConsumer(topic, group string) error {
 	}
 	p.consumers = append(p.consumers, &consumer{Name: name, Group: group, process: process})
 	p.watcher.Note(live.Textf("You started %s, which reads %s in group %s.", "%s 컨슈머를 시작했습니다. %[3]s 그룹에서 %[2]s 토픽을 읽습니다.", name, topic, group))
+	go p.producer.topics.ensure(topic)
 	go func() {
 		if _ = process.Wait(context.Background()); command.ProcessState.ExitCode() == 1 {
 			p.watcher.Warn(live.Textf("%s has failed. %s says why.", "%s 컨슈머가 실패했습니다. 원인은 %s 파일에 있습니다.", name, output.Name()))
@@ -76,6 +80,7 @@ func (p *playground) endConsumer(name string, signal syscall.Signal) error {
 		return live.Textf("%s is not running.", "%s 컨슈머는 실행 중이 아닙니다.", events.Text(name))
 	}
 	if signal == syscall.SIGKILL {
+		p.consumers[i].Killed = true
 		p.watcher.Note(live.Textf("You killed %s with SIGKILL. It tells nobody.", "%s 컨슈머를 SIGKILL로 죽였습니다. 아무에게도 알리지 못합니다.", name))
 	} else {
 		p.watcher.Note(live.Textf("You stopped %s with SIGTERM. It leaves its group first.", "%s 컨슈머에 SIGTERM을 보냈습니다. 그룹에서 탈퇴한 뒤 종료합니다.", name))

@@ -87,7 +87,7 @@ func (o options) bootstrap() string {
 
 // layOut starts nothing. Timeouts stay at Kafka's defaults, so that the waits
 // that the reader sits through are the real ones.
-func (o options) layOut(folder, glass string) (*cluster.Cluster, error) {
+func (o options) layOut(folder, glass string, network *network) (*cluster.Cluster, error) {
 	settings := map[string]string{
 		"num.partitions": "3", "offsets.topic.num.partitions": "3", "transaction.state.log.num.partitions": "3",
 		"default.replication.factor": strconv.Itoa(min(3, o.brokers)), "min.insync.replicas": "2",
@@ -104,20 +104,46 @@ func (o options) layOut(folder, glass string) (*cluster.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The brokers and the buttons use a loopback listener of their own. They work
-	// even where the advertised address leads here only from outside a container.
+	if err := errors.Join(o.placeBrokers(c, network), placeVoters(c, network)); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// placeBrokers gives the brokers and the buttons a loopback listener of their own. They
+// work even where the advertised address leads here only from outside a container.
+func (o options) placeBrokers(c *cluster.Cluster, network *network) error {
 	for i, broker := range c.Brokers {
-		internal := ",INTERNAL://" + broker.Address
-		listeners := "PLAINTEXT://" + o.address(o.bind, i) + internal
+		relay, err := network.front(broker.ID, broker.Address)
+		if err != nil {
+			return err
+		}
+		listeners := "PLAINTEXT://" + o.address(o.bind, i) + ",INTERNAL://" + broker.Address
 		if broker.ControllerAddress != "" {
 			listeners += ",CONTROLLER://" + broker.ControllerAddress
 		}
 		broker.Settings["listeners"] = listeners
-		broker.Settings["advertised.listeners"] = "PLAINTEXT://" + o.address(o.advertisedHost(), i) + internal
+		broker.Settings["advertised.listeners"] = "PLAINTEXT://" + o.address(o.advertisedHost(), i) + ",INTERNAL://" + relay
 		broker.Settings["listener.security.protocol.map"] = "PLAINTEXT:PLAINTEXT,INTERNAL:PLAINTEXT,CONTROLLER:PLAINTEXT"
 		broker.Settings["inter.broker.listener.name"] = "INTERNAL"
 	}
-	return c, nil
+	return nil
+}
+
+func placeVoters(c *cluster.Cluster, network *network) error {
+	var voters []string
+	for _, voter := range c.Controllers {
+		relay, err := network.front(voter.ID, voter.ControllerAddress)
+		if err != nil {
+			return err
+		}
+		voters = append(voters, fmt.Sprintf("%d@%s", voter.ID, relay))
+	}
+	for _, node := range c.Nodes() {
+		node.Settings["controller.quorum.voters"] = strings.Join(voters, ",")
+	}
+	return nil
 }
 
 func (o options) checkPorts() error {

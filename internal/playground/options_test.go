@@ -32,7 +32,9 @@ func TestBadFlagsAreNamed(t *testing.T) {
 func TestOnlyTheClientsListenerLeavesLoopback(t *testing.T) {
 	o := defaults()
 	o.bind, o.overrides = "0.0.0.0", []string{"min.insync.replicas=3"}
-	c, err := o.layOut(t.TempDir(), "glass")
+	network := newNetwork()
+	defer network.close()
+	c, err := o.layOut(t.TempDir(), "glass", network)
 	require.NoError(t, err)
 	defer c.Close()
 	settings := c.Node(2).Settings

@@ -11,7 +11,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"glassbroker/internal/cluster"
@@ -29,6 +28,7 @@ type playground struct {
 	options
 	lock     *os.File // the folder, held against a second playground
 	cluster  *cluster.Cluster
+	network  *network
 	watcher  *live.Watcher
 	producer *producer
 
@@ -48,7 +48,7 @@ func open(o options) (_ *playground, err error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &playground{options: o, frozen: map[int32]int{}}
+	p := &playground{options: o, network: newNetwork(), frozen: map[int32]int{}}
 	p.watcher = &live.Watcher{Nodes: p.pids}
 	if p.lock, err = os.Open(folder); err != nil {
 		return nil, err
@@ -56,8 +56,8 @@ func open(o options) (_ *playground, err error) {
 	if err := syscall.Flock(int(p.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot lock %s, which another playground may be using: %w", folder, err), p.lock.Close())
 	}
-	if p.cluster, err = o.layOut(folder, glass); err == nil {
-		p.producer, err = newProducer(p.cluster.Addresses(), &p.watcher.Timeline)
+	if p.cluster, err = o.layOut(folder, glass, p.network); err == nil {
+		p.producer, err = newProducer(p.cluster.Addresses(), p.watcher)
 	}
 	if err != nil {
 		return nil, errors.Join(err, p.close())
@@ -94,7 +94,7 @@ func (p *playground) start(ctx context.Context) error {
 		}
 		return err
 	}
-	_, err := kadm.NewClient(p.producer.clients["all"]).CreateTopic(ctx, -1, -1, nil, firstTopic)
+	err := p.producer.topics.create(ctx, firstTopic, -1, -1)
 	if err != nil && !errors.Is(err, kerr.TopicAlreadyExists) {
 		return fmt.Errorf("creating topic %s: %w", firstTopic, err)
 	}
@@ -116,6 +116,8 @@ func (p *playground) close() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.closed = true
+	p.network.mend()
+	defer p.network.close()
 	for _, c := range p.consumers {
 		c.process.Kill()
 	}

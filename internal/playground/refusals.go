@@ -8,6 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"glassbroker/internal/inspect"
 	"glassbroker/internal/live"
 )
 
@@ -34,8 +35,9 @@ func (r *refusals) Log(_ kgo.LogLevel, message string, pairs ...any) {
 	for _, found := range retried.FindAllStringSubmatch(fmt.Sprint(pairs...), -1) {
 		if name := found[1]; time.Since(r.reported[name]) > deliveryTimeout {
 			r.reported[name] = time.Now()
-			r.timeline.Warn(live.Textf("A broker answered %s, and the producer is trying again.",
-				"브로커가 %s 오류로 답해서 프로듀서가 다시 시도합니다.", name))
+			refusal := live.RefusalNamed(inspect.ErrorName(name))
+			r.timeline.Explain(live.Textf("A broker answered %s, and the producer is trying again.",
+				"브로커가 %s 오류로 답해서 프로듀서가 다시 시도합니다.", refusal.Code), causeOf(refusal))
 		}
 	}
 }

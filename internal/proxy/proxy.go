@@ -1,5 +1,5 @@
-// Package proxy stands between two programs on loopback, so that a test can make
-// the network between them fail.
+// Package proxy stands between two programs on loopback, so that a test or the playground
+// can make the network between them fail.
 //
 //	caller ──▶ Proxy ──Relay──▶ requests Pump ──▶ target
 //	       ◀─────────────────── responses Pump ◀─

@@ -1,15 +1,10 @@
 package main
 
 import (
-	"encoding/binary"
-	"io"
 	"net"
-	"regexp"
 	"slices"
-	"strconv"
 	"sync"
 
-	"glassbroker/broker/wire"
 	"glassbroker/internal/proxy"
 )
 
@@ -86,7 +81,9 @@ func (n *network) proxy(route flow, target string) (address string, err error) {
 
 func (n *network) relay(caller net.Conn, route flow, target string) {
 	if route.from == anyone {
-		caller = proxy.Peek(caller, func(start io.Reader) { route.from = identify(start) })
+		var who proxy.Caller
+		who, caller = proxy.Identify(caller)
+		route.from = who.Node
 	}
 	if !n.pass(route) {
 		_ = caller.Close()
@@ -98,23 +95,6 @@ func (n *network) relay(caller net.Conn, route flow, target string) {
 
 func (n *network) pump(f flow) proxy.Pump {
 	return proxy.Bytes(func() bool { return n.pass(f) })
-}
-
-// A node's id is in the client id of its requests, and in the hello of its voter.
-var signature = regexp.MustCompile(`(?:broker-|"From":)(\d+)`)
-
-func identify(connection io.Reader) int32 {
-	var size [4]byte
-	_, err := io.ReadFull(connection, size[:])
-	if err == nil && string(size[:]) == wire.RaftMagic {
-		_, _ = io.ReadFull(connection, size[:]) // the pump meets any error again
-	}
-	message, _ := io.ReadAll(io.LimitReader(connection, int64(binary.BigEndian.Uint32(size[:]))))
-	if match := signature.FindSubmatch(message); match != nil {
-		id, _ := strconv.ParseInt(string(match[1]), 10, 32)
-		return int32(id)
-	}
-	return clients
 }
 
 func (n *network) closeProxies() {

@@ -24,13 +24,16 @@ export const glass = path.join(import.meta.dirname, "../../bin/glass");
  * Runs glass until it prints the address of a page.
  * @param {string[]} args
  * @param {Record<string, string>} [variables]
+ * @param {boolean} [onTerminal] gives it one, with script(1)
  * @returns {Promise<Served>}
  */
-export function serve(args, variables = {}) {
-  const child = spawn(glass, args, { env: { ...process.env, GLASS_LANG: "en", ...variables }, stdio: "pipe" });
+export function serve(args, variables = {}, onTerminal = false) {
+  const script = process.platform === "darwin" ? ["-q", "/dev/null", glass, ...args] : ["-qefc", `exec '${glass}' ${args.join(" ")}`, "/dev/null"];
+  const child = spawn(onTerminal ? "script" : glass, onTerminal ? script : args, { env: { ...process.env, GLASS_LANG: "en", NO_COLOR: "1", ...variables }, stdio: "pipe" });
   const status = once(child, "close").then(([code]) => code);
   const stop = () => {
-    child.kill("SIGINT");
+    if (!onTerminal) child.kill("SIGINT");
+    else if (child.exitCode === null) child.stdin.write("\x03");
     return status;
   };
   let output = "";

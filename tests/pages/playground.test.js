@@ -1,48 +1,27 @@
 // The playground's page, on a real cluster. The tests share it, and run in order.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { createServer } from "node:net";
 import { after, before, test } from "node:test";
 import { promisify } from "node:util";
-import { glass, launch, open, patience, serve } from "./harness.js";
+import { glass, launch, open, patience } from "./harness.js";
+import { card, press, startPlayground } from "./live.js";
 
-/** @import {Browser, Page} from "playwright-core" */
+/** @import {Browser} from "playwright-core" */
 
-/** @type {import("./harness.js").Served} */
+/** @type {import("./live.js").Playground} */
 let playground;
 /** @type {Browser} */
 let browser;
 let bootstrap = "";
 
-/** Finds three free ports in a row, below those that the kernel and the Go tests hand out. */
-async function freePorts() {
-  for (let first = 10_000 + (process.pid % 500) * 3; first < 12_000; first += 3) {
-    const servers = [0, 1, 2].map((i) => createServer().listen(first + i, "127.0.0.1"));
-    const results = await Promise.allSettled(servers.map((server) => once(server, "listening")));
-    await Promise.all(servers.map((server) => new Promise((resolve) => server.close(resolve))));
-    if (results.every(({ status }) => status === "fulfilled")) return first;
-  }
-  throw new Error("no free ports");
-}
-
 before(async () => {
-  const port = await freePorts();
-  bootstrap = `127.0.0.1:${port}`;
   browser = await launch();
-  // Leaders are to move only when a test makes them.
-  const settled = ["--override", "auto.leader.rebalance.enable=false"];
-  playground = await serve(["playground", "--listen", "0", "--bind", "127.0.0.1", "--port", String(port), ...settled]);
+  playground = await startPlayground();
+  ({ bootstrap } = playground);
 });
 
 after(() => Promise.all([browser?.close(), playground?.stop()]));
-
-/** @type {(page: Page, name: string) => import("playwright-core").Locator} */
-const press = (page, name) => page.getByRole("button", { name, exact: true });
-
-/** @type {(page: Page, id: string) => import("playwright-core").Locator} */
-const card = (page, id) => page.locator(`.node[data-key="${id}"]`);
 
 test("records are produced, replicated, consumed and committed", async (t) => {
   const page = await open(t, browser, playground.url);
@@ -60,7 +39,7 @@ test("records are produced, replicated, consumed and committed", async (t) => {
   await page.locator('[data-kind="member-timed-out"]', { hasText: /worker-1-\w+….* billing/ }).waitFor();
   await page.locator(".group").getByText("Empty").waitFor();
   await press(page, "Produce").click();
-  await page.getByRole("row", { name: /^orders-\d – 4 7 3$/ }).waitFor();
+  await page.getByRole("row", { name: /^orders-\d nobody 4 7 3$/ }).waitFor();
 });
 
 test("a request is followed through a broker's threads", async (t) => {
@@ -73,6 +52,11 @@ test("a request is followed through a broker's threads", async (t) => {
   assert.match(await page.locator(".handlers .thread.on-path").innerText(), /^handler-[0-7]$/);
   assert.deepEqual(await page.locator(".listener h3").allInnerTexts().then((all) => all.map((text) => text.split(" ")[0])), ["PLAINTEXT", "INTERNAL", "CONTROLLER"]);
   assert.equal(await page.locator(".handlers .thread").count(), 16);
+  await page.locator(".path .parts", { hasText: /orders-\d \d record\(s\) written at offsets \d+ to \d+/ }).waitFor();
+
+  // A voter that does not lead has only Raft's connections on this listener.
+  await page.locator(".node", { hasText: "voter" }).first().getByRole("link").click();
+  await page.locator('.listener[data-key="CONTROLLER"]').getByText(/\d connection\(s\) from other voters/).waitFor();
 });
 
 test("topic names, groups, client ids and records stay text", async (t) => {
@@ -100,6 +84,10 @@ test("topic names, groups, client ids and records stay text", async (t) => {
     await page.locator('[data-kind="member-joined"]', { hasText: markup("client") }).first().waitFor();
     assert.equal(await page.locator("img, .injected").count(), 0);
   }
+  await page.getByRole("article", { name: markup("group") }).getByRole("link", { name: markup("client") }).click();
+  await page.locator('.request[data-api="JoinGroup"]', { hasText: markup("group") }).first().waitFor();
+  assert.equal(await page.locator("img, .injected").count(), 0);
+  await page.goBack();
   const coordinator = /broker (\d)/.exec(await page.getByRole("article", { name: markup("group") }).locator(".title").innerText())?.[1];
   await card(page, String(coordinator)).getByRole("link").click();
   await page.locator(".listener", { hasText: markup("client") }).waitFor();
@@ -174,6 +162,7 @@ test("killing a leader shows the new leader and the reason", async (t) => {
   await page.locator('[data-kind="broker-fenced"]', { hasText: `broker ${old} ` }).last().waitFor();
   const reason = page.locator('[data-kind="leader-elected"]', { hasText: "orders-0" }).last();
   await reason.getByText(`broker ${successor} leads orders-0: it is the first of the assignment`).waitFor();
+  assert.match(await reason.innerText(), /that is unfenced and in the ISR/);
 
   await page.keyboard.press("Tab");
   await page.keyboard.press("Tab");
@@ -199,7 +188,7 @@ test("on a phone, a frozen broker is shown as not answering", async (t) => {
 
   for (const language of ["English", "한국어"]) {
     await press(page, language).tap();
-    for (const [tab, part] of [["cluster", ".group"], ["inside", ".requests"], ["timeline", ".event"]]) {
+    for (const [tab, part] of [["cluster", ".group"], ["clients", ".client"], ["inside", ".requests"], ["timeline", ".event"]]) {
       await page.locator(`.to-${tab}`).tap();
       await page.locator(part).last().waitFor();
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, `${tab} in ${language}`);

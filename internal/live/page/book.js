@@ -10,7 +10,8 @@ export function bookLink() {
 
 /** @param {number} number */
 export function chapterLink(number) {
-  const chapter = state.about.chapters[number];
+  const chapter = state.about.chapters.find(({ folder }) => parseInt(folder, 10) === number);
+  if (!chapter) return undefined;
   const href = `book/${state.language}/${chapter.folder}.html`;
   return h("a.chapter", { href, target, title: chapter.title[state.language] }, t(`Chapter ${number}`, `${number}장`));
 }

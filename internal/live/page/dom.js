@@ -4,7 +4,8 @@
 /** @typedef {Node | string | number | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: Event) => void)>} Attributes */
 
-const handlers = /** @type {const} */ (["onclick", "onsubmit", "onchange"]);
+const handlers = /** @type {const} */ (["onclick", "onsubmit", "onchange", "oninput"]);
+const drawings = ["svg", "path"];
 
 /**
  * @param {string} tag a tag's name, then any classes: "span.badge.good"
@@ -13,8 +14,8 @@ const handlers = /** @type {const} */ (["onclick", "onsubmit", "onchange"]);
  */
 export function h(tag, attributes, ...children) {
   const [name, ...classes] = tag.split(".");
-  const element = document.createElement(name);
-  if (classes.length > 0) element.className = classes.join(" ").trim();
+  const element = /** @type {HTMLElement} */ (document.createElementNS(`http://www.w3.org/${drawings.includes(name) ? "2000/svg" : "1999/xhtml"}`, name));
+  if (classes.length > 0) element.setAttribute("class", classes.join(" ").trim());
   for (const [attribute, value] of Object.entries(attributes)) {
     if (typeof value === "function") Object.assign(element, { [attribute]: value });
     else if (attribute === "style") element.style.cssText = String(value); // the policy forbids the attribute
@@ -46,7 +47,7 @@ export function update(shown, wanted) {
   const before = Map.groupBy(shown.childNodes, identity);
   const children = [...wanted.childNodes].map((child) => {
     const old = before.get(identity(child))?.shift();
-    if (old instanceof HTMLElement && child instanceof HTMLElement) update(old, child);
+    if (isElement(old) && isElement(child)) update(old, child);
     else if (old && old.nodeValue !== child.nodeValue) old.nodeValue = child.nodeValue;
     return old ?? child;
   });
@@ -56,9 +57,18 @@ export function update(shown, wanted) {
   });
 }
 
+/**
+ * An element of a drawing has all that this file uses of an HTML one.
+ * @param {Node | undefined} node
+ * @returns {node is HTMLElement}
+ */
+function isElement(node) {
+  return node instanceof Element;
+}
+
 /** @param {Node} node */
 function identity(node) {
-  return node instanceof HTMLElement ? `${node.tagName} ${node.dataset.key ?? node.classList[0]}` : "";
+  return isElement(node) ? `${node.tagName} ${node.dataset.key ?? node.classList[0]}` : "";
 }
 
 /**

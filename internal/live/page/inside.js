@@ -56,7 +56,7 @@ function planes({ listeners = [], threads = [], queues = [] }, request) {
  * @param {Thread[]} threads
  * @param {Timing | undefined} request
  */
-function listener({ name, bound, advertised, connections = [] }, threads, request) {
+function listener({ name, bound, advertised, connections = [], raft }, threads, request) {
   const own = threads.filter((thread) => thread.name.includes("-network-thread-") && thread.name.replace(/^\D+\d+-|-\w+-\d+$/g, "") === name);
   const told = advertised && advertised !== bound && t(`, advertised as ${advertised}`, `, 알리는 주소 ${advertised}`);
   return h(`div.box.listener.${request?.listener === name ? "on-path" : ""}`, { "data-key": name },
@@ -65,7 +65,10 @@ function listener({ name, bound, advertised, connections = [] }, threads, reques
       const clients = connections.filter((connection) => connection.thread === thread.name).map(({ clientId }) => clientId || "?");
       const counted = [...Map.groupBy(clients.sort(), String)].map(([client, all]) => (all.length > 1 ? `${client} ×${all.length}` : client));
       return h("li", {}, h("ul.threads", {}, chip(thread, request?.networkThread)), h("span.facts", {}, counted.join(", ") || t("no connection", "연결 없음")));
-    })));
+    })),
+    raft > 0 && h("p.raft.facts", {}, t(
+      `${raft} connection(s) from other voters, which Raft reads on no network thread`,
+      `다른 투표자의 연결 ${raft}개: 네트워크 스레드가 아니라 Raft가 직접 읽음`)));
 }
 
 /**

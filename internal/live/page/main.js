@@ -1,13 +1,19 @@
 // The frame of the page, and the loops that keep it fresh.
 import { bookLink } from "./book.js";
+import { charts } from "./charts.js";
+import { clients } from "./clients.js";
 import { button, h, update } from "./dom.js";
+import { finder } from "./finder.js";
 import { groups } from "./groups.js";
+import { guide, showSubject } from "./guide.js";
 import { inside } from "./inside.js";
 import { nodes } from "./nodes.js";
-import { loadAbout, refreshCluster, refreshInside, refreshRecords } from "./server.js";
+import { loadAbout, refreshCluster, refreshHistory, refreshInside, refreshRecords, refreshStory } from "./server.js";
+import { spotlight, stage } from "./stage.js";
 import { change, place, state, t } from "./state.js";
 import { latest, timeline } from "./timeline.js";
 import { topics } from "./topics.js";
+import { waits } from "./waits.js";
 
 function header() {
   const other = state.language === "ko" ? "en" : "ko";
@@ -30,14 +36,14 @@ function tabs() {
   const link = (name, href, label) => h(`a.to-${name}`, { href, "aria-current": tab === name }, label);
   return h("nav.tabs", { "aria-label": t("Views", "화면") },
     link("cluster", "#cluster", t("Topics and groups", "토픽과 그룹")),
+    link("clients", "#clients", t("Clients", "클라이언트")),
     link("inside", node ? `#inside-${node.id}` : "#inside", t("Inside a node", "노드 내부")),
     link("timeline", "#timeline", t("Timeline", "타임라인")));
 }
 
 function cluster() {
-  const { omitted } = state.view;
-  return h("div.cluster", {}, topics(), groups(),
-    omitted > 0 && h("p.hint", {}, t(`${omitted} more partitions or groups do not fit on this page.`, `파티션과 그룹 ${omitted}개는 이 페이지에 다 담지 못했습니다.`)));
+  const { partitionPaging, groupPaging } = state.view;
+  return h("div.cluster", {}, finder([partitionPaging, groupPaging]), topics(), groups(), charts());
 }
 
 function alerts() {
@@ -48,15 +54,20 @@ function alerts() {
 
 function draw() {
   const { tab } = place();
+  const view = { clients, inside }[tab] ?? cluster;
   document.documentElement.lang = state.language;
   document.title = `${state.about.title[state.language]} · Glassbroker`;
   update(/** @type {HTMLElement} */ (document.getElementById("app")),
-    h("div", { id: "app", "data-tab": tab, "data-connected": String(state.connected) },
+    h("div", { id: "app", "data-tab": tab, "data-connected": String(state.connected), "data-lab": String(Boolean(state.stage)) },
       h("a.skip", { href: "#timeline" }, t("Skip to the timeline", "타임라인으로 건너뛰기")),
       header(),
-      h("main", {}, nodes(), tabs(), tab === "inside" ? inside() : cluster()),
-      timeline(),
+      h("main", {}, h("div.head", {}, stage(), nodes()), tabs(), view()),
+      h("div.side", {}, guide(), timeline(), waits()),
       h("footer", {}, alerts(), latest())));
+  // On a narrow screen the step or the experiment would scroll away.
+  if (matchMedia("(max-width: 62rem)").matches) return;
+  if (state.stage) spotlight();
+  else showSubject();
 }
 
 /**
@@ -80,7 +91,10 @@ addEventListener("hashchange", () => {
   // On a phone the cards fill the first screen, and the chosen view is below them.
   if (matchMedia("(max-width: 40rem)").matches) document.querySelector(".tabs")?.scrollIntoView();
   void refreshInside();
+  void refreshStory();
 });
 void repeat(refreshCluster, 300);
 void repeat(refreshInside, 1000);
 void repeat(refreshRecords, 600);
+void repeat(refreshStory, 700);
+void repeat(refreshHistory, 2000);

@@ -36,12 +36,15 @@ export function nodes() {
 /** @param {ClusterNode} node */
 function card(node) {
   const missed = node.broker && !node.fenced && (node.status === "down" || node.status === "silent");
-  return h(`article.node.${node.status}`, { "data-key": node.id, "aria-label": nodeName(node) },
+  const watched = { "data-subject": `node ${node.id}`, "data-shape": `${node.status} ${node.active} ${node.fenced}` };
+  return h(`article.node.${node.status}`, { "data-key": node.id, "aria-label": nodeName(node), ...watched },
     h("div.title", {}, h("h2", {}, h("a", { href: `#inside-${node.id}` }, nodeName(node))), h("span.status", {}, statusOf(node))),
     h("p.facts", {}, [node.address, node.pid > 0 && `pid ${node.pid}`, node.rack && `rack ${node.rack}`].filter(Boolean).join(" · ")),
     h("p.badges", {},
       node.active && badge("accent", t("active controller", "액티브 컨트롤러")),
       node.voter && !node.active && badge("", t("voter", "투표자")),
+      state.panel?.cut?.includes(node.id) && badge("bad", t("cut off", "단절됨")),
+      state.panel?.slow?.includes(node.id) && badge("warn", t("slowed", "느려짐")),
       node.fenced && badge("bad", t("fenced", "펜싱됨")),
       missed && badge("warn", t("not fenced yet", "아직 펜싱 전")),
       node.broker && !node.fenced && badge("", t(`leads ${node.leads}`, `리더 ${node.leads}개`))),
@@ -53,11 +56,21 @@ function controls(node) {
   const running = node.status !== "down";
   /** @type {(action: string, usable: boolean, label: string, title: string) => HTMLElement} */
   const control = (action, usable, label, title) => button(label, usable && (() => void act(action, { node: node.id })), { title });
-  return h("div.buttons", {},
+  const signals = h("div.buttons", {},
     control("stop", running, t("Stop", "종료"), "kill -TERM"),
     control("kill", running, t("Kill", "강제 종료"), "kill -9"),
     state.panel?.frozen?.includes(node.id)
       ? control("thaw", running, t("Resume", "재개"), "kill -CONT")
       : control("freeze", running, t("Freeze", "멈춤"), "kill -STOP"),
     control("start", !running, t("Start", "시작"), "kafka-server-start.sh"));
+  const cutting = t("Between this node and the others, and not its clients", "이 노드와 다른 노드 사이만 끊습니다. 클라이언트는 그대로입니다");
+  const slowing = t("Delays its fetches as a follower", "팔로워로서 보내는 Fetch 요청을 지연시킵니다");
+  const network = h("div.buttons", {},
+    state.panel?.cut?.includes(node.id)
+      ? control("reconnect", true, t("Reconnect", "다시 연결"), cutting)
+      : control("cut", true, t("Cut off", "네트워크 단절"), cutting),
+    state.panel?.slow?.includes(node.id)
+      ? control("full-speed", true, t("Full speed", "속도 복구"), slowing)
+      : control("slow", node.broker, t("Slow down", "복제 지연"), slowing));
+  return h("div.controls", {}, signals, network);
 }

@@ -1,4 +1,5 @@
 // Where requests spent their time.
+import { account, isRefused } from "./account.js";
 import { button, h, table } from "./dom.js";
 import { change, state, t } from "./state.js";
 import { clock } from "./timeline.js";
@@ -59,6 +60,7 @@ export function path(request) {
     h("div.title", {},
       h("h3", {}, api), h("code", {}, clientId),
       h("span.facts", {}, `${clock(Date.parse(request.received))} · ${t("in all", "전체")} ${duration(totalOf(request))}`)),
+    request.account && account(request.account),
     shares(request),
     h("ol.stages", {}, stages.map((stage) =>
       h(`li.${stage}`, {}, h("span", {}, stageNames()[stage]), h("b", {}, duration(request[stage])), h("p", {}, told[stage])))));
@@ -74,10 +76,9 @@ export function requests(all, chosen) {
     document.querySelector(".way")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
   };
   return h("div.requests", {}, table(
-    ["API", "client.id", ...stages.map((stage) => `#${stageNames()[stage]}`), ""],
-    all.map((request) => h("tr", { "data-key": keyOf(request) },
+    ["API", t("client.id, request and result", "client.id, 요청과 결과"), ...stages.map((stage) => `#${stageNames()[stage]}`)],
+    all.toSorted((a, b) => Number(a.betweenNodes) - Number(b.betweenNodes)).map((request) => h(`tr.timed.${isRefused(request.account) ? "refused" : ""}`, { "data-key": keyOf(request) },
       h("td", {}, button(request.api, choose(request), { "aria-pressed": request === chosen })),
-      h("td", {}, request.clientId),
-      stages.map((stage) => h("td.number", {}, duration(request[stage]))),
-      h("td", {}, shares(request))))));
+      h("td", {}, h("code", {}, request.clientId), request.account && !request.betweenNodes && account(request.account)),
+      stages.map((stage) => h("td.number", {}, duration(request[stage])))))));
 }

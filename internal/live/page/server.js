@@ -22,7 +22,7 @@ export async function loadAbout() {
 
 export async function refreshCluster() {
   const after = Math.max(0, ...state.entries.map((entry) => entry.id));
-  const answer = await get("cluster", { after }).catch(() => undefined);
+  const answer = await get("cluster", { after, ...state.focus }).catch(() => undefined);
   if (!answer) return change({ connected: false });
   if (answer.run !== state.about.run) return location.reload();
 
@@ -30,7 +30,19 @@ export async function refreshCluster() {
   const all = [...state.entries, ...(answer.entries ?? [])];
   const entries = [true, false].flatMap((routine) => all.filter((entry) => entry.routine === routine).slice(-keptEntries));
   entries.sort((a, b) => a.time - b.time || a.id - b.id);
-  change({ connected: true, view: answer.view, panel: answer.panel, entries });
+  change({ connected: true, view: answer.view, panel: answer.panel, stage: answer.stage, entries });
+}
+
+export async function refreshHistory() {
+  change({ history: (await get("history").catch(() => undefined)) ?? state.history });
+}
+
+/** A story that has been shown stays until the reader leaves it, whatever becomes of the cluster. */
+export async function refreshStory() {
+  const { client } = place();
+  if (client === undefined) return;
+  const story = await get("story", { client }).catch(() => undefined);
+  if (story || state.followed?.client !== client) change({ followed: { client, story } });
 }
 
 export async function refreshInside() {
@@ -40,25 +52,39 @@ export async function refreshInside() {
   change({ looked: inside ? { node: node.id, inside } : undefined });
 }
 
+/** @param {Record<string, number>} [which] without it, the last few of the partition that is open */
+async function getRecords(which) {
+  const { opened } = state;
+  const partition = state.view.topics?.find((topic) => topic.name === opened?.topic)?.partitions.find(({ index }) => index === opened?.index);
+  if (!opened || !partition?.replicas.some((replica) => replica.broker === partition.leader && !replica.stale)) return undefined;
+  return get("records", { node: partition.leader, topic: opened.topic, partition: opened.index, ...which }).catch(() => undefined);
+}
+
 export async function refreshRecords() {
   const { opened } = state;
-  const partition = state.view.topics?.find((topic) => topic.name === opened?.topic)?.partitions[opened?.index ?? 0];
-  if (!opened || !partition) return;
-  const answers = partition.replicas.some((replica) => replica.broker === partition.leader && !replica.stale);
-  const query = { node: partition.leader, topic: opened.topic, partition: opened.index };
-  const records = answers ? await get("records", query).catch(() => undefined) : undefined;
-  if (state.opened === opened) change({ records });
+  const records = await getRecords();
+  if (opened && state.opened === opened) change({ records });
+}
+
+/** @param {number} offset */
+export async function loadWhole(offset) {
+  const { opened } = state;
+  const records = await getRecords({ offset });
+  if (state.opened === opened) change({ whole: records?.[0] });
 }
 
 /**
  * @param {string} name
  * @param {Record<string, unknown>} details
+ * @returns {Promise<boolean>} whether glass took it
  */
 export async function act(name, details) {
   try {
     const response = await fetch("api/action", { method: "POST", body: JSON.stringify({ name, ...details }) });
     change({ refusal: response.ok ? undefined : await response.json() });
+    return response.ok;
   } catch {
     change({ connected: false });
+    return false;
   }
 }

@@ -36,12 +36,13 @@ function line({ entry, nodes }) {
   const time = h("time", {}, clock(entry.time));
   const text = h("p", {}, shorten(entry.text[state.language]));
   const attributes = { "data-key": entry.id, "data-level": entry.level, "data-kind": entry.kind };
-  if (nodes.length === 0) return h("li.note", attributes, time, text);
+  const chapter = entry.chapter !== undefined && chapterLink(entry.chapter);
+  if (!entry.kind) return h("li.note", attributes, time, text, chapter && h("div.links", {}, chapter));
   const who = nodes.toSorted((a, b) => a - b).join(", ");
   return h("li.event", attributes,
-    h("div.meta", {}, time, h("b", {}, entry.kind), h("span", {}, t(`node ${who}`, `노드 ${who}`))),
+    h("div.meta", {}, time, h("b", {}, entry.kind), who && h("span", {}, t(`node ${who}`, `노드 ${who}`))),
     text,
-    h("div.links", {}, entry.source && sourceLink(entry.source), entry.chapter !== undefined && chapterLink(entry.chapter)));
+    h("div.links", {}, entry.source && sourceLink(entry.source), chapter));
 }
 
 /** The newest line, for a screen too narrow to have the timeline beside the cluster. */

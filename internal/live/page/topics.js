@@ -1,8 +1,9 @@
 // Each topic as a grid: a row for a partition, a column for a broker, a bar for a replica.
 import { chapterLink } from "./book.js";
 import { badge, button, h, table } from "./dom.js";
-import { producerForm } from "./forms.js";
-import { refreshRecords } from "./server.js";
+import { pager } from "./finder.js";
+import { producerForm, topicForm } from "./forms.js";
+import { loadWhole, refreshRecords } from "./server.js";
 import { change, state, t } from "./state.js";
 
 /** @import {LogRecord, Partition, Replica, Topic, Transaction} from "./types.js" */
@@ -15,13 +16,16 @@ export function topics() {
   return h("section.topics", { "aria-labelledby": "topics-title" },
     h("div.heading", {},
       h("h2", { id: "topics-title" }, t("Topics", "토픽")), chapterLink(12),
+      state.panel && button(t("New topic", "새 토픽"), () => change({ creating: !state.creating }), { "aria-expanded": state.creating }),
       waiting > 0 && badge("warn", t(`${waiting} unacknowledged`, `${waiting}개 응답 대기`)),
       internal.length > 0 && h("label.check", {},
         h("input", { type: "checkbox", checked: state.showInternal, onchange: () => change({ showInternal: !state.showInternal }) }),
         internal.map((topic) => topic.name).join(", "))),
+    state.creating && topicForm(),
     state.panel && producerForm(),
+    pager("partitions", state.view.partitionPaging, t("partitions", "파티션")),
     shown.map(topic),
-    shown.length === 0 ? h("p.empty", {}, t("There is no topic yet.", "아직 토픽이 없습니다.")) : legend());
+    shown.length > 0 ? legend() : state.view.partitionPaging.total === 0 && h("p.empty", {}, t("There is no topic yet.", "아직 토픽이 없습니다.")));
 }
 
 function legend() {
@@ -55,11 +59,15 @@ function row(topic, partition, brokers) {
   const name = `${topic.name}-${index}`;
   const opened = state.opened?.topic === topic.name && state.opened.index === index;
   const toggle = () => {
-    change({ opened: opened ? undefined : { topic: topic.name, index }, records: undefined });
+    change({ opened: opened ? undefined : { topic: topic.name, index }, records: undefined, whole: undefined });
     void refreshRecords();
   };
   const scale = scaleOf(replicas);
-  return h("div.partition", { "data-key": index, role: "group", "aria-label": name },
+  const watched = {
+    "data-subject": `partition ${name}`, "data-shape": `${partition.leader} ${isr} ${replicas.map(({ broker }) => broker)}`,
+    "data-figures": replicas.map(({ log }) => `${log?.start} ${log?.highWatermark} ${log?.end}`).join(),
+  };
+  return h("div.partition", { "data-key": index, role: "group", "aria-label": name, ...watched },
     h("div.label", {},
       button(t(`Partition ${index}`, `파티션 ${index}`), toggle, { "aria-expanded": opened, title: t("Show its last records", "마지막 레코드 보기") }),
       h("span.facts", {}, `ISR [${isr}] · ${elr ? `ELR [${elr}] · ` : ""}${t("epoch", "에포크")} ${partition.epoch}`),
@@ -114,7 +122,17 @@ function records(partition) {
   const rows = state.records?.map((record) => recordRow(record, log?.lastStable ?? 0, log?.highWatermark ?? 0));
   if (!rows) return h("div.records", {}, h("p.hint", {}, t("Waiting for the leader to answer.", "리더의 응답을 기다리는 중입니다.")));
   if (rows.length === 0) return h("div.records", {}, h("p.hint", {}, t("The leader's log is empty.", "리더의 로그가 비어 있습니다.")));
-  return h("div.records", {}, table([t("#Offset", "#오프셋"), t("Key", "키"), t("Value", "값"), ""], rows));
+  return h("div.records", {}, table([t("#Offset", "#오프셋"), t("Key", "키"), t("Value", "값"), ""], rows), state.whole && whole(state.whole));
+}
+
+/**
+ * It has a place of its own, as new records would push its row away.
+ * @param {LogRecord} record
+ */
+function whole({ offset, key, value }) {
+  return h("div.whole", {},
+    h("div.title", {}, h("b", {}, t(`Offset ${offset}, whole`, `오프셋 ${offset} 전체`)), button(t("Close", "닫기"), () => change({ whole: undefined }))),
+    [[t("Key", "키"), key], [t("Value", "값"), value]].flatMap(([label, field]) => [h("p.facts", {}, label), field === null ? h("p.none", {}, "null") : h("code", {}, field)]));
 }
 
 /**
@@ -122,12 +140,13 @@ function records(partition) {
  * @param {number} lastStable
  * @param {number} highWatermark
  */
-function recordRow({ offset, key, value, transaction }, lastStable, highWatermark) {
+function recordRow({ offset, key, value, cut, transaction }, lastStable, highWatermark) {
   const text = (/** @type {string | null} */ field) => (field === null ? h("td.none", {}, "null") : h("td", {}, h("code", {}, field)));
   const marker = transaction?.outcome === "aborted" ? t("ABORT marker", "ABORT 마커") : t("COMMIT marker", "COMMIT 마커");
   return h(`tr.${transaction?.outcome === "aborted" ? "aborted" : ""}`, { "data-key": offset }, h("td.number", {}, offset),
     transaction?.marker ? h("td.marker", { colspan: 2 }, marker) : [text(key), text(value)],
     h("td", {}, h("div.notes", {},
+      cut && button(t("Show whole", "전체 보기"), () => void loadWhole(offset)),
       transaction && transactionNotes(transaction),
       offset >= highWatermark ? badge("warn", t("above HW", "HW 위")) : offset >= lastStable && badge("", t("above LSO", "LSO 위")))));
 }
