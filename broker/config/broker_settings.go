@@ -250,51 +250,51 @@ type Broker struct {
 
 	// How long a member may be silent. A group can have its own consumer.session.timeout.ms.
 	// 멤버의 하트비트가 끊긴 뒤 제거하기까지의 시간. 그룹별로는 consumer.session.timeout.ms로 지정
-	_ noField `name:"group.consumer.session.timeout.ms" type:"int" default:"45000" min:"1" lab:"7"`
+	_ noField `name:"group.consumer.session.timeout.ms" type:"int" default:"45000" min:"1" lab:"19"`
 
 	// The shortest session that a group may have.
 	// 그룹별 세션 타임아웃의 하한
-	_ noField `name:"group.consumer.min.session.timeout.ms" type:"int" default:"45000" min:"1" lab:"7"`
+	_ noField `name:"group.consumer.min.session.timeout.ms" type:"int" default:"45000" min:"1" lab:"19"`
 
 	// The longest session that a group may have.
 	// 그룹별 세션 타임아웃의 상한
-	_ noField `name:"group.consumer.max.session.timeout.ms" type:"int" default:"60000" min:"1" lab:"7"`
+	_ noField `name:"group.consumer.max.session.timeout.ms" type:"int" default:"60000" min:"1" lab:"19"`
 
 	// How often members are told to send a heartbeat. A group can have its own consumer.heartbeat.interval.ms.
 	// 멤버에게 알려 주는 하트비트 주기. 그룹별로는 consumer.heartbeat.interval.ms로 지정
-	_ noField `name:"group.consumer.heartbeat.interval.ms" type:"int" default:"5000" min:"1" lab:"7"`
+	_ noField `name:"group.consumer.heartbeat.interval.ms" type:"int" default:"5000" min:"1" lab:"19"`
 
 	// The shortest interval that a group may have.
 	// 그룹별 하트비트 주기의 하한
-	_ noField `name:"group.consumer.min.heartbeat.interval.ms" type:"int" default:"5000" min:"1" lab:"7"`
+	_ noField `name:"group.consumer.min.heartbeat.interval.ms" type:"int" default:"5000" min:"1" lab:"19"`
 
 	// The longest interval that a group may have.
 	// 그룹별 하트비트 주기의 상한
-	_ noField `name:"group.consumer.max.heartbeat.interval.ms" type:"int" default:"15000" min:"1" lab:"7"`
+	_ noField `name:"group.consumer.max.heartbeat.interval.ms" type:"int" default:"15000" min:"1" lab:"19"`
 
 	// The least time between two target assignments. A group can have its own consumer.assignment.interval.ms.
 	// 목표 할당을 다시 계산하기까지의 최소 간격. 그룹별로는 consumer.assignment.interval.ms로 지정
-	_ noField `name:"group.consumer.assignment.interval.ms" type:"int" default:"1000" min:"0" lab:"7" dynamic:"true"`
+	_ noField `name:"group.consumer.assignment.interval.ms" type:"int" default:"1000" min:"0" lab:"19" dynamic:"true"`
 
 	// The shortest such time that a group may have.
 	// 그룹별 할당 간격의 하한
-	_ noField `name:"group.consumer.min.assignment.interval.ms" type:"int" default:"0" min:"0" lab:"7"`
+	_ noField `name:"group.consumer.min.assignment.interval.ms" type:"int" default:"0" min:"0" lab:"19"`
 
 	// The longest such time that a group may have.
 	// 그룹별 할당 간격의 상한
-	_ noField `name:"group.consumer.max.assignment.interval.ms" type:"int" default:"15000" min:"0" lab:"7"`
+	_ noField `name:"group.consumer.max.assignment.interval.ms" type:"int" default:"15000" min:"0" lab:"19"`
 
 	// The most members in one group of this protocol.
 	// 이 프로토콜을 쓰는 그룹 하나의 최대 멤버 수
-	ConsumerGroupMaxSize int `name:"group.consumer.max.size" type:"int" default:"2147483647" min:"1" lab:"7"`
+	ConsumerGroupMaxSize int `name:"group.consumer.max.size" type:"int" default:"2147483647" min:"1" lab:"19"`
 
 	// The assignors that a consumer may name in group.remote.assignor. The first is the default.
 	// 컨슈머가 group.remote.assignor로 고를 수 있는 파티션 할당 전략. 첫 번째가 기본값
-	ConsumerAssignors []string `name:"group.consumer.assignors" type:"list" default:"uniform,range" lab:"7" read:"by hand"`
+	ConsumerAssignors []string `name:"group.consumer.assignors" type:"list" default:"uniform,range" lab:"19" read:"by hand"`
 
 	// Which way a group that has members may change protocol: bidirectional, upgrade, downgrade or disabled.
 	// 멤버가 있는 그룹이 프로토콜을 바꿀 수 있는 방향: bidirectional, upgrade, downgrade, disabled
-	ConsumerMigrationPolicy string `name:"group.consumer.migration.policy" type:"string" default:"bidirectional" lab:"7" read:"by hand"`
+	ConsumerMigrationPolicy string `name:"group.consumer.migration.policy" type:"string" default:"bidirectional" lab:"19" read:"by hand"`
 
 	// Transactions
 	// 트랜잭션

@@ -114,4 +114,15 @@ var catalog = []exercise{
 		{"An open transaction's first records may have been deleted. The answer is never below l.LogStartOffset().",
 			"열린 트랜잭션의 앞부분이 이미 삭제되었을 수도 있습니다. 답은 l.LogStartOffset()보다 작을 수 없습니다."},
 	}, lastStableOffset},
+	{"fence-a-commit", "broker/groups/consumer.Group.ValidateCommit", "19-consumer-protocol", text{
+		"Decide by its member epoch whether a commit may be stored.",
+		"커밋에 담긴 멤버 에포크를 보고 저장해도 되는지 판단하세요.",
+	}, []text{
+		{"Begin with the outsider: a negative epoch while len(g.members) is 0. Then find the member, and return the error if there is one.",
+			"멤버가 아닌 클라이언트부터 처리하세요. 에포크가 음수이고 len(g.members)가 0인 경우입니다. 그다음 멤버를 찾고, 에러가 있으면 반환합니다."},
+		{"An epoch equal to m.epoch is good, and a greater one is wrong. Only a smaller one needs a look at the partitions.",
+			"에포크가 m.epoch와 같으면 받아 주고 더 크면 거절합니다. 파티션을 살펴야 하는 것은 더 작을 때뿐입니다."},
+		{"For each offset, get its owner. Refuse if the owner's member is not m, or if its since is above the commit's epoch.",
+			"offset마다 담당 정보를 구하세요. member가 m이 아니거나 since가 커밋의 에포크보다 크면 거절합니다."},
+	}, fenceACommit},
 }

@@ -185,3 +185,25 @@ var lastStableOffset = contract{
 		{"min(a, b), max(a, b)", text{"Built into Go.", "Go의 내장 함수입니다."}},
 	},
 }
+
+var fenceACommit = contract{
+	rules: []text{
+		{"Return nil to accept. While the group has no members, accept any commit whose epoch is negative: it is a tool's.",
+			"받아 주려면 nil을 반환합니다. 그룹에 멤버가 없는 동안에는 에포크가 음수인 커밋을 모두 받아 줍니다. 도구가 보낸 커밋입니다."},
+		{"Otherwise it must be from a member. If there is none of that id, return the error of g.find.",
+			"그 밖에는 멤버가 보낸 커밋이어야 합니다. 그 ID의 멤버가 없으면 g.find의 에러를 반환합니다."},
+		{"Accept the member's present epoch, whatever the partitions. Refuse a greater one.",
+			"멤버의 현재 에포크는 파티션과 상관없이 받아 줍니다. 그보다 큰 에포크는 거절합니다."},
+		{"Accept a smaller one only if the member owns every partition of the commit, and has owned each since that epoch or before.",
+			"더 작은 에포크는 커밋의 모든 파티션을 그 멤버가 담당하고 있고, 각각을 그 에포크나 그 이전에 받았을 때만 받아 줍니다."},
+	},
+	helpers: []helper{
+		{"len(g.members)", text{"How many members the group has.", "그룹의 멤버 수입니다."}},
+		{"m, err := g.find(memberID, nil)", text{"The member, whose epoch is m.epoch, or else an error.", "멤버(에포크는 m.epoch)를 돌려주며, 없으면 에러를 돌려줍니다."}},
+		{"m.wrongEpoch(epoch)", text{"The error with which to refuse.", "거절할 때 반환할 에러입니다."}},
+		{"for _, offset := range committed", text{"Goes through the commit's partitions.", "커밋에 담긴 파티션을 하나씩 돕니다."}},
+		{"current := g.owners[g.partitionNamed(offset.Partition)]", text{
+			"current.member is its owner or nil, and current.since the epoch in which the owner got it.",
+			"current.member는 담당 멤버(없으면 nil)이고, current.since는 그 멤버가 파티션을 받은 에포크입니다."}},
+	},
+}

@@ -1,4 +1,6 @@
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
@@ -14,10 +16,11 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 public class Worker {
     static final Map<String, String> flags = new HashMap<>(Map.of(
         "--name", "worker", "--commit", "", "--work-ms", "0", "--crash-after", "0", "--max-records", "0",
-        "--copy-to", "", "--transactional-id", ""));
+        "--wait-for", "", "--copy-to", "", "--transactional-id", ""));
     // Partitions that have given no record yet, with the start last announced: a reset can still move it.
     static final Map<TopicPartition, Long> unread = new TreeMap<>(Comparator.comparing(TopicPartition::partition));
     static KafkaConsumer<String, String> consumer;
+    static volatile boolean closing;
     static long processed, polls, fetches;
     static double recordsInFinishedFetches;
 
@@ -40,6 +43,7 @@ public class Worker {
 
     static void process(ConsumerRecord<String, String> record) throws InterruptedException {
         Thread.sleep(number("--work-ms"));
+        while (!closing && !Files.exists(Path.of(flags.get("--wait-for")))) Thread.sleep(20); // "" is this folder
         say("processed %s-%d offset=%d value=%s".formatted(record.topic(), record.partition(), record.offset(), record.value()));
         if (++processed == number("--crash-after")) {
             say("crashed");
@@ -116,6 +120,7 @@ public class Worker {
 
         Thread main = Thread.currentThread();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            closing = true;
             consumer.wakeup(); // the one method that another thread may call
             try { main.join(); } catch (InterruptedException ignored) { /* the JVM is ending anyway */ }
         }));

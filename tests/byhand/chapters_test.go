@@ -120,9 +120,10 @@ var promises = map[string][]promise{
 		prints(`messagesin_total\S+ 10\n`, `current_offset\{.*\} 4\n`, `consumergroup_lag\{.*\} 6\n`),
 		stopped,
 	},
-	"22-producer":        {prints(`send ann:tea ms=\d+ returned\n`, `callback ann:milk ms=\d+ written orders-2 offset=0\n`), stopped},
-	"23-poison-pill":     {prints(`Created topic orders-dlt`), prints(`(?m)^oops$`, `(?m)^\{"item":"piano"\}$`, `(?s)(no piano for ann.*){3}`), stopped},
-	"24-streams-connect": {prints(`Created topic sales`), prints(`(?s)tea\t1\n.*tea\t2\n`, `milk\t1\n`), prints(`\{"position":6\}`), stopped},
+	"19-consumer-protocol": {serving, prints(`(?m)^tea$`, `shipping\s+Consumer\s+consumer`, `uniform\s+Empty\s+3\s+3\s+0`), stopped},
+	"22-producer":          {prints(`send ann:tea ms=\d+ returned\n`, `callback ann:milk ms=\d+ written orders-2 offset=0\n`), stopped},
+	"23-poison-pill":       {prints(`Created topic orders-dlt`), prints(`(?m)^oops$`, `(?m)^\{"item":"piano"\}$`, `(?s)(no piano for ann.*){3}`), stopped},
+	"24-streams-connect":   {prints(`Created topic sales`), prints(`(?s)tea\t1\n.*tea\t2\n`, `milk\t1\n`), prints(`\{"position":6\}`), stopped},
 }
 
 // Each chapter is followed in English and then, in the same checkout, in Korean.

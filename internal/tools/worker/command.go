@@ -40,6 +40,7 @@ func Command() *cobra.Command {
 	flags.StringVar(&w.name, "name", "worker", "the client.id, which also starts each line")
 	flags.StringArrayVar(&properties, "command-property", nil, "a consumer property, as `KEY=VALUE`")
 	flags.UintVar(&w.workMillis, "work-ms", 0, "how long each record takes")
+	flags.StringVar(&w.waitFor, "wait-for", "", "finish no record until this `FILE` exists")
 	flags.StringVar(&w.commit, "commit", "", "commit by hand, in `MODE` sync or async (after each poll's work) or before (ahead of it)")
 	flags.UintVar(&w.crashAfter, "crash-after", 0, "die after `N` records, without a commit or a goodbye")
 	flags.UintVar(&w.maxRecords, "max-records", 0, "close after the poll that reaches `N` records")
@@ -102,8 +103,8 @@ func (w *worker) checkFlags(group, transactionalID string) error {
 	switch {
 	case w.topic == "" && !isWriter:
 		return cli.Missing("topic")
-	case w.topic == "" && (w.commit != "" || w.workMillis+w.crashAfter+w.maxRecords > 0):
-		return errors.New("--commit, --work-ms, --crash-after and --max-records are for a worker that reads a --topic")
+	case w.topic == "" && (w.commit+w.waitFor != "" || w.workMillis+w.crashAfter+w.maxRecords > 0):
+		return errors.New("--commit, --work-ms, --wait-for, --crash-after and --max-records are for a worker that reads a --topic")
 	case w.topic != "" && group == "":
 		return cli.Missing("group")
 	case w.topic != "" && transactionalID != "" && w.copyTo == "":

@@ -91,7 +91,7 @@ func (w *worker) copy(ctx context.Context, consumer *pollloop.Consumer) error {
 				return err
 			}
 			offsets[pollloop.Partition{Topic: record.Topic, Partition: record.Partition}] = record.Offset + 1
-			w.process(record)
+			w.process(ctx, record)
 		}
 		if err := w.commitCopies(consumer, offsets); err != nil {
 			return err

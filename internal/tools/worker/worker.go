@@ -15,6 +15,7 @@ type worker struct {
 	topic      string
 	commit     string
 	copyTo     string
+	waitFor    string
 	workMillis uint
 	crashAfter uint
 	maxRecords uint
@@ -39,7 +40,7 @@ func (w *worker) run(ctx context.Context, consumer *pollloop.Consumer) error {
 			_ = consumer.CommitSync()
 		}
 		for _, record := range records {
-			w.process(record)
+			w.process(ctx, record)
 		}
 		switch w.commit {
 		case "sync":
@@ -51,11 +52,22 @@ func (w *worker) run(ctx context.Context, consumer *pollloop.Consumer) error {
 	return nil
 }
 
-func (w *worker) process(record *kgo.Record) {
+func (w *worker) process(ctx context.Context, record *kgo.Record) {
 	time.Sleep(time.Duration(w.workMillis) * time.Millisecond)
+	w.awaitFile(ctx)
 	w.sayRecord("processed", record)
 	if w.records++; w.records == w.crashAfter {
 		w.say("crashed")
 		os.Exit(137) // as after kill -9
+	}
+}
+
+// awaitFile is work that takes as long as a lab wants, or until the worker is told to stop.
+func (w *worker) awaitFile(ctx context.Context) {
+	for w.waitFor != "" && ctx.Err() == nil {
+		if _, err := os.Stat(w.waitFor); err == nil {
+			return
+		}
+		time.Sleep(20 * time.Millisecond)
 	}
 }
