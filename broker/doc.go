@@ -46,6 +46,7 @@
 //	consumers               coordinator, groups, offsets
 //	settings                config, quotas
 //	transactions            transactions
+//	the consumer protocol   groups/consumer
 //	security, last          security
 //
 // Until those last steps, pass over whatever is marked "for lab 18". The same goes for later labs.
