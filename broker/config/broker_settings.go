@@ -380,12 +380,12 @@ type Broker struct {
 	// 하이 워터마크를 디스크에 기록하는 주기
 	HighWatermarkCheckpointInterval time.Duration `name:"replica.high.watermark.checkpoint.interval.ms" type:"long" default:"5000" min:"1" lab:"12"`
 
-	// The bytes a second that this broker sends from the replicas in leader.replication.throttled.replicas.
-	// leader.replication.throttled.replicas에 지정된 레플리카에서 이 브로커가 보내는 초당 바이트 수
+	// The bytes a second that this broker sends from the replicas in leader.replication.throttled.replicas. A file cannot set it.
+	// leader.replication.throttled.replicas에 지정된 레플리카에서 이 브로커가 보내는 초당 바이트 수. 파일로는 지정 불가
 	LeaderThrottledRate int64 `name:"leader.replication.throttled.rate" type:"long" default:"9223372036854775807" min:"0" lab:"21" dynamic:"true"`
 
-	// The bytes a second that it fetches for the replicas in follower.replication.throttled.replicas.
-	// follower.replication.throttled.replicas에 지정된 레플리카로 이 브로커가 가져오는 초당 바이트 수
+	// The bytes a second that it fetches for the replicas in follower.replication.throttled.replicas. A file cannot set it.
+	// follower.replication.throttled.replicas에 지정된 레플리카로 이 브로커가 가져오는 초당 바이트 수. 파일로는 지정 불가
 	FollowerThrottledRate int64 `name:"follower.replication.throttled.rate" type:"long" default:"9223372036854775807" min:"0" lab:"21" dynamic:"true"`
 
 	// How many windows those two rates are measured over.

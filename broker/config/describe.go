@@ -49,6 +49,9 @@ func (b *Broker) Describe(image *metadata.Image, resource metadata.Resource) []E
 	levels := b.levels(image, "")
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		entry := newEntry(name, byName[name], levels.brokerSynonyms(name))
+		if isDynamicOnly(name) && entry.Source == kmsg.ConfigSourceDefaultConfig {
+			continue
+		}
 		entry.ReadOnly = !changesWhileRunning(name)
 		entries = append(entries, entry)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"glassbroker/broker/events"
 	"glassbroker/broker/metadata"
 )
 
@@ -36,6 +37,19 @@ var dynamicSettings = func() (dynamic []Setting) {
 	}
 	return dynamic
 }()
+
+// isDynamicOnly picks out the two rates, which a file cannot set. A throttle is meant to
+// be lifted, and one in a file would come back with each restart.
+func isDynamicOnly(name string) bool {
+	return byName[name].Dynamic && strings.HasSuffix(name, ".throttled.rate")
+}
+
+// warnDynamicOnly says what Kafka passes over in silence.
+func (l *loader) warnDynamicOnly(property Property) {
+	l.warnings = append(l.warnings, events.Server.Warn("setting-dynamic-only",
+		"{where}: {setting} does nothing here. Only kafka-configs.sh and the --throttle of a reassignment can set it",
+		"where", property.Where, "setting", property.Name))
+}
 
 // ThrottledReplicas is a topic's leader.replication.throttled.replicas, or the same list
 // for followers. Each item is partition:broker, and * is every replica.

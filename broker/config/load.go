@@ -82,6 +82,10 @@ func (l *loader) accept(all []Property) {
 	for _, i := range slices.Sorted(maps.Values(last)) {
 		property := all[i]
 		property.Value = strings.TrimSpace(property.Value) // as Kafka does, whatever the setting's type
+		if isDynamicOnly(property.Name) {
+			l.warnDynamicOnly(property)
+			continue
+		}
 		setting, _, known := declaration(property.Name)
 		_, isIdle := idleByName[property.Name]
 		if !known || isIdle {

@@ -235,6 +235,7 @@ func FuzzLoad(f *testing.F) {
 			assert.True(t, found, "other brokers can reach this one")
 		}
 		assert.Positive(t, b.Topic(&metadata.Image{}, "t").SegmentAge)
-		assert.Len(t, b.Describe(&metadata.Image{}, metadata.Resource{Kind: metadata.BrokerResource}), len(byName))
+		assert.Len(t, b.Describe(&metadata.Image{}, metadata.Resource{Kind: metadata.BrokerResource}), len(byName)-2,
+			"all but the two throttled rates")
 	})
 }

@@ -108,7 +108,7 @@ func TestEveryNumberAndSwitchInTheTableChangesSomething(t *testing.T) {
 		assert.NotContains(t, unusedNames, name)
 		other := map[kmsg.ConfigType]string{short: "777", integer: "777", long: "777", double: "0.7", boolean: "true"}[setting.Type]
 		switch {
-		case other == "":
+		case other == "" || isDynamicOnly(name):
 			continue
 		case strings.HasPrefix(name, "group.consumer.") && strings.HasSuffix(name, ".ms"):
 			continue // they bound each other, and groups_test.go has them together

@@ -29,7 +29,7 @@ func (m *Manager) selectReadReplicas(fetch *Fetch) {
 			continue
 		}
 		entry.partition = nil
-		m.advice.Log(entry.TopicPartition.String()+" "+fetch.Rack, events.StateChange.Info("read-replica-selected",
+		m.advice.Log(entry.String()+" "+fetch.Rack, events.StateChange.Info("read-replica-selected",
 			"consumers with client.rack={rack} are sent to broker {follower} for {partition}: it is on that rack and in the ISR, "+
 				"and the leader is not on that rack. Later ones are not logged",
 			"rack", fetch.Rack, "follower", *entry.Result.PreferredReadReplica, "partition", entry.TopicPartition))

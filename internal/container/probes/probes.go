@@ -34,7 +34,9 @@ func ClusterCommand() *cobra.Command {
 	}
 	command := &cobra.Command{
 		Use: "cluster", Short: "Print the cluster's id, or unregister a broker", Example: id.Example,
-		RunE: func(*cobra.Command, []string) error { return errors.New("the sub-commands are cluster-id and unregister") },
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("the sub-commands are cluster-id and unregister")
+		},
 	}
 	connection := cli.Connect(command)
 	command.AddCommand(id, unregisterCommand(connection))
