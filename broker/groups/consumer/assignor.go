@@ -1,6 +1,7 @@
 package consumer
 
 import (
+	"slices"
 	"time"
 
 	"glassbroker/broker/config"
@@ -45,51 +46,66 @@ func (g *Group) assignedRecently(now time.Time) bool {
 	return !now.Before(g.assignedAt) && now.Before(g.assignedAt.Add(g.settings().AssignmentInterval))
 }
 
-// subscribers returns the members in order of id.
-func (g *Group) subscribers() (subscribers []subscriber) {
+// subscribers returns the members in order of id. Most groups have one subscription, which is looked up once.
+func (g *Group) subscribers() []subscriber {
+	subscribers := make([]subscriber, 0, len(g.members))
+	var last *member
+	var topics map[metadata.UUID]bool
 	for _, m := range g.sortedMembers() {
-		subscribers = append(subscribers, subscriber{m.ID, m.InstanceID, g.subscribedTopicsOf(m), m.target})
+		if last == nil || m.Regex != last.Regex || !slices.Equal(m.Topics, last.Topics) {
+			topics = g.subscribedTopicsOf(m)
+		}
+		last = m
+		subscribers = append(subscribers, subscriber{m.ID, m.InstanceID, topics, m.target})
 	}
 	return subscribers
 }
 
 // keep starts each draft with what is left of its previous target, and returns the partitions that nobody keeps.
 func keep(subscribers []subscriber, topics []topic) (drafts byLoad, unowned []Partition) {
-	all := allPartitions(topics)
-	free := NewPartitions(all...)
+	keepers := map[metadata.UUID][]*draft{} // for each partition of each topic
+	for _, t := range topics {
+		keepers[t.id] = make([]*draft, t.partitions)
+	}
 	for _, s := range subscribers {
-		d := &draft{id: s.id, topics: s.topics}
-		for _, p := range s.previous.sorted() {
-			if free[p] && s.topics[p.TopicID] {
-				delete(free, p)
-				d.partitions = append(d.partitions, p)
+		d := &draft{subscriber: s, partitions: make([]Partition, 0, len(s.previous))}
+		for p := range s.previous {
+			ofTopic := keepers[p.TopicID]
+			exists := p.Index >= 0 && int(p.Index) < len(ofTopic)
+			if exists && s.topics[p.TopicID] {
+				ofTopic[p.Index] = d
 			}
 		}
 		drafts = append(drafts, d)
 	}
-	for _, p := range all {
-		if free[p] {
-			unowned = append(unowned, p)
+	for _, t := range topics {
+		for index, d := range keepers[t.id] {
+			p := Partition{t.id, int32(index)}
+			if d == nil {
+				unowned = append(unowned, p)
+			} else {
+				d.partitions = append(d.partitions, p)
+			}
 		}
 	}
 	return drafts, unowned
 }
 
-func allPartitions(topics []topic) (all []Partition) {
-	for _, t := range topics {
-		for index := range t.partitions {
-			all = append(all, Partition{t.id, index})
-		}
-	}
-	return all
-}
-
 func (drafts byLoad) targets() map[string]Partitions {
-	targets := map[string]Partitions{}
+	targets := make(map[string]Partitions, len(drafts))
 	for _, d := range drafts {
-		targets[d.id] = NewPartitions(d.partitions...)
+		targets[d.id] = d.target()
 	}
 	return targets
+}
+
+// target makes no new set for a member that has what it had, as nearly all of a large group do.
+func (d *draft) target() Partitions {
+	isNew := func(p Partition) bool { return !d.previous[p] }
+	if d.previous == nil || len(d.partitions) != len(d.previous) || slices.ContainsFunc(d.partitions, isNew) {
+		return NewPartitions(d.partitions...)
+	}
+	return d.previous
 }
 
 // settleIfEmpty needs no assignor for a group with no members. Whoever comes next is assigned at once.

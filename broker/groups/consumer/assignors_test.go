@@ -30,6 +30,15 @@ func someTopics(random *rand.Rand) (topics []topic) {
 	return topics
 }
 
+func allPartitions(topics []topic) (all []Partition) {
+	for _, t := range topics {
+		for index := range t.partitions {
+			all = append(all, Partition{t.id, index})
+		}
+	}
+	return all
+}
+
 // choosy drops topics from every member but the first.
 func choosy(random *rand.Rand, subscribers []subscriber, topics []topic) {
 	for _, s := range subscribers[1:] {

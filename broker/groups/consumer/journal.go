@@ -27,6 +27,10 @@ type journal struct {
 	writing bool
 	waiting []waiter
 	closed  bool
+
+	// The most bytes in a batch, and the version of the image that said so.
+	room        int
+	roomVersion int64
 }
 
 // waiter is a response that may be sent once so many steps are written.
@@ -134,7 +138,13 @@ func (g *Group) Unload() {
 
 // batchBytes leaves half of the topic's largest batch for what surrounds the keys and values.
 func (g *Group) batchBytes() int {
-	return g.Config.Topic(g.Image(), metadata.OffsetsTopic).MaxMessageBytes / 2
+	j := &g.journal
+	image := g.Image()
+	if j.room == 0 || j.roomVersion != image.Version {
+		j.room = g.Config.Topic(image, metadata.OffsetsTopic).MaxMessageBytes / 2
+		j.roomVersion = image.Version
+	}
+	return j.room
 }
 
 func sizeOf(written []records.Record) (bytes int) {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"sort"
-
-	"glassbroker/broker/metadata"
 )
 
 // assignUniform gives each member about as many partitions as any other, and moves as few
@@ -31,8 +29,7 @@ func assignUniform(subscribers []subscriber, topics []topic) map[string]Partitio
 
 // draft is one member's target, while it is being worked out.
 type draft struct {
-	id         string
-	topics     map[metadata.UUID]bool
+	subscriber
 	partitions []Partition
 }
 
