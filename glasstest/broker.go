@@ -57,6 +57,9 @@ func (n *node) start() error {
 	if err != nil {
 		return err
 	}
+	if cfg.MetricsAddress != "" {
+		return errors.New("metrics.address is served by glass server-start, and not by a broker inside a test")
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	n.running, err = broker.Start(ctx, cfg)

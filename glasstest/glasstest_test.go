@@ -153,6 +153,7 @@ func TestAMistakeFailsTheTestWithItsCause(t *testing.T) {
 		"at least one broker":        func(t testing.TB) { glasstest.Start(t, glasstest.Brokers(0)) },
 		"num.partitions":             func(t testing.TB) { glasstest.Start(t, glasstest.Setting("num.partitions", "many")) },
 		"num.partitons":              func(t testing.TB) { glasstest.Start(t, glasstest.Setting("num.partitons", "3")) },
+		"not by a broker inside":     func(t testing.TB) { glasstest.Start(t, glasstest.Setting("metrics.address", "127.0.0.1:0")) },
 		"there is no broker 2":       func(t testing.TB) { glasstest.Start(t).Broker(2) },
 		`topic "a b" was not create`: func(t testing.TB) { glasstest.Start(t).CreateTopic("a b", 1) },
 		"node 1 has started":         func(t testing.TB) { glasstest.Start(t).Broker(0) }, // from the log

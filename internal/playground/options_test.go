@@ -40,6 +40,7 @@ func TestOnlyTheClientsListenerLeavesLoopback(t *testing.T) {
 	settings := c.Node(2).Settings
 	assert.Regexp(t, `^PLAINTEXT://0\.0\.0\.0:9093,INTERNAL://127\.0\.0\.1:\d+,CONTROLLER://127\.0\.0\.1:\d+$`, settings["listeners"])
 	assert.Regexp(t, `^PLAINTEXT://127\.0\.0\.1:9093,INTERNAL://127\.0\.0\.1:\d+$`, settings["advertised.listeners"])
+	assert.Regexp(t, `^127\.0\.0\.1:\d+$`, settings["metrics.address"])
 	assert.Equal(t, "3", settings["min.insync.replicas"])
 
 	o.advertise = "::1"

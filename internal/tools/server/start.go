@@ -109,8 +109,8 @@ func (p *process) run(ctx context.Context, log *applicationLog) error {
 	p.launcher.starting(cfg)
 	var node *broker.Node
 	endpoint, err := metrics.Listen(cfg.MetricsAddress)
-	defer endpoint.Close()
 	if err == nil {
+		defer endpoint.Close()
 		node, err = broker.Start(ctx, cfg)
 	}
 	switch {
