@@ -1,6 +1,7 @@
 package security
 
 import (
+	"encoding/hex"
 	"net/netip"
 	"testing"
 
@@ -80,4 +81,16 @@ func TestPrincipalMapping(t *testing.T) {
 		_, err := parseMapping(wrong)
 		assert.Error(t, err, wrong)
 	}
+}
+
+// Both were printed by Java's X500Principal.
+func TestASubjectIsSpeltAsJavaSpellsIt(t *testing.T) {
+	subject, err := hex.DecodeString("30818531133011060a0992268993f22c6401191603636f6d31173015060a0992268993f22c6401191607657861" +
+		"6d706c65310c300a060355040b130354776f310c300a060355040b13034f6e653123300f060a0992268993f22c" +
+		"640101130137301006035504030c094b696d2c204a3d23313114301206092a864886f70d01090116056140622e" +
+		"63")
+	require.NoError(t, err)
+	name, err := javaName(subject)
+	require.NoError(t, err)
+	assert.Equal(t, `1.2.840.113549.1.9.1=#16056140622e63,UID=7+CN=Kim\, J\=\#1,OU=One,OU=Two,DC=example,DC=com`, name)
 }

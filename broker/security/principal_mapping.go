@@ -2,11 +2,11 @@ package security
 
 import (
 	"crypto/x509"
-	"crypto/x509/pkix"
 	"encoding/asn1"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -55,16 +55,53 @@ func parseMapping(rules string) (parsed mapping, err error) {
 }
 
 func (m mapping) nameOf(certificate *x509.Certificate) (string, error) {
-	// certificate.Subject would put the parts in an order of its own, and Java keeps the certificate's.
-	var parts pkix.RDNSequence
-	if _, err := asn1.Unmarshal(certificate.RawSubject, &parts); err != nil {
+	subject, err := javaName(certificate.RawSubject)
+	if err != nil {
 		return "", err
 	}
-	return m.apply(javaNames.Replace(parts.String()))
+	return m.apply(subject)
 }
 
-// javaNames spells the parts that Java has a name for and Go has not.
-var javaNames = strings.NewReplacer("0.9.2342.19200300.100.1.25=", "DC=", "0.9.2342.19200300.100.1.1=", "UID=")
+// namePartSET is one part of a subject, such as CN=alice. Package asn1 goes by the SET in its name.
+type namePartSET []struct {
+	Type  asn1.ObjectIdentifier
+	Value asn1.RawValue
+}
+
+var (
+	keywords = map[string]string{
+		"2.5.4.3": "CN", "2.5.4.6": "C", "2.5.4.7": "L", "2.5.4.8": "ST", "2.5.4.9": "STREET", "2.5.4.10": "O", "2.5.4.11": "OU",
+		"0.9.2342.19200300.100.1.25": "DC", "0.9.2342.19200300.100.1.1": "UID",
+	}
+	needsEscape = regexp.MustCompile(`[,=+<>#;"\\]|^ | $`)
+)
+
+// javaName spells a subject as Java does (RFC 2253), since ACLs that were written for Kafka
+// compare it as text. Go's own spelling has another order, and other keywords.
+func javaName(subject []byte) (string, error) {
+	var parts []namePartSET
+	if _, err := asn1.Unmarshal(subject, &parts); err != nil {
+		return "", err
+	}
+	var spelt []string
+	for _, part := range slices.Backward(parts) {
+		var pairs []string
+		for _, pair := range part {
+			pairs = append(pairs, spellPair(pair.Type.String(), pair.Value.FullBytes))
+		}
+		spelt = append(spelt, strings.Join(pairs, "+"))
+	}
+	return strings.Join(spelt, ","), nil
+}
+
+func spellPair(kind string, value []byte) string {
+	var text string
+	_, err := asn1.Unmarshal(value, &text)
+	if err != nil || keywords[kind] == "" {
+		return fmt.Sprintf("%s=#%x", kind, value)
+	}
+	return keywords[kind] + "=" + needsEscape.ReplaceAllString(text, `\$0`)
+}
 
 func (m mapping) apply(subject string) (string, error) {
 	for _, rule := range m {
