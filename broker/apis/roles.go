@@ -51,10 +51,10 @@ func NewVoterServer(cfg *config.Broker, folder *datadir.Folder, store *quorum.St
 	aboutQuorum := quorumTable(&control.Quorum{Config: cfg, Describe: describe})
 	brokers := &control.Brokers{Controller: active, Observe: store.Observe}
 	internal := internalTable(brokers, &envelopes{config: cfg, controller: active, besides: aboutQuorum})
-	voter := &control.Voter{Config: cfg, Folder: folder, Store: store}
+	voter := &control.Voter{Config: cfg, Folder: folder, Store: store, Image: active.Image}
+	aboutVoter := []API{row(0, 2, voter.DescribeCluster), row(1, 3, voter.DescribeACLs)}
 	for _, listener := range cfg.ControllerListeners {
-		s.offer(cfg, listener, s.versionsTable(), saslTable(),
-			changes, aboutQuorum, internal, []API{row(0, 2, voter.DescribeCluster)})
+		s.offer(cfg, listener, s.versionsTable(), saslTable(), changes, aboutQuorum, internal, aboutVoter)
 	}
 	return s
 }

@@ -1,44 +1,13 @@
 package admin
 
 import (
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"glassbroker/broker/security"
+	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/threads"
-	"glassbroker/broker/wire"
 )
 
 // DescribeACLs lists the ACLs that a filter picks, as far as this broker has heard of them.
 func (h *Handlers) DescribeACLs(r *threads.Request, request *kmsg.DescribeACLsRequest) {
-	filter := security.Filter{
-		ResourceType: request.ResourceType, ResourceName: request.ResourceName, ResourcePatternType: request.ResourcePatternType,
-		Principal: request.Principal, Host: request.Host, Operation: request.Operation, PermissionType: request.PermissionType,
-	}
-	err := filter.Check()
-	if !r.Session.HasAuthorizer() {
-		err = wire.Errorf(kerr.SecurityDisabled, "No Authorizer is configured on the broker")
-	}
-	if err != nil {
-		r.Reply(&kmsg.DescribeACLsResponse{ErrorCode: wire.Code(err), ErrorMessage: wire.Message(err)})
-		return
-	}
-	response := &kmsg.DescribeACLsResponse{ErrorMessage: new("")}
-	access := h.Image().Access
-	for _, pattern := range access.Patterns() {
-		found := kmsg.DescribeACLsResponseResource{
-			ResourceType: pattern.Type, ResourceName: pattern.Name, ResourcePatternType: pattern.Kind(),
-		}
-		for _, acl := range access.ACLs[pattern] {
-			if filter.HasPattern(pattern) && filter.HasACL(acl) {
-				found.ACLs = append(found.ACLs, kmsg.DescribeACLsResponseResourceACL{
-					Principal: acl.Principal, Host: acl.Host, Operation: acl.Operation, PermissionType: acl.Permission(),
-				})
-			}
-		}
-		if len(found.ACLs) > 0 {
-			response.Resources = append(response.Resources, found)
-		}
-	}
-	r.Reply(response)
+	r.Reply(fields.DescribeACLs(r.Session, request, h.Image()))
 }

@@ -10,6 +10,7 @@ import (
 	"glassbroker/broker/controller"
 	"glassbroker/broker/metadata"
 	"glassbroker/broker/security"
+	"glassbroker/broker/threads"
 	"glassbroker/broker/wire"
 )
 
@@ -97,4 +98,14 @@ func pickACLs(image *metadata.Image, patterns []metadata.Pattern, filter securit
 		}
 	}
 	return result
+}
+
+// DescribeACLs is for kafka-acls.sh --bootstrap-controller, which asks the active controller.
+func (h *Voter) DescribeACLs(r *threads.Request, request *kmsg.DescribeACLsRequest) {
+	image := h.Image()
+	if image == nil {
+		r.Reply(&kmsg.DescribeACLsResponse{ErrorCode: kerr.NotController.Code})
+		return
+	}
+	r.Reply(fields.DescribeACLs(r.Session, request, image))
 }

@@ -6,6 +6,7 @@ import (
 	"glassbroker/broker/apis/fields"
 	"glassbroker/broker/config"
 	"glassbroker/broker/datadir"
+	"glassbroker/broker/metadata"
 	"glassbroker/broker/quorum"
 	"glassbroker/broker/security"
 	"glassbroker/broker/threads"
@@ -17,6 +18,7 @@ type Voter struct {
 	Config *config.Broker
 	Folder *datadir.Folder
 	Store  *quorum.Store
+	Image  func() *metadata.Image // nil unless this voter is the active controller
 }
 
 // DescribeCluster lists the voters, for a client that has come to a controller listener.

@@ -14,7 +14,8 @@
 //	fields.go      names, times, racks and resources
 //	repeats.go     a request that names one thing many times
 //	cluster.go     the part of DescribeCluster that brokers and voters share
-//	quotas.go   whom a quota is for
+//	acls.go        the same for DescribeAcls
+//	quotas.go      whom a quota is for
 //
 // # In Kafka
 //
