@@ -30,3 +30,6 @@ func (n *Node) accessImage(controllers bool) func() *metadata.Image {
 		return n.controller.Image()
 	}
 }
+
+// Dialer connects to the inter-broker listener as this node, with its certificate or its password.
+func (n *Node) Dialer() security.Dialer { return n.security.ToBrokers }

@@ -40,6 +40,17 @@ type secured struct {
 // JAASFile is the file that -Djava.security.auth.login.config names in KAFKA_OPTS, or "".
 func (b *Broker) JAASFile() string { return b.secured.jaasFile }
 
+// JAASFileIn is JAASFile for any process, given its NAME=VALUE variables.
+func JAASFileIn(environment []string) (file string) {
+	for _, entry := range environment {
+		parts := jaasOption.FindStringSubmatch(entry)
+		if parts != nil {
+			file = strings.TrimPrefix(parts[1], "file:")
+		}
+	}
+	return file
+}
+
 // FirstUsers is the SCRAM users that a new cluster begins with.
 func (b *Broker) FirstUsers() []metadata.UserRecord { return b.secured.users }
 
@@ -198,12 +209,7 @@ func (l *loader) security(b *Broker, environment []string) {
 		}
 		l.checkListenerOf(b, name)
 	}
-	for _, entry := range environment {
-		parts := jaasOption.FindStringSubmatch(entry)
-		if parts != nil {
-			b.secured.jaasFile = strings.TrimPrefix(parts[1], "file:")
-		}
-	}
+	b.secured.jaasFile = JAASFileIn(environment)
 	if l.isSet("sasl.jaas.config") {
 		l.problem("sasl.jaas.config", "a broker takes it only with a listener and a mechanism in front, "+
 			"as in listener.name.sasl_ssl.plain.sasl.jaas.config")

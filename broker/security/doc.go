@@ -58,6 +58,7 @@
 //	stores.go             PEM, PKCS12 and JKS
 //	principal_mapping.go  from a certificate to a user's name
 //	jaas.go               Java's format for passwords
+//	client.go             the name and the password of a tool
 //
 // Package listeners runs TLS, in tls.go. Package apis has each API's rule, in rules.go.
 //

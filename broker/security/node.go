@@ -176,7 +176,7 @@ func (n *Node) loadDialer(listener, mechanismSetting string) (d Dialer, err erro
 	d.said = &events.Once{}
 	settings := n.cfg.Security(listener)
 	if n.cfg.Protocol(listener).UsesTLS() {
-		d.tls, err = clientTLS(settings)
+		d.tls, err = ClientTLS(settings.Text)
 	}
 	if err != nil || !n.cfg.Protocol(listener).UsesSASL() {
 		return d, err

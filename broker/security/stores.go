@@ -26,17 +26,17 @@ type Settings func(name string) string
 
 var jksMagic = []byte{0xfe, 0xed, 0xfe, 0xed}
 
-// readStore reads the file of "keystore" or of "truststore", and says which format it has.
-func readStore(get Settings, store string) (data []byte, format string, err error) {
-	format = strings.ToUpper(cmp.Or(get("ssl."+store+".type"), "JKS"))
-	data, err = os.ReadFile(get("ssl." + store + ".location"))
+// readStore reads the file that a setting names, and says which format it has.
+func readStore(get Settings, locationSetting, typeSetting string) (data []byte, format string, err error) {
+	format = strings.ToUpper(cmp.Or(get(typeSetting), "JKS"))
+	data, err = os.ReadFile(get(locationSetting))
 	switch {
 	case err != nil || format == "PEM":
 		return data, format, err
 	case format != "JKS" && format != "PKCS12":
-		return nil, "", fmt.Errorf("ssl.%s.type must be PEM, PKCS12 or JKS", store)
+		return nil, "", fmt.Errorf("%s must be PEM, PKCS12 or JKS", typeSetting)
 	case pemBlock.Match(data):
-		return nil, "", fmt.Errorf("it is a PEM file, so set ssl.%s.type=PEM", store)
+		return nil, "", fmt.Errorf("it is a PEM file, so set %s=PEM", typeSetting)
 	case bytes.HasPrefix(data, jksMagic):
 		return data, "JKS", nil
 	}
@@ -68,7 +68,7 @@ func about(subject string, err error) error {
 }
 
 func keyStoreFile(get Settings) (*tls.Certificate, error) {
-	data, format, err := readStore(get, "keystore")
+	data, format, err := readStore(get, "ssl.keystore.location", "ssl.keystore.type")
 	password := get("ssl.keystore.password")
 	switch {
 	case err != nil:
@@ -197,7 +197,7 @@ func TrustStore(get Settings) (*x509.CertPool, error) {
 }
 
 func trustStoreFile(get Settings) (certificates [][]byte, err error) {
-	data, format, err := readStore(get, "truststore")
+	data, format, err := readStore(get, "ssl.truststore.location", "ssl.truststore.type")
 	password := get("ssl.truststore.password")
 	switch {
 	case err != nil:

@@ -21,9 +21,9 @@ var (
 // commonTLS is what does not depend on who dialled: a node shows one certificate either way.
 //
 // In Kafka: DefaultSslEngineFactory.
-func commonTLS(settings config.Security) (*tls.Config, error) {
-	own, keyErr := KeyStore(settings.Text)
-	trusted, trustErr := TrustStore(settings.Text)
+func commonTLS(get Settings) (*tls.Config, error) {
+	own, keyErr := KeyStore(get)
+	trusted, trustErr := TrustStore(get)
 	if err := errors.Join(keyErr, trustErr); err != nil {
 		return nil, err
 	}
@@ -32,14 +32,14 @@ func commonTLS(settings config.Security) (*tls.Config, error) {
 		c.Certificates = []tls.Certificate{*own}
 	}
 	var versions []uint16
-	for _, name := range config.Split(settings.Text("ssl.enabled.protocols")) {
+	for _, name := range config.Split(get("ssl.enabled.protocols")) {
 		versions = append(versions, tlsVersions[name])
 	}
 	if len(versions) > 0 {
 		c.MinVersion = slices.Min(versions)
 		c.MaxVersion = slices.Max(versions)
 	}
-	return c, limitSuites(c, config.Split(settings.Text("ssl.cipher.suites")))
+	return c, limitSuites(c, config.Split(get("ssl.cipher.suites")))
 }
 
 // limitSuites applies ssl.cipher.suites. Go chooses a suite of TLS 1.3 by itself, so
@@ -71,7 +71,7 @@ func limitSuites(c *tls.Config, names []string) error {
 }
 
 func serverTLS(settings config.Security, protocol config.Protocol) (*tls.Config, error) {
-	c, err := commonTLS(settings)
+	c, err := commonTLS(settings.Text)
 	if err != nil {
 		return nil, err
 	}
@@ -88,12 +88,13 @@ func serverTLS(settings config.Security, protocol config.Protocol) (*tls.Config,
 	return c, nil
 }
 
-func clientTLS(settings config.Security) (*tls.Config, error) {
-	c, err := commonTLS(settings)
+// ClientTLS is for whoever dials: a node, or one of the tools.
+func ClientTLS(get Settings) (*tls.Config, error) {
+	c, err := commonTLS(get)
 	if err != nil {
 		return nil, err
 	}
-	switch strings.ToLower(settings.Text("ssl.endpoint.identification.algorithm")) {
+	switch strings.ToLower(get("ssl.endpoint.identification.algorithm")) {
 	case "https":
 		return c, nil
 	case "":
@@ -115,5 +116,8 @@ func verifyChain(chain [][]byte, trusted *x509.CertPool) error {
 		return err
 	}
 	_, err = own.Verify(x509.VerifyOptions{Roots: trusted, Intermediates: intermediates})
-	return err
+	if err != nil {
+		return &tls.CertificateVerificationError{UnverifiedCertificates: []*x509.Certificate{own}, Err: err} // as Go's own check does
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
@@ -56,7 +57,7 @@ func TestMistakesAreNamedAndExitWithOne(t *testing.T) {
 		"Invalid url in bootstrap.servers: localhost.":                       {"--bootstrap-server", "localhost"},
 		"zookeeper is not a recognized option":                               {"--zookeeper", "localhost:2181"},
 		"Did you mean bootstrap.servers?":                                    {"--command-config", saved(t, "boostrap.servers=a:1")},
-		"for configuration security.protocol":                                {"--command-config", saved(t, "bootstrap.servers=a:1\nsecurity.protocol=SSL")},
+		"for configuration security.protocol":                                {"--command-config", saved(t, "bootstrap.servers=a:1\nsecurity.protocol=TLS")},
 		"Invalid value 3s for configuration request.timeout.ms":              {"--command-config", saved(t, "bootstrap.servers=a:1\nrequest.timeout.ms=3s")},
 		"no such file": {"--command-config", "absent"},
 	} {
@@ -119,4 +120,47 @@ func TestDialNamesTheAddressThatDoesNotAnswer(t *testing.T) {
 	}()
 	_, err = Dial(t.Context(), kgo.SeedBrokers(listener.Addr().String()))
 	assert.ErrorContains(t, err, "Connection to "+listener.Addr().String()+" could not be established")
+}
+
+func TestMistakesInSecurityPropertiesAreNamedWithoutTheSecret(t *testing.T) {
+	t.Setenv("KAFKA_OPTS", "")
+	const (
+		sasl   = "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=PLAIN\n"
+		module = "sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required"
+		entry  = module + ` username="bob" password="hunter2";`
+	)
+	for _, example := range []struct {
+		properties, want string
+		fails            bool
+	}{
+		{"security.protocol=SASL_SSL\n" + entry, "set sasl.mechanism to one of", true},
+		{sasl, "needs sasl.jaas.config", true},
+		{sasl + "sasl.password=hunter2", "Did you mean sasl.jaas.config?", true},
+		{sasl + strings.TrimSuffix(entry, ";"), "semicolon", true},
+		{sasl + module + "\npassword=\"hunter2\";", "End the line before it with a backslash", true},
+		{sasl + module + ` user_bob="hunter2";`, "a username and a password", true},
+		{"security.protocol=SSL\nssl.keystore.key=-----BEGIN PRIVATE KEY-----\n" + strings.Repeat("hunter2", 9), "with a backslash", true},
+		{"security.protocol=SSL\nssl.truststore.location=absent.jks", "ssl.truststore.location=absent.jks", true},
+		{"security.protocol=SSL\nssl.enabled.protocols=TLSv1.1", "List TLSv1.2 or TLSv1.3", true},
+		{"ssl.truststore.password=hunter2", "with security.protocol=PLAINTEXT, nothing is encrypted", false},
+		{"security.protocol=SSL\n" + entry, "with security.protocol=SSL, the client does not log in", false},
+	} {
+		properties, err := LoadProperties(nil, saved(t, example.properties), nil)
+		require.NoError(t, err)
+		settings := properties.Read()
+		ReadSecurity(settings)
+		var said bytes.Buffer
+		err = settings.Finish(&said)
+		assert.Equal(t, example.fails, err != nil, example.properties)
+		assert.Contains(t, fmt.Sprint(&said, err), example.want)
+		assert.NotContains(t, fmt.Sprint(&said, err), "hunter2")
+	}
+}
+
+func TestALoginMayComeFromAJAASFile(t *testing.T) {
+	file := saved(t, `KafkaClient { org.apache.kafka.common.security.scram.ScramLoginModule required username="alice" password="p"; };`)
+	t.Setenv("KAFKA_OPTS", "-Xmx1g -Djava.security.auth.login.config="+file)
+	settings := Properties{"security.protocol": "SASL_PLAINTEXT", "sasl.mechanism": "SCRAM-SHA-256"}.Read()
+	assert.Equal(t, "alice", ReadSecurity(settings).User)
+	assert.NoError(t, settings.Finish(t.Output()))
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -104,20 +105,19 @@ func (c *Connection) Properties(defaults Properties, pairs []string) (Properties
 // CommonOptions reads the properties that all of Java's clients share. Where kgo
 // takes a narrower range than Java, a value is brought within it, never refused.
 func CommonOptions(settings *Settings) []kgo.Opt {
-	settings.Choice("security.protocol", "PLAINTEXT") // TLS and SASL are not built
 	backoff := settings.LongMillis("retry.backoff.ms", 100*time.Millisecond)
 	maxBackoff := settings.LongMillis("retry.backoff.max.ms", time.Second)
-	return []kgo.Opt{
+	return append(ReadSecurity(settings).Options(),
 		kgo.SeedBrokers(seeds(settings)...),
 		kgo.ClientID(clientID(settings)),
 		kgo.RequestTimeoutOverhead(min(15*time.Minute, max(100*time.Millisecond, settings.Millis("request.timeout.ms", 30*time.Second)))),
 		kgo.DialTimeout(settings.LongMillis("socket.connection.setup.timeout.ms", 10*time.Second)),
 		kgo.MetadataMaxAge(min(time.Hour, max(time.Second, settings.LongMillis("metadata.max.age.ms", 5*time.Minute)))),
 		// kgo would wait five seconds before it asks again who leads a partition.
-		kgo.MetadataMinAge(100 * time.Millisecond),
+		kgo.MetadataMinAge(100*time.Millisecond),
 		kgo.RetryBackoffFn(func(tries int) time.Duration { return min(maxBackoff, backoff<<min(max(tries-1, 0), 10)) }),
 		kgo.DisableClientMetrics(),
-	}
+	)
 }
 
 // FetchSize reads fetch.max.bytes. kgo reads no response of more than 1 GiB, and must be
@@ -161,13 +161,17 @@ const patience = 3 * time.Second
 
 // Dial makes a client, and returns it once one of its bootstrap brokers answers.
 func Dial(ctx context.Context, options ...kgo.Opt) (*kgo.Client, error) {
-	client, err := kgo.NewClient(options...)
+	client, err := kgo.NewClient(append(slices.Clone(options), kgo.WithHooks(watchForRejection(ctx)))...)
 	if err != nil {
 		return nil, err
 	}
 	for deadline := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
 		if err = greetSeeds(ctx, client); err == nil {
 			return client, nil
+		}
+		if rejected, ok := errors.AsType[rejection](err); ok {
+			client.Close()
+			return nil, rejected
 		}
 		if ctx.Err() != nil || time.Now().After(deadline) {
 			client.Close()
@@ -192,6 +196,9 @@ func greetSeeds(ctx context.Context, client *kgo.Client) error {
 		_, err := seed.Request(ctx, Greeting())
 		if err == nil {
 			return nil
+		}
+		if rejected := asRejection(addresses[i], err); rejected != nil {
+			return rejected
 		}
 		failures = append(failures, fmt.Errorf("  Connection to %s could not be established: %w", addresses[i], err))
 	}

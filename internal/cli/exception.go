@@ -24,6 +24,12 @@ var exceptionNames = map[string]string{
 	"UNKNOWN_SERVER_ERROR":         "UnknownServer",
 	"KAFKA_STORAGE_ERROR":          "KafkaStorage",
 	"OUT_OF_ORDER_SEQUENCE_NUMBER": "OutOfOrderSequence",
+
+	"SASL_AUTHENTICATION_FAILED":            "SaslAuthentication",
+	"TOPIC_AUTHORIZATION_FAILED":            "TopicAuthorization",
+	"GROUP_AUTHORIZATION_FAILED":            "GroupAuthorization",
+	"CLUSTER_AUTHORIZATION_FAILED":          "ClusterAuthorization",
+	"TRANSACTIONAL_ID_AUTHORIZATION_FAILED": "TransactionalIdAuthorization",
 }
 
 // ExceptionName is the Java class that stands for an error, such as
@@ -86,4 +92,9 @@ func Timeout(format string, args ...any) error {
 // InvalidTopic is how Java's producer and consumer refuse an illegal name.
 func InvalidTopic(topic string) error {
 	return JavaError{ExceptionName(kerr.InvalidTopicException), "Invalid topics: [" + topic + "]"}
+}
+
+// TopicDenied is how Java's producer and consumer report a topic that they lack an ACL for.
+func TopicDenied(topic string) error {
+	return JavaError{ExceptionName(kerr.TopicAuthorizationFailed), "Not authorized to access topics: [" + topic + "]"}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -24,7 +25,7 @@ var JavaNames = strings.Fields(`
 	transaction.timeout.ms transactional.id value.deserializer value.serializer`)
 
 // mixUps are names that people write for another, too far from it to be found
-// by spelling: blends of two settings, and those of Kafka's oldest clients.
+// by spelling: blends of two settings, those of Kafka's oldest clients, and librdkafka's.
 var mixUps = map[string]string{
 	"auto.commit.reset":     "auto.offset.reset",
 	"auto.commit.enable":    "enable.auto.commit",
@@ -32,10 +33,23 @@ var mixUps = map[string]string{
 	"zookeeper.connect":     "bootstrap.servers",
 	"request.required.acks": "acks",
 	"compression.codec":     "compression.type",
+
+	"sasl.mechanisms": "sasl.mechanism", "sasl.username": "sasl.jaas.config", "sasl.password": "sasl.jaas.config",
+	"ssl.ca.location": "ssl.truststore.location", "ssl.certificate.location": "ssl.keystore.location", "ssl.key.location": "ssl.keystore.location",
 }
 
+// otherSecurityNames choose among Java's own ways to do TLS.
+var otherSecurityNames = strings.Fields(`ssl.protocol ssl.provider ssl.keymanager.algorithm ssl.trustmanager.algorithm
+	ssl.secure.random.implementation ssl.engine.factory.class sasl.client.callback.handler.class sasl.login.callback.handler.class`)
+
+// partOfSecret is what the rest of a JAAS entry or of a PEM key reads as, after a line without its backslash.
+var partOfSecret = regexp.MustCompile(`^([A-Za-z0-9+/]{40,}|username|password|-----END)$`)
+
 func explainUnused(name string, known []string) string {
-	if slices.Contains(JavaNames, name) {
+	if partOfSecret.MatchString(name) {
+		return "A line of a password or a key stands by itself, and is not used. End the line before it with a backslash."
+	}
+	if slices.Contains(JavaNames, name) || slices.Contains(otherSecurityNames, name) {
 		return fmt.Sprintf("The configuration %q is one of Kafka's, but has no effect here.", name)
 	}
 	hint := DidYouMean(name, known)

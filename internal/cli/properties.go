@@ -153,6 +153,13 @@ func Milliseconds(count int64) time.Duration {
 	return time.Duration(min(count, math.MaxInt32)) * time.Millisecond
 }
 
+// PassOver keeps Finish from warning about these properties.
+func (s *Settings) PassOver(names []string) {
+	for _, name := range names {
+		s.asked[name] = true
+	}
+}
+
 // Warn notes that a property is not followed to the letter.
 func (s *Settings) Warn(format string, args ...any) {
 	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,7 +32,12 @@ func Run(root *cobra.Command, args []string) int {
 	}
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 
-	err := root.Execute()
+	ctx, abort := abortable()
+	defer abort(nil)
+	err := root.ExecuteContext(ctx)
+	if rejected := context.Cause(ctx); rejected != nil {
+		err = rejected
+	}
 	if err == nil {
 		return 0
 	}

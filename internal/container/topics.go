@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/events"
+	"glassbroker/broker/security"
 	"glassbroker/internal/cluster"
 )
 
@@ -51,21 +52,21 @@ func parseTopics(list, separator string) ([]topic, error) {
 
 // CreateTopics asks the broker at an address for the topics of KAFKA_CREATE_TOPICS.
 // One that exists is left as it is, and one that is refused does not stop the node.
-func (p *Plan) CreateTopics(ctx context.Context, address string) {
+func (p *Plan) CreateTopics(ctx context.Context, dialer security.Dialer, address string) {
 	waiting, cancel := context.WithTimeout(ctx, topicPatience)
 	defer cancel()
 	for _, t := range p.topics {
-		err := createTopic(waiting, address, t)
+		err := createTopic(waiting, dialer, address, t)
 		if err != nil && ctx.Err() == nil {
 			events.Server.Error("listed-topic-failed", "KAFKA_CREATE_TOPICS: {topic} was not created: {cause}", "topic", t.Topic, "cause", err).Log()
 		}
 	}
 }
 
-func createTopic(ctx context.Context, address string, t topic) error {
+func createTopic(ctx context.Context, dialer security.Dialer, address string, t topic) error {
 	var said events.Once
 	for {
-		err := askForTopic(ctx, address, t)
+		err := askForTopic(ctx, dialer, address, t)
 		if err == nil || errors.Is(err, kerr.TopicAlreadyExists) {
 			return nil
 		}
@@ -81,8 +82,14 @@ func createTopic(ctx context.Context, address string, t topic) error {
 	}
 }
 
-func askForTopic(ctx context.Context, address string, t topic) error {
-	response, err := cluster.Request(ctx, address, &kmsg.CreateTopicsRequest{Version: 4, TimeoutMillis: 30_000, Topics: []topic{t}})
+func askForTopic(ctx context.Context, dialer security.Dialer, address string, t topic) error {
+	socket, _, err := dialer.Dial(ctx, address)
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	conn := &cluster.Conn{Conn: socket, ClientID: "create-topics"}
+	response, err := conn.Request(ctx, &kmsg.CreateTopicsRequest{Version: 4, TimeoutMillis: 30_000, Topics: []topic{t}})
 	if err != nil {
 		return err
 	}

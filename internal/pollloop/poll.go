@@ -79,6 +79,8 @@ func (c *Consumer) fetch(ctx context.Context) error {
 			if err := c.outOfRange(partition); err != nil {
 				return err
 			}
+		case errors.Is(failed.Err, kerr.TopicAuthorizationFailed):
+			return cli.TopicDenied(failed.Topic)
 		case truncated:
 			cli.Log(c.log, "WARN", "Truncation detected for partition %s: %v", partition, failed.Err)
 			c.Seek(partition, loss.ResetTo) // where the new leader's log parts from the old one's

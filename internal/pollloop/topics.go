@@ -92,6 +92,9 @@ func (c *Consumer) countPartitions(ctx context.Context, topics []string) (map[st
 		if topic.ErrorCode == kerr.InvalidTopicException.Code {
 			return nil, cli.InvalidTopic(*topic.Topic)
 		}
+		if topic.ErrorCode == kerr.TopicAuthorizationFailed.Code {
+			return nil, cli.TopicDenied(*topic.Topic)
+		}
 		counts[*topic.Topic] = int32(len(topic.Partitions))
 	}
 	return counts, nil

@@ -15,9 +15,11 @@ import (
 
 	"github.com/go-zookeeper/zk"
 	"github.com/spf13/cobra"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"glassbroker/broker/config"
+	"glassbroker/internal/cli"
 	"glassbroker/internal/cluster"
 )
 
@@ -51,6 +53,7 @@ func kafkaReady() *cobra.Command {
 	}
 	servers := command.Flags().StringP("bootstrap_broker_list", "b", "", "brokers to ask, as host:port with commas between")
 	connect := command.Flags().StringP("zookeeper_connect", "z", "", "a ZooKeeper to ask instead")
+	file := command.Flags().StringP("config", "c", "", "a `FILE` of client properties, for a listener with TLS or SASL")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		wanted, err := strconv.ParseUint(args[0], 10, 31)
 		if err != nil {
@@ -59,12 +62,21 @@ func kafkaReady() *cobra.Command {
 		if (len(config.Split(*servers)) == 0) == (*connect == "") {
 			return errors.New("give either -b with brokers, or -z with a ZooKeeper")
 		}
+		properties, err := cli.LoadProperties(nil, *file, nil)
+		if err != nil {
+			return err
+		}
+		settings := properties.Read()
+		security := cli.ReadSecurity(settings)
+		if err := settings.Finish(io.Discard); err != nil { // often the broker's own file, of which the rest is not for a client
+			return err
+		}
 		return await(command, args[1], func(ctx context.Context) (err error) {
 			var found int
 			if *connect != "" {
 				found, err = children(ctx, *connect, "/brokers/ids")
 			} else {
-				found, err = countBrokers(ctx, config.Split(*servers))
+				found, err = countBrokers(ctx, security, config.Split(*servers))
 			}
 			if err == nil && found < int(wanted) {
 				return fmt.Errorf("the cluster has %d of the %d brokers", found, wanted)
@@ -97,15 +109,20 @@ func await(command *cobra.Command, seconds string, check func(context.Context) e
 	return nil
 }
 
-func countBrokers(ctx context.Context, addresses []string) (int, error) {
+func countBrokers(ctx context.Context, security cli.Security, addresses []string) (int, error) {
 	var failures error
 	for _, address := range addresses {
 		if _, rest, hasListenerName := strings.Cut(address, "://"); hasListenerName {
 			address = rest
 		}
+		client, err := kgo.NewClient(append(security.Options(), kgo.SeedBrokers(address), kgo.DisableClientMetrics())...)
+		if err != nil {
+			return 0, err
+		}
 		attempt, cancel := context.WithTimeout(ctx, attemptPatience)
-		response, err := cluster.Request(attempt, address, &kmsg.MetadataRequest{Version: 4, Topics: []kmsg.MetadataRequestTopic{}})
+		response, err := client.SeedBrokers()[0].Request(attempt, &kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{}})
 		cancel()
+		client.Close()
 		if err == nil {
 			return len(response.(*kmsg.MetadataResponse).Brokers), nil
 		}

@@ -28,7 +28,7 @@ const (
 )
 
 var (
-	legalName = regexp.MustCompile(`^[\pL\pN][\pL\pN._@-]{0,63}$`)
+	legalName = regexp.MustCompile(`^[\pL\pN][\pL\pN._@-]*$`)
 	legalHost = regexp.MustCompile(`^(\*\.)?[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*$`)
 )
 
@@ -76,7 +76,7 @@ func parseSubjects(args []string) ([]subject, error) {
 		// Without regard to case, as a Mac names files.
 		isTaken := func(other subject) bool { return strings.EqualFold(other.name, name) }
 		switch {
-		case !legalName.MatchString(name):
+		case !legalName.MatchString(name) || len([]rune(name)) > 64:
 			return nil, fmt.Errorf("%q cannot name a certificate: use up to 64 letters, digits and . _ @ -", name)
 		case strings.EqualFold(name, "ca"):
 			return nil, errors.New("ca is the authority's own name: choose another")

@@ -102,7 +102,7 @@ func (o *options) run(ctx context.Context, command *cobra.Command) error {
 		cli.WarnIfMisspelt(ctx, log, consumer.Client(), o.topic)
 	}
 	start(consumer)
-	printer := printer{options: o, format: format, out: command.OutOrStdout(), log: log}
+	printer := printer{options: o, groupID: settings.GroupID, format: format, out: command.OutOrStdout(), log: log}
 	err = printer.run(ctx, consumer)
 	consumer.Close()
 	fmt.Fprintf(log, "Processed a total of %d messages\n", printer.count)

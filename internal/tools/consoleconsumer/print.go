@@ -9,6 +9,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"glassbroker/internal/cli"
@@ -16,6 +17,7 @@ import (
 )
 
 type printer struct {
+	groupID string
 	*options
 	format   formatter
 	out, log io.Writer
@@ -32,6 +34,9 @@ func (p *printer) run(ctx context.Context, consumer *pollloop.Consumer) error {
 		records, err := p.poll(ctx, consumer)
 		if errors.Is(err, context.Canceled) {
 			return nil
+		}
+		if errors.Is(err, kerr.GroupAuthorizationFailed) {
+			err = cli.JavaError{Class: cli.ExceptionName(err), Text: "Not authorized to access group: " + p.groupID}
 		}
 		if err != nil {
 			cli.Log(p.log, "ERROR", "Error processing message, terminating consumer process: \n%s", cli.Exception(err, ""))

@@ -97,7 +97,7 @@ func (o *options) run(ctx context.Context, command *cobra.Command, defaults cli.
 		return err
 	}
 	read, readReader := properties.Read(), readerProperties.Read()
-	sender := &sender{settings: readSettings(read), topic: o.topic, sync: o.sync, log: log}
+	sender := &sender{settings: readSettings(read), topic: o.topic, sync: o.sync, log: log, rejected: command.Context()}
 	reader := &reader{syntax: readSyntax(readReader), limit: sender.maxRequestSize, prompt: io.Discard}
 	if err := errors.Join(read.Finish(log), readReader.Finish(log)); err != nil {
 		return err

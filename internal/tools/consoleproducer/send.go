@@ -29,6 +29,8 @@ type sender struct {
 	log      io.Writer
 	client   *kgo.Client
 	attempts attempts
+	// rejected ends if a broker and this client fail to authenticate. A signal does not end it.
+	rejected context.Context
 
 	waiting []*kgo.Record
 	bytes   int
@@ -141,12 +143,15 @@ func (s *sender) deliver(records []*kgo.Record, deadline time.Time) (failures []
 			answered.Done()
 		})
 	}
-	ctx, cancel := context.WithDeadline(context.Background(), deadline)
+	ctx, cancel := context.WithDeadline(s.rejected, deadline)
 	defer cancel()
 	if s.client.Flush(ctx) != nil {
 		// An idempotent client never abandons a batch that may have arrived, unless it is closed.
 		s.client.Close()
-		fresh, err := kgo.NewClient(s.clientOptions...)
+		if err := context.Cause(s.rejected); err != nil {
+			return nil, err
+		}
+		fresh, err := kgo.NewClient(s.client.Opts()...)
 		if err != nil {
 			return nil, err
 		}
@@ -172,6 +177,8 @@ func (s *sender) giveUp(failed kgo.ProduceResult, age time.Duration, count int) 
 		return kerr.NetworkException
 	case errors.Is(failed.Err, kerr.InvalidTopicException):
 		return cli.InvalidTopic(s.topic)
+	case errors.Is(failed.Err, kerr.TopicAuthorizationFailed):
+		return cli.TopicDenied(s.topic)
 	case noTopic && age >= s.maxBlock:
 		return cli.Timeout("Topic %s not present in metadata after %d ms.", s.topic, s.maxBlock.Milliseconds())
 	case errors.Is(failed.Err, kgo.ErrClientClosed), noLeader && age >= s.deliveryTimeout:

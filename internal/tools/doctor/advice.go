@@ -27,7 +27,7 @@ func bootstrapAdvice(err error) string {
 	case errors.Is(err, errController):
 		return "Clients use a broker's listener, usually on port 9092, and not one in controller.listener.names."
 	case errors.Is(err, errNotKafka):
-		return "Check the port. ZooKeeper (2181), a web console and a listener that wants TLS or SASL all do this."
+		return "Check the port. ZooKeeper (2181) and a web console both do this."
 	default:
 		return "No answer came. Check firewalls and security groups, that the address is reachable from here,\n" +
 			"and that the broker has finished starting and is not frozen."

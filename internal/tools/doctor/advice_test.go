@@ -14,7 +14,7 @@ func TestEachFailedStepIsNamedWithItsAdvice(t *testing.T) {
 	require.NoError(t, err)
 	defer web.Close()
 	go func() {
-		if conn, err := web.Accept(); err == nil {
+		for conn, err := web.Accept(); err == nil; conn, err = web.Accept() {
 			_, _ = conn.Write([]byte("HTTP/1.1 400 Bad Request\r\n\r\n"))
 			_ = conn.Close()
 		}

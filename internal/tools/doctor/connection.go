@@ -22,7 +22,7 @@ const largestResponse = 1 << 20
 
 var (
 	errAddress    = errors.New("an address is host:port")
-	errNotKafka   = errors.New("what answers there does not speak Kafka's protocol in plain text")
+	errNotKafka   = errors.New("what answers there does not speak Kafka's protocol as this client does")
 	errController = errors.New("this is a controller's listener")
 )
 
@@ -33,11 +33,21 @@ type connection struct {
 	timeout time.Duration
 }
 
-func resolve(ctx context.Context, address string, timeout time.Duration) ([]string, error) {
+func split(address string) (host, port string, err error) {
 	if _, rest, hasListenerName := strings.Cut(address, "://"); hasListenerName {
 		address = rest // Java's clients allow PLAINTEXT:// in front
 	}
-	host, port, err := net.SplitHostPort(address)
+	return net.SplitHostPort(address)
+}
+
+// hostOf takes an address that has been resolved.
+func hostOf(address string) string {
+	host, _, _ := split(address)
+	return host
+}
+
+func resolve(ctx context.Context, address string, timeout time.Duration) ([]string, error) {
+	host, port, err := split(address)
 	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil || host == "" {
 		return nil, errAddress
 	}

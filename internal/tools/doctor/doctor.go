@@ -3,6 +3,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,21 +22,32 @@ import (
 
 // Command is glass doctor.
 func Command() *cobra.Command {
-	var servers string
+	var servers, configFile string
 	var timeoutMs int32
 	command := &cobra.Command{
 		Use:     "doctor",
 		Short:   "Find out why a client cannot reach a cluster, Apache Kafka's too",
-		Example: "  glass doctor --bootstrap-server localhost:9092",
+		Example: "  glass doctor --bootstrap-server localhost:9092\n  glass doctor --bootstrap-server kafka:9094 --command-config client.properties",
 		Args:    cli.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			properties, err := cli.LoadProperties(nil, configFile, nil)
+			if err != nil {
+				return err
+			}
+			servers = cmp.Or(servers, properties["bootstrap.servers"])
 			if strings.Trim(servers, ", ") == "" {
 				return cli.Missing("bootstrap-server")
 			}
 			if timeoutMs < 1 {
 				return errors.New("--timeout-ms must be at least 1")
 			}
-			d := &doctor{out: command.OutOrStdout(), timeout: time.Duration(timeoutMs) * time.Millisecond}
+			settings := properties.Read()
+			security := cli.ReadSecurity(settings)
+			settings.PassOver(cli.JavaNames) // the file is a client's, and only its security matters here
+			if err := settings.Finish(command.ErrOrStderr()); err != nil {
+				return err
+			}
+			d := &doctor{out: command.OutOrStdout(), security: security, timeout: time.Duration(timeoutMs) * time.Millisecond}
 			for address := range strings.SplitSeq(servers, ",") {
 				if address = strings.TrimSpace(address); address != "" {
 					d.examine(command.Context(), address)
@@ -49,12 +61,14 @@ func Command() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&servers, "bootstrap-server", "", "the addresses that the client is given, as host:port with commas between")
+	command.Flags().StringVar(&configFile, "command-config", "", "the client's `FILE` of properties, for its security settings")
 	command.Flags().Int32Var(&timeoutMs, "timeout-ms", 5000, "how long to wait at each step")
 	return command
 }
 
 type doctor struct {
 	out      io.Writer
+	security cli.Security
 	timeout  time.Duration
 	failures int
 }
@@ -91,7 +105,7 @@ func (d *doctor) visit(ctx context.Context, broker kmsg.MetadataResponseBroker, 
 	}
 }
 
-// reach takes the three steps to one address. It returns nil if one fails.
+// reach takes the steps to one address. It returns nil if one fails.
 func (d *doctor) reach(ctx context.Context, address string, advice func(error) string) (*connection, *kmsg.MetadataResponse) {
 	candidates, err := resolve(ctx, address, d.timeout)
 	if err != nil {
@@ -107,10 +121,19 @@ func (d *doctor) reach(ctx context.Context, address string, advice func(error) s
 	}
 	d.pass("connect", conn.RemoteAddr().String())
 
-	cluster, err := conn.metadata()
+	var cluster *kmsg.MetadataResponse
+	step, err := d.secure(ctx, conn, hostOf(address))
+	if err == nil {
+		step = "metadata"
+		cluster, err = conn.metadata()
+	}
 	if err != nil {
 		_ = conn.Close()
-		d.fail("metadata", err, advice(err))
+		if mismatch := d.securityAdvice(ctx, conn, hostOf(address), err); mismatch != "" {
+			d.fail(step, err, mismatch)
+		} else {
+			d.fail(step, err, advice(err))
+		}
 		return nil, nil
 	}
 	d.pass("metadata", fmt.Sprintf("cluster %s, brokers: %d", clusterID(cluster), len(cluster.Brokers)))

@@ -33,7 +33,7 @@ func (d *doctor) findOtherListener(ctx context.Context, first *connection, clust
 }
 
 func (d *doctor) leadsToEveryBroker(ctx context.Context, address string, cluster *kmsg.MetadataResponse) bool {
-	quiet := &doctor{out: io.Discard, timeout: d.timeout}
+	quiet := &doctor{out: io.Discard, security: d.security, timeout: d.timeout}
 	noAdvice := func(error) string { return "" }
 	conn, seen := quiet.reach(ctx, address, noAdvice)
 	if conn == nil {

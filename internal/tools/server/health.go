@@ -2,9 +2,11 @@ package server
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"slices"
 	"time"
 
@@ -57,9 +59,36 @@ func (p *pidFile) check(ctx context.Context) error {
 	}
 	for _, listener := range slices.Sorted(maps.Keys(p.up.Listeners)) {
 		address := p.up.Listeners[listener]
-		if _, err := cluster.Request(ctx, address, kmsg.NewPtrApiVersionsRequest()); err != nil {
+		greet := greetInPlainText
+		if slices.Contains(p.up.WithTLS, listener) {
+			greet = greetWithTLS
+		}
+		if err := greet(ctx, address); err != nil {
 			return fmt.Errorf("%s does not answer on %s: %w", listener, address, err)
 		}
 	}
 	return nil
+}
+
+// greetInPlainText suits a SASL listener too, which answers this request before any login.
+func greetInPlainText(ctx context.Context, address string) error {
+	_, err := cluster.Request(ctx, address, kmsg.NewPtrApiVersionsRequest())
+	return err
+}
+
+// greetWithTLS hangs up once the node has shown its certificate. The check has none of its
+// own to show, and going on without one would put a warning in the node's log.
+func greetWithTLS(ctx context.Context, address string) error {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	answered := errors.New("it has answered")
+	hangUp := func(tls.ConnectionState) error { return errors.Join(answered, conn.Close()) }
+	err = tls.Client(conn, &tls.Config{InsecureSkipVerify: true, VerifyConnection: hangUp}).HandshakeContext(ctx)
+	if errors.Is(err, answered) {
+		return nil
+	}
+	return err
 }

@@ -32,6 +32,7 @@ type pidFile struct {
 // upLine follows in the file once the node has started.
 type upLine struct {
 	Listeners map[string]string `json:"listeners"` // each name's address
+	WithTLS   []string          `json:"with_tls,omitempty"`
 }
 
 // pidFolder is the log folder. But under docker run --read-only, shared memory is
@@ -71,9 +72,15 @@ func announce(cfg *config.Broker, settingsFile string) (_ *announcement, err err
 }
 
 // up tells glass health that the node has started, and where to ask it.
-func (a *announcement) up(listeners map[string]string) {
+func (a *announcement) up(listeners map[string]string, cfg *config.Broker) {
+	line := upLine{Listeners: listeners}
+	for name := range listeners {
+		if cfg.Protocol(name).UsesTLS() {
+			line.WithTLS = append(line.WithTLS, name)
+		}
+	}
 	if a != nil {
-		_ = json.NewEncoder(a.file).Encode(upLine{listeners}) // or else health says that it is still starting
+		_ = json.NewEncoder(a.file).Encode(line) // or else health says that it is still starting
 	}
 }
 

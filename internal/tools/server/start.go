@@ -130,10 +130,10 @@ func (p *process) run(ctx context.Context, log *applicationLog) error {
 	go func() {
 		// Whoever waits for a healthy container expects its topics too.
 		if cfg.IsBroker {
-			plan.CreateTopics(ctx, listeners[cfg.InterBrokerListener])
+			plan.CreateTopics(ctx, node.Dialer(), listeners[cfg.InterBrokerListener])
 		}
 		if ctx.Err() == nil {
-			announced.up(listeners)
+			announced.up(listeners, cfg)
 			plan.SayStarted(cfg.NodeID, cfg.IsBroker)
 		}
 	}()

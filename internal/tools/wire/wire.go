@@ -44,16 +44,16 @@ func Command() *cobra.Command {
 		versions := kversion.Stable()
 		versions.SetMaxKeyVersion(int16(kmsg.Produce), produceVersion)
 		var latest recording
-		client, err := connection.Client(command.Context(), kgo.ClientID("glass"), kgo.MaxVersions(versions),
+		untapped, err := connection.Client(command.Context(), kgo.ClientID("glass"), kgo.MaxVersions(versions),
 			kgo.DisableIdempotentWrite(), kgo.ProducerBatchCompression(kgo.NoCompression()),
-			kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.RecordDeliveryTimeout(time.Minute),
-			kgo.Dialer(func(ctx context.Context, network, address string) (net.Conn, error) {
-				conn, err := (&net.Dialer{Timeout: 10 * time.Second}).DialContext(ctx, network, address)
-				if err != nil {
-					return nil, err
-				}
-				return &tap{Conn: conn, recording: &latest}, nil
-			}))
+			kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.RecordDeliveryTimeout(time.Minute))
+		if err != nil {
+			return err
+		}
+		untapped.Close()
+		// The tap goes round the client's own dialer, and so sees the bytes before TLS does.
+		dial := untapped.OptValue(kgo.Dialer).(dialer)
+		client, err := kgo.NewClient(append(untapped.Opts(), kgo.DialTLSConfig(nil), kgo.Dialer(latest.tapping(dial)))...)
 		if err != nil {
 			return err
 		}
@@ -74,6 +74,18 @@ type recording struct {
 	mu                sync.Mutex
 	on                *tap
 	request, response []byte
+}
+
+type dialer = func(ctx context.Context, network, address string) (net.Conn, error)
+
+func (r *recording) tapping(dial dialer) dialer {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dial(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return &tap{Conn: conn, recording: r}, nil
+	}
 }
 
 // tap copies bytes as they cross a real connection. The client writes each request whole.
