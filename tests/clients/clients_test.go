@@ -17,11 +17,11 @@ func TestClients(t *testing.T) {
 	python, goClients := path(".clients/python/bin/python"), path(".clients/go-clients")
 	for _, l := range []library{
 		// Spring and Streams copy with the Java client.
-		{name: "java", command: javaClass("Client"), idempotent: true, fenced: "ProducerFencedException|InvalidProducerEpochException"},
+		{name: "java", command: javaClass("Client"), idempotent: true, logsIn: true, fenced: "ProducerFencedException|InvalidProducerEpochException"},
 		{name: "kcat", command: []string{source("kcat.sh")}, holdsBack: 5, fenced: "fenced by a newer instance"},
 		{
 			name: "confluent-kafka", command: []string{python, "-B", source("python/with_confluent_kafka.py")},
-			fenced: "_FENCED", copies: true,
+			fenced: "_FENCED", copies: true, logsIn: true,
 		},
 		{
 			name: "kafka-python", command: []string{python, "-B", source("python/with_kafka_python.py")}, idempotent: true,
@@ -33,13 +33,16 @@ func TestClients(t *testing.T) {
 		},
 		{
 			name: "franz-go", command: []string{goClients, "franz-go"}, idempotent: true,
-			fenced: "PRODUCER_FENCED|INVALID_PRODUCER_EPOCH", copies: true,
+			fenced: "PRODUCER_FENCED|INVALID_PRODUCER_EPOCH", copies: true, logsIn: true,
 		},
 		{name: "sarama", command: []string{goClients, "sarama"}, fenced: "There is a newer producer|an old epoch", copies: true},
 		{name: "kafka-go", command: []string{goClients, "kafka-go"}},
 	} {
 		t.Run(l.name, func(t *testing.T) {
 			onOneAndOnThree(t, l.test)
+			if l.logsIn {
+				overSASLSSL(t, l.test)
+			}
 			if l.fenced != "" {
 				withTransactions(t, l.testTransactions)
 			}
@@ -51,6 +54,7 @@ func TestClients(t *testing.T) {
 	})
 	t.Run("spring", func(t *testing.T) {
 		onOneAndOnThree(t, testSpringExample)
+		overSASLSSL(t, testSpringExample)
 		withTransactions(t, testSpringExactlyOnce)
 	})
 }

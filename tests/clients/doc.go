@@ -16,6 +16,9 @@
 //	copy     BROKERS TOPIC GROUP TO         copies what is committed to the topic TO, with
 //	                                        its offsets in transactions, until SIGTERM
 //
+// If CLIENT_PASSWORD is set, the programs for Java, confluent-kafka and franz-go log in as
+// CLIENT_USER with SCRAM-SHA-512, over TLS that trusts the PEM file CLIENT_AUTHORITY.
+//
 // A program sets only what its arguments ask for, and where a new group starts.
 // It judges nothing: the tests compare what it printed with the brokers' logs.
 package clients

@@ -16,6 +16,7 @@ type library struct {
 	holdsBack  int      // records at the end of its input that it may keep until more arrive
 	fenced     string   // a pattern for what a fenced producer says; empty if it has no transactions
 	copies     bool     // its program has the verb copy
+	logsIn     bool     // its program heeds CLIENT_PASSWORD
 }
 
 func (l library) test(s *stage) {

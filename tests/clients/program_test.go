@@ -40,6 +40,7 @@ func (s *stage) start(command []string, arguments ...string) *program {
 	p.stdout, p.stderr = create("out"), create("err")
 	cmd := exec.Command(command[0], slices.Concat(command[1:], arguments)...)
 	cmd.Stdout, cmd.Stderr = p.stdout, p.stderr
+	cmd.Env = append(os.Environ(), s.variables...)
 	var err error
 	p.input, err = cmd.StdinPipe()
 	require.NoError(s, err)

@@ -22,8 +22,9 @@ type stage struct {
 	*testing.T
 	cluster   *cluster.Cluster
 	bootstrap string
-	programs  int // started so far
-	made      int // records made so far
+	variables []string // for each program
+	programs  int      // started so far
+	made      int      // records made so far
 }
 
 func onOneAndOnThree(t *testing.T, test func(*stage)) {
@@ -34,6 +35,12 @@ func onOneAndOnThree(t *testing.T, test func(*stage)) {
 // newStage starts brokers with their default timeouts, which are what a client's
 // default retries are up against.
 func newStage(t *testing.T, brokers int) *stage {
+	c := newCluster(t, brokers)
+	require.NoError(t, c.Start(harness.Context(t)))
+	return &stage{T: t, cluster: c, bootstrap: strings.Join(c.Addresses(), ",")}
+}
+
+func newCluster(t *testing.T, brokers int) *cluster.Cluster {
 	c := harness.New(t, cluster.Spec{Brokers: brokers})
 	for _, node := range c.Nodes() {
 		for shortened := range c.Spec.Settings {
@@ -47,8 +54,7 @@ func newStage(t *testing.T, brokers int) *stage {
 			node.Settings["transaction.state.log.min.isr"] = fmt.Sprint(min(brokers, 2))
 		}
 	}
-	require.NoError(t, c.Start(harness.Context(t)))
-	return &stage{T: t, cluster: c, bootstrap: strings.Join(c.Addresses(), ",")}
+	return c
 }
 
 // failsOver reports whether this is the run in which a broker is killed.

@@ -2,16 +2,35 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"log"
+	"os"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sasl/scram"
 )
 
 type franzGo target
 
+func (f franzGo) options(others ...kgo.Opt) []kgo.Opt {
+	others = append(others, kgo.SeedBrokers(f.brokers...))
+	login := scram.Auth{User: os.Getenv("CLIENT_USER"), Pass: os.Getenv("CLIENT_PASSWORD")}
+	if login.Pass == "" {
+		return others
+	}
+	authority, err := os.ReadFile(os.Getenv("CLIENT_AUTHORITY"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	trusted := x509.NewCertPool()
+	trusted.AppendCertsFromPEM(authority)
+	return append(others, kgo.DialTLSConfig(&tls.Config{RootCAs: trusted}), kgo.SASL(login.AsSha512Mechanism()))
+}
+
 func (f franzGo) with(use func(*kgo.Client) error, options ...kgo.Opt) error {
-	client, err := kgo.NewClient(append(options, kgo.SeedBrokers(f.brokers...), kgo.DefaultProduceTopic(f.topic))...)
+	client, err := kgo.NewClient(f.options(append(options, kgo.DefaultProduceTopic(f.topic))...)...)
 	if err != nil {
 		return err
 	}
@@ -71,8 +90,8 @@ func (f franzGo) transact(ctx context.Context, id string) error {
 }
 
 func (f franzGo) copy(ctx context.Context, group, to string) error {
-	session, err := kgo.NewGroupTransactSession(kgo.SeedBrokers(f.brokers...), kgo.TransactionalID(group),
-		kgo.ConsumerGroup(group), kgo.ConsumeTopics(f.topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()))
+	session, err := kgo.NewGroupTransactSession(f.options(kgo.TransactionalID(group),
+		kgo.ConsumerGroup(group), kgo.ConsumeTopics(f.topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()))...)
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,13 @@ public class Client {
 
     public static void main(String[] args) throws Exception {
         settings.put("bootstrap.servers", args[1]);
+        if (System.getenv("CLIENT_PASSWORD") != null) {
+            settings.putAll(Map.of(
+                "security.protocol", "SASL_SSL", "sasl.mechanism", "SCRAM-SHA-512",
+                "ssl.truststore.type", "PEM", "ssl.truststore.location", System.getenv("CLIENT_AUTHORITY"),
+                "sasl.jaas.config", "org.apache.kafka.common.security.scram.ScramLoginModule required username=\"%s\" password=\"%s\";"
+                    .formatted(System.getenv("CLIENT_USER"), System.getenv("CLIENT_PASSWORD"))));
+        }
         switch (args[0]) {
             case "create" -> create(args[2], Short.parseShort(args[3]));
             case "produce" -> produce(args[2], args[3]);

@@ -1,6 +1,8 @@
 """The test program for confluent-kafka, which wraps librdkafka."""
 
+import os
 import sys
+from typing import Any
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Producer
 from confluent_kafka.admin import AdminClient
@@ -9,8 +11,21 @@ from confluent_kafka.cimpl import NewTopic
 from contract import PARTITIONS, records, run, show, stopping, transact_input
 
 
+def connection(brokers: str) -> dict[str, Any]:
+    if "CLIENT_PASSWORD" not in os.environ:
+        return {"bootstrap.servers": brokers}
+    return {
+        "bootstrap.servers": brokers,
+        "security.protocol": "SASL_SSL",
+        "ssl.ca.location": os.environ["CLIENT_AUTHORITY"],
+        "sasl.mechanism": "SCRAM-SHA-512",
+        "sasl.username": os.environ["CLIENT_USER"],
+        "sasl.password": os.environ["CLIENT_PASSWORD"],
+    }
+
+
 def create(brokers: str, topic: str, replicas: str) -> None:
-    admin = AdminClient({"bootstrap.servers": brokers})
+    admin = AdminClient(connection(brokers))
     admin.create_topics([NewTopic(topic, PARTITIONS, int(replicas))])[topic].result()
 
 
@@ -19,7 +34,7 @@ def produce(brokers: str, topic: str, codec: str) -> None:
         if error:
             raise KafkaException(error)
 
-    producer = Producer({"bootstrap.servers": brokers, "compression.type": codec})
+    producer = Producer({**connection(brokers), "compression.type": codec})
     for key, value in records():
         producer.produce(topic, key=key, value=value, on_delivery=delivered)
     producer.flush()
@@ -27,7 +42,7 @@ def produce(brokers: str, topic: str, codec: str) -> None:
 
 def consume(brokers: str, topic: str, group: str, isolation: str) -> None:
     consumer = Consumer(
-        {"bootstrap.servers": brokers, "group.id": group, "auto.offset.reset": "earliest", "isolation.level": isolation}
+        {**connection(brokers), "group.id": group, "auto.offset.reset": "earliest", "isolation.level": isolation}
     )
     consumer.subscribe([topic])
     while not stopping.is_set():
@@ -42,7 +57,7 @@ def consume(brokers: str, topic: str, group: str, isolation: str) -> None:
 
 
 def transact(brokers: str, topic: str, transactional_id: str) -> None:
-    producer = Producer({"bootstrap.servers": brokers, "transactional.id": transactional_id})
+    producer = Producer({**connection(brokers), "transactional.id": transactional_id})
     producer.init_transactions()
     transact_input(
         producer.begin_transaction,
@@ -53,10 +68,10 @@ def transact(brokers: str, topic: str, transactional_id: str) -> None:
 
 
 def copy(brokers: str, topic: str, group: str, to: str) -> None:
-    producer = Producer({"bootstrap.servers": brokers, "transactional.id": group})
+    producer = Producer({**connection(brokers), "transactional.id": group})
     producer.init_transactions()
     consumer = Consumer(
-        {"bootstrap.servers": brokers, "group.id": group, "auto.offset.reset": "earliest", "enable.auto.commit": False}
+        {**connection(brokers), "group.id": group, "auto.offset.reset": "earliest", "enable.auto.commit": False}
     )
     consumer.subscribe([topic])
     while not stopping.is_set():
