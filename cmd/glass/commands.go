@@ -33,6 +33,7 @@ import (
 	"glassbroker/internal/tools/perftest"
 	"glassbroker/internal/tools/profile"
 	"glassbroker/internal/tools/reassign"
+	"glassbroker/internal/tools/relay"
 	"glassbroker/internal/tools/requests"
 	"glassbroker/internal/tools/sender"
 	"glassbroker/internal/tools/server"
@@ -98,6 +99,7 @@ func commands() []row {
 		{ownGroup, server.HealthCommand()},
 		{ownGroup, doctorCommand()},
 		{ownGroup, wire.Command()},
+		{ownGroup, relay.Command()},
 		{ownGroup, metadatalog.Command()},
 		{ownGroup, jstack.Command()},
 		{ownGroup, sockets.Command()},

@@ -79,7 +79,7 @@ func open(files fs.FS) (*book, error) {
 	if b.core, err = readCore(files); err != nil {
 		return nil, err
 	}
-	b.readers.broker, b.readers.quotas = b.index.Readers("broker/config"), b.index.Readers("broker/quotas")
+	b.readers.broker, b.readers.quotas = b.index.Readers("broker/config", "broker/security"), b.index.Readers("broker/quotas")
 	b.readers.clients = b.index.Readers("internal/pollloop", "client/sender", "internal/tools/consoleproducer", "internal/cli")
 	for _, language := range []string{"en", "ko"} {
 		if err := b.addEdition(files, language); err != nil {

@@ -115,6 +115,12 @@ var promises = map[string][]promise{
 		prints(`Offset:0\tann -10\nOffset:4\tbob -3\n`, `(?s)payload: ann -500.*endTxnMarker: ABORT`, `teller\s+1\s+\d+\s+CompleteCommit`),
 		stopped,
 	},
+	"20-security": {
+		started,
+		prints(`(?s)Created topic payments.*ok +sasl +SCRAM-SHA-512 as alice.*can reach every broker`),
+		prints(`(?s)AuthorizationException.*User:alice at \S+ is refused.*Adding ACLs.*payments:0:1\n`),
+		stopped,
+	},
 	"21-monitoring": {
 		serving,
 		prints(`messagesin_total\S+ 10\n`, `current_offset\{.*\} 4\n`, `consumergroup_lag\{.*\} 6\n`),
