@@ -8,7 +8,7 @@ import "embed"
 // Of examples/ it leaves out target/, where Maven builds.
 //
 //go:embed labs chapters docs broker client config
-//go:embed internal/cli internal/inspect internal/pollloop internal/tools
+//go:embed internal/cli internal/inspect internal/tools
 //go:embed examples/*/pom.xml examples/*/src examples/connect/*.properties examples/connect/*.json
 var Files embed.FS
 

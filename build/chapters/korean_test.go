@@ -61,7 +61,7 @@ func TestTheCoreAndAllThatIsQuotedHaveTheirKorean(t *testing.T) {
 	}
 	require.Contains(t, wanted, "broker/logs/doc.go")
 	require.Contains(t, wanted, "broker/groups/testdata/member-joins.txt")
-	require.Contains(t, wanted, "internal/pollloop/poll.go")
+	require.Contains(t, wanted, "client/pollloop/poll.go")
 	if err := korean.Check(root, wanted, catalogues); err != nil {
 		t.Errorf("edit the catalogues as follows, and then run make chapters\n%v", err)
 	}

@@ -80,7 +80,7 @@ func open(files fs.FS) (*book, error) {
 		return nil, err
 	}
 	b.readers.broker, b.readers.quotas = b.index.Readers("broker/config", "broker/security"), b.index.Readers("broker/quotas")
-	b.readers.clients = b.index.Readers("internal/pollloop", "client/sender", "internal/tools/consoleproducer", "internal/cli")
+	b.readers.clients = b.index.Readers("client/pollloop", "client/sender", "internal/tools/consoleproducer", "internal/cli")
 	for _, language := range []string{"en", "ko"} {
 		if err := b.addEdition(files, language); err != nil {
 			return nil, err

@@ -90,5 +90,5 @@ func (e *edition) beside(d *document) string {
 	return e.rangePath(d.snippets[0].file.path, d.snippets[0].first, d.snippets[0].last)
 }
 
-// fullName is pollloop.Consumer.Poll for internal/pollloop.Consumer.Poll.
+// fullName is pollloop.Consumer.Poll for client/pollloop.Consumer.Poll.
 func fullName(symbol *source.Symbol) string { return path.Base(symbol.Name) }

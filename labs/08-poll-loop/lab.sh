@@ -37,7 +37,7 @@ why "A fetch is sized in bytes, and the broker never hears of max.poll.records.
   The consumer keeps what it fetched, and each poll takes a slice of that." \
   "fetch의 크기는 바이트로 정해지고, max.poll.records는 브로커에 전달되지 않습니다.
   컨슈머가 가져온 레코드를 쌓아 두었다가 poll마다 조금씩 꺼내 줄 뿐입니다." \
-  internal/pollloop.Consumer.take
+  client/pollloop.Consumer.take
 
 step "Work for longer than the session timeout" "세션 타임아웃보다 오래 일하기"
 belief "poll() sends the heartbeats, so a consumer must call it within session.timeout.ms." \
@@ -54,7 +54,7 @@ why "Since Kafka 0.10.1 another thread sends the heartbeats (KIP-62).
   The session says that the process is alive, and nothing about its progress." \
   "카프카 0.10.1부터는 별도의 스레드가 하트비트를 보냅니다(KIP-62).
   세션은 프로세스가 살아 있다는 뜻일 뿐, 일이 진행되고 있다는 뜻은 아닙니다." \
-  internal/pollloop.Consumer.heartbeatLoop groups.group.heartbeat
+  client/pollloop.Consumer.heartbeatLoop groups.group.heartbeat
 
 step "Work for longer than max.poll.interval.ms" "max.poll.interval.ms보다 오래 일하기"
 predict "A polls 5 records and takes a second for each, with max.poll.interval.ms=3000. B is in the same group.
@@ -78,7 +78,7 @@ why "After 3 seconds without a poll, A's heartbeat thread left the group. Nothin
   so A finished it and found out only when it committed. B started from the last commit, and there was none." \
   "poll 없이 3초가 지나자 A의 하트비트 스레드가 그룹을 떠났습니다. 하던 일이 중단되지는 않으므로 A는 끝까지
   처리한 뒤 커밋할 때에야 그 사실을 압니다. B는 마지막 커밋부터 시작하는데, 커밋된 것이 없었습니다." \
-  internal/pollloop.Consumer.heartbeatLoop groups.group.leave groups.group.validateCommit
+  client/pollloop.Consumer.heartbeatLoop groups.group.leave groups.group.validateCommit
 
 step "Mend it" "고치기"
 say "Keep max.poll.records x the time for a record below max.poll.interval.ms. Here, 1 x 1000 ms < 3000 ms." \
@@ -114,6 +114,6 @@ why "request.timeout.ms is the client's patience with the broker. The other two 
   When it runs out, the client drops the connection, dials again and repeats the request." \
   "request.timeout.ms는 클라이언트가 브로커를 기다려 주는 시간이고, 앞의 두 가지는 그룹이 클라이언트를 기다려 주는 시간입니다.
   이 시간이 지나면 클라이언트는 연결을 끊고 다시 접속해 요청을 되풀이합니다." \
-  internal/pollloop.Consumer.Poll
+  client/pollloop.Consumer.Poll
 
 finish

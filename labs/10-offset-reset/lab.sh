@@ -42,7 +42,7 @@ why "The first time the group had no commit, so the consumer asked the leader fo
   then saved that position. The second time there was a commit, and a commit beats the setting." \
   "처음에는 커밋된 오프셋이 없어서 컨슈머가 리더에게 로그의 끝을 물었고, 자동 커밋이 그 위치를 저장했습니다.
   두 번째에는 커밋된 오프셋이 있으므로 설정은 쓰이지 않습니다." \
-  groups.Coordinator.Committed internal/pollloop.Consumer.findPositions
+  groups.Coordinator.Committed client/pollloop.Consumer.findPositions
 
 step "none and earliest" "none과 earliest"
 read_five strict none
@@ -62,7 +62,7 @@ read_five billing none
 expect "so does none" "none도 마찬가지입니다" "$(first_offset)" is 15
 why "The consumer asks for the group's commit first. When there is one, it never looks at the setting." \
   "컨슈머는 그룹의 커밋부터 확인합니다. 커밋이 있으면 이 설정은 보지 않습니다." \
-  internal/pollloop.Consumer.findPositions
+  client/pollloop.Consumer.findPositions
 
 step "Delete the records under the commit" "커밋이 가리키는 레코드 지우기"
 say "The group has committed 20. We delete everything before 23, as retention would while a consumer is down." \
@@ -85,7 +85,7 @@ why "The coordinator still answers 20, because it never looks at the log. The le
   OFFSET_OUT_OF_RANGE, and this is the second case in which the setting acts." \
   "코디네이터는 로그를 보지 않으므로 여전히 20이라고 답합니다. 리더가 그 오프셋을 OFFSET_OUT_OF_RANGE로 거절하는데,
   이 설정이 동작하는 두 번째 경우가 바로 이때입니다." \
-  logs.Log.Read internal/pollloop.Consumer.outOfRange
+  logs.Log.Read client/pollloop.Consumer.outOfRange
 
 step "Rewind a group" "그룹의 오프셋 되돌리기"
 run kafka-consumer-groups.sh --bootstrap-server "$BOOTSTRAP" --group billing --topic events --reset-offsets --to-offset 25 --execute
@@ -119,6 +119,6 @@ why "The setting acts for each partition that has no commit, and a new partition
   by_duration asks the leader for the first record of the last hour." \
   "이 설정은 커밋된 오프셋이 없는 파티션마다 적용되는데, 새 파티션이 바로 그런 경우입니다.
   by_duration은 최근 한 시간 안의 첫 레코드가 어디인지 리더에게 묻습니다." \
-  internal/pollloop.Consumer.reset
+  client/pollloop.Consumer.reset
 
 finish

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kerr"
 
+	"glassbroker/client/pollloop"
 	"glassbroker/internal/cli"
 	"glassbroker/internal/cluster"
-	"glassbroker/internal/pollloop"
 	"glassbroker/tests/harness"
 )
 

@@ -16,9 +16,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"glassbroker/client/pollloop"
 	"glassbroker/internal/cli"
 	"glassbroker/internal/cluster"
-	"glassbroker/internal/pollloop"
 	"glassbroker/tests/harness"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"glassbroker/client/pollloop"
 	"glassbroker/internal/cli"
-	"glassbroker/internal/pollloop"
 )
 
 type printer struct {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"glassbroker/client/pollloop"
 	"glassbroker/internal/cli"
-	"glassbroker/internal/pollloop"
 )
 
 type options struct {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"glassbroker/internal/pollloop"
+	"glassbroker/client/pollloop"
 )
 
 // tally is what had happened by some moment.

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"glassbroker/internal/pollloop"
+	"glassbroker/client/pollloop"
 )
 
 func TestRatesLeaveOutTheTimeWithNoPartition(t *testing.T) {

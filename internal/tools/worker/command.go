@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"glassbroker/client/pollloop"
 	"glassbroker/internal/cli"
-	"glassbroker/internal/pollloop"
 )
 
 // Command is `glass worker`.

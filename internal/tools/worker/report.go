@@ -12,8 +12,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"glassbroker/broker/events"
+	"glassbroker/client/pollloop"
 	"glassbroker/internal/cli"
-	"glassbroker/internal/pollloop"
 )
 
 // report prints what the consumer does. The labs read these lines, and

@@ -9,8 +9,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"glassbroker/client/pollloop"
 	"glassbroker/internal/cli"
-	"glassbroker/internal/pollloop"
 )
 
 // write follows its input a line at a time, so a transaction stays open until a line ends it.
