@@ -1,7 +1,6 @@
 package config
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -19,24 +18,33 @@ type Group struct {
 	SessionTimeout, HeartbeatInterval, AssignmentInterval time.Duration
 }
 
-// A group's own settings. A broker has the default for each, and its bounds.
-const (
-	groupSession    groupSetting = "consumer.session.timeout.ms"
-	groupHeartbeat  groupSetting = "consumer.heartbeat.interval.ms"
-	groupAssignment groupSetting = "consumer.assignment.interval.ms"
+// groupSetting is one of a group's own settings, and the three in which a broker has its default and its bounds.
+type groupSetting struct {
+	name, onBroker, least, most string
+}
+
+// groupSettings is all that a group can set, in order of name.
+func groupSettings() (assignment, heartbeat, session groupSetting) {
+	assignment = groupSetting{
+		name: "consumer.assignment.interval.ms", onBroker: "group.consumer.assignment.interval.ms",
+		least: "group.consumer.min.assignment.interval.ms", most: "group.consumer.max.assignment.interval.ms",
+	}
+	heartbeat = groupSetting{
+		name: "consumer.heartbeat.interval.ms", onBroker: "group.consumer.heartbeat.interval.ms",
+		least: "group.consumer.min.heartbeat.interval.ms", most: "group.consumer.max.heartbeat.interval.ms",
+	}
+	session = groupSetting{
+		name: "consumer.session.timeout.ms", onBroker: "group.consumer.session.timeout.ms",
+		least: "group.consumer.min.session.timeout.ms", most: "group.consumer.max.session.timeout.ms",
+	}
+	return assignment, heartbeat, session
+}
+
+var (
+	groupAssignment, groupHeartbeat, groupSession = groupSettings()
+
+	everyGroupSetting = []groupSetting{groupAssignment, groupHeartbeat, groupSession}
 )
-
-var groupSettings = []groupSetting{groupAssignment, groupHeartbeat, groupSession}
-
-type groupSetting string
-
-func (s groupSetting) onBroker() string { return "group." + string(s) }
-func (s groupSetting) least() string {
-	return strings.Replace(s.onBroker(), "consumer.", "consumer.min.", 1)
-}
-func (s groupSetting) most() string {
-	return strings.Replace(s.onBroker(), "consumer.", "consumer.max.", 1)
-}
 
 // Group works out the settings of a group, which need not exist yet.
 //
@@ -61,35 +69,38 @@ func (b *Broker) groupLevels(image *metadata.Image, own map[string]string) level
 	return l
 }
 
-func (l levels) millis(onGroup groupSetting, onBroker string) int64 {
-	found, _ := l.find(TopicSetting{OnTopic: string(onGroup), Setting: byName[onBroker]})
+func (l levels) millis(onGroup, onBroker string) int64 {
+	found, _ := l.find(TopicSetting{OnTopic: onGroup, Setting: byName[onBroker]})
 	return found.int64()
 }
 
 // bounded holds a value to this broker's bounds, which may have changed since it was set.
 func (l levels) bounded(s groupSetting) time.Duration {
-	millis := min(max(l.millis(s, s.onBroker()), l.millis("", s.least())), l.millis("", s.most()))
+	millis := min(max(l.millis(s.name, s.onBroker), l.millis("", s.least)), l.millis("", s.most))
 	return time.Duration(millis) * time.Millisecond
 }
 
 func (b *Broker) describeGroup(image *metadata.Image, id string) (entries []Entry) {
 	l := b.groupLevels(image, ownSettings(image, id))
-	for _, s := range groupSettings {
-		synonyms := l.synonyms(s.onBroker())
-		if written, found := l[0].values[string(s)]; found {
-			synonyms = slices.Insert(synonyms, 0, Synonym{string(s), written, l[0].source})
+	for _, s := range everyGroupSetting {
+		synonyms := l.synonyms(s.onBroker)
+		written, found := l[0].values[s.name]
+		if found {
+			synonyms = slices.Insert(synonyms, 0, Synonym{s.name, written, l[0].source})
 		}
-		entries = append(entries, newEntry(string(s), byName[s.onBroker()], synonyms))
+		entries = append(entries, newEntry(s.name, byName[s.onBroker], synonyms))
 	}
 	return entries
 }
 
 func checkOnGroup(name, written string) error {
-	if !slices.Contains(groupSettings, groupSetting(name)) {
-		return wire.Errorf(kerr.InvalidConfig, "Unknown group config name: %s (a group here has %s, %s and %s)",
-			name, groupSession, groupHeartbeat, groupAssignment)
+	for _, s := range everyGroupSetting {
+		if s.name == name {
+			return invalidValue(kerr.InvalidConfig, name, written, byName[s.onBroker])
+		}
 	}
-	return invalidValue(kerr.InvalidConfig, name, written, byName[groupSetting(name).onBroker()])
+	return wire.Errorf(kerr.InvalidConfig, "Unknown group config name: %s (a group here has %s, %s and %s)",
+		name, groupSession.name, groupHeartbeat.name, groupAssignment.name)
 }
 
 // CheckGroup holds a group's settings to this node's bounds.
@@ -98,16 +109,16 @@ func (b *Broker) CheckGroup(settings map[string]string) error {
 		return err
 	}
 	l := b.groupLevels(&metadata.Image{}, settings)
-	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		s := groupSetting(name)
-		least, most := l.millis("", s.least()), l.millis("", s.most())
-		if given := l.millis(s, s.onBroker()); given < least || given > most {
+	for _, s := range everyGroupSetting {
+		least, most := l.millis("", s.least), l.millis("", s.most)
+		given := l.millis(s.name, s.onBroker)
+		if settings[s.name] != "" && (given < least || given > most) {
 			return wire.Errorf(kerr.InvalidConfig, "%s must be in the range %d to %d inclusive. The broker's %s and %s set that range.",
-				name, least, most, s.least(), s.most())
+				s.name, least, most, s.least, s.most)
 		}
 	}
 	if l.bounded(groupSession) <= l.bounded(groupHeartbeat) {
-		return wire.Errorf(kerr.InvalidConfig, "%s must be greater than %s", groupSession, groupHeartbeat)
+		return wire.Errorf(kerr.InvalidConfig, "%s must be greater than %s", groupSession.name, groupHeartbeat.name)
 	}
 	return nil
 }
@@ -139,13 +150,13 @@ func (l *loader) consumerProtocol(b *Broker) {
 	if l.sound(policy) && !b.MayUpgradeGroups() && !b.MayDowngradeGroups() && b.ConsumerMigrationPolicy != "disabled" {
 		l.problem(policy, "write bidirectional, upgrade, downgrade or disabled")
 	}
-	for _, s := range groupSettings {
-		given, least, most := l.get(s.onBroker()), l.get(s.least()), l.get(s.most())
-		if l.sound(s.onBroker(), s.least(), s.most()) && (given.int64() < least.int64() || given.int64() > most.int64()) {
-			l.problem(s.onBroker(), "it must be from %s (%s) to %s (%s)", least, s.least(), most, s.most())
+	for _, s := range everyGroupSetting {
+		given, least, most := l.get(s.onBroker), l.get(s.least), l.get(s.most)
+		if l.sound(s.onBroker, s.least, s.most) && (given.int64() < least.int64() || given.int64() > most.int64()) {
+			l.problem(s.onBroker, "it must be from %s (%s) to %s (%s)", least, s.least, most, s.most)
 		}
 	}
-	session, heartbeat := groupSession.onBroker(), groupHeartbeat.onBroker()
+	session, heartbeat := groupSession.onBroker, groupHeartbeat.onBroker
 	if l.sound(session, heartbeat) && l.get(heartbeat).int64() >= l.get(session).int64() {
 		l.problem(heartbeat, "it must be less than %s, which is %s", session, l.get(session))
 	}

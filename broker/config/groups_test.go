@@ -26,9 +26,9 @@ group.consumer.max.assignment.interval.ms=3`)
 		"": {200 * ms, 20 * ms, 2 * ms}, "0": {100 * ms, 10 * ms, 1 * ms}, "25": {100 * ms, 25 * ms, 3 * ms}, "999": {300 * ms, 30 * ms, 3 * ms},
 	} {
 		settings := map[string]string{}
-		for _, s := range groupSettings {
+		for _, s := range everyGroupSetting {
 			if own != "" {
-				settings[string(s)] = own
+				settings[s.name] = own
 			}
 		}
 		image := &metadata.Image{Configs: map[metadata.Resource]map[string]string{{Kind: metadata.GroupResource, Name: "g"}: settings}}

@@ -72,11 +72,19 @@ func NewIndex(root fs.FS, files []string) (*Index, error) {
 	return x, nil
 }
 
+// packageName is what Find calls a folder: logs for broker/logs, and any other by its path.
+func packageName(folder string) string {
+	if path.Dir(folder) == "broker" {
+		return path.Base(folder)
+	}
+	return folder
+}
+
 func (x *Index) declare(file *ast.File) {
 	add := func(name *ast.Ident, prefix string, comment *ast.CommentGroup, syntax ast.Node) *Symbol {
 		at := x.positions.Position(name.Pos())
 		symbol := &Symbol{
-			Name: strings.TrimPrefix(path.Dir(at.Filename), "broker/") + "." + prefix + name.Name,
+			Name: packageName(path.Dir(at.Filename)) + "." + prefix + name.Name,
 			File: at.Filename, First: at.Line, Line: at.Line, Last: x.positions.Position(syntax.End()).Line,
 			Comment: comment.Text(), syntax: syntax,
 		}
