@@ -58,7 +58,7 @@ var waitWithoutAThread = contract{
 		{"waiting := &operation[K]{keys: keys, ready: ready, complete: complete, deadline: time.Now().Add(timeout)}",
 			text{"The note that a waiting request leaves.", "기다리는 요청이 남기는 기록입니다."}},
 		{"p.watch(waiting)", text{"Hands it to the purgatory. It returns false if that has stopped.", "퍼거토리에 맡깁니다. 퍼거토리가 종료되었으면 false를 반환합니다."}},
-		{"p.tryComplete(waiting, false)", text{"Completes a watched operation if it is ready, and no other thread has.", "맡긴 요청이 준비되었고 다른 스레드가 완료하지 않았으면 완료합니다."}},
+		{"p.tryComplete(waiting, false)", text{"Completes a watched operation if it is ready, and no other thread has. false says that it has not expired.", "맡긴 요청이 준비되었고 다른 스레드가 완료하지 않았으면 완료합니다. false는 만료되지 않았다는 뜻입니다."}},
 		{"p.expireNow(waiting)", text{"Brings a watched operation's deadline forward to now.", "맡긴 요청의 deadline을 지금으로 앞당깁니다."}},
 	},
 }
@@ -111,7 +111,7 @@ var highWatermark = contract{
 		{"It never goes back. Return true only if it has gone forward.", "절대 뒤로 가지 않습니다. 앞으로 움직였을 때만 true를 반환합니다."},
 	},
 	helpers: []helper{
-		{"r.isLeader(), r.underMinISR()", text{"Both are true or false. The next two are for a leader only.", "둘 다 참 또는 거짓입니다. 다음 두 함수는 리더에서만 쓸 수 있습니다."}},
+		{"r.isLeader(), r.underMinISR()", text{"Both are true or false. maximalISR and endOffsetOf are for a leader only.", "둘 다 참 또는 거짓입니다. maximalISR과 endOffsetOf는 리더에서만 쓸 수 있습니다."}},
 		{"for _, id := range r.maximalISR(now) { ... }", text{"The brokers in the ISR or about to join it. The leader, r.brokerID, is one.", "ISR에 있거나 곧 들어올 브로커들입니다. 리더인 r.brokerID도 포함됩니다."}},
 		{"r.endOffsetOf(id)", text{"How much of the log that broker safely has, as an int64.", "그 브로커가 로그를 어디까지 안전하게 가졌는지 나타내는 int64입니다."}},
 		{"r.log.HighWatermark(), r.log.SetHighWatermark(offset)", text{"Read it and set it.", "하이 워터마크를 읽고 설정합니다."}},
@@ -146,7 +146,7 @@ var chooseALeader = contract{
 		{"A candidate is a replica that is alive and in the ISR. Only if the ISR is empty, the ELR takes its place.",
 			"후보는 살아 있고 ISR에 속한 레플리카입니다. ISR이 비었을 때만 ELR이 그 자리를 대신합니다."},
 		{"A Preferred election chooses the first of state.Replicas, if that is a candidate.", "Preferred 선출은 state.Replicas의 첫 번째가 후보이면 그것을 고릅니다."},
-		{"Otherwise a leader that is still a candidate stays.", "그 밖에는 지금의 리더가 여전히 후보이면 그대로 둡니다."},
+		{"In every other case, a leader that is still a candidate stays.", "그 밖에는 지금의 리더가 여전히 후보이면 그대로 둡니다."},
 		{"Otherwise choose the first candidate, in the order of state.Replicas.", "그것도 아니면 state.Replicas 순서로 첫 번째 후보를 고릅니다."},
 		{"With no candidate, return metadata.NoLeader, even for Unclean: the caller goes on from there.",
 			"후보가 없으면 Unclean 선출이어도 metadata.NoLeader를 반환합니다. 그다음은 호출한 쪽이 처리합니다."},
@@ -179,7 +179,7 @@ var lastStableOffset = contract{
 		{"That first record may have been deleted. The answer is never below the log's start.", "그 첫 레코드는 이미 삭제되었을 수도 있습니다. 답은 로그 시작 오프셋보다 작을 수 없습니다."},
 	},
 	helpers: []helper{
-		{"l.HighWatermark()", text{"An int64, like the next two. Other threads are writing, so read this one first.", "아래 둘과 마찬가지로 int64입니다. 다른 스레드가 쓰고 있으므로 이 값을 가장 먼저 읽으세요."}},
+		{"l.HighWatermark()", text{"An int64, like the next two. Read it first, or it may pass a transaction that another thread has just begun.", "아래 둘과 마찬가지로 int64입니다. 가장 먼저 읽어야 합니다. 나중에 읽으면 다른 스레드가 막 시작한 트랜잭션을 지나칠 수 있습니다."}},
 		{"l.transactions.firstUnstable.Load()", text{"That first record's offset, or the largest int64 if every transaction is decided.", "그 첫 레코드의 오프셋이며, 모든 트랜잭션이 확정되었으면 int64의 최댓값입니다."}},
 		{"l.LogStartOffset()", text{"The first offset that has not been deleted.", "삭제되지 않은 첫 오프셋입니다."}},
 		{"min(a, b), max(a, b)", text{"Built into Go.", "Go의 내장 함수입니다."}},
@@ -199,7 +199,7 @@ var fenceACommit = contract{
 	},
 	helpers: []helper{
 		{"len(g.members)", text{"How many members the group has.", "그룹의 멤버 수입니다."}},
-		{"m, err := g.find(memberID, nil)", text{"The member, whose epoch is m.epoch, or else an error.", "멤버(에포크는 m.epoch)를 돌려주며, 없으면 에러를 돌려줍니다."}},
+		{"m, err := g.find(memberID, nil)", text{"The member, whose epoch is m.epoch, or else an error. nil stands for no group.instance.id.", "멤버(에포크는 m.epoch)를 돌려주며, 없으면 에러를 돌려줍니다. nil은 group.instance.id가 없다는 뜻입니다."}},
 		{"m.wrongEpoch(epoch)", text{"The error with which to refuse.", "거절할 때 반환할 에러입니다."}},
 		{"for _, offset := range committed", text{"Goes through the commit's partitions.", "커밋에 담긴 파티션을 하나씩 돕니다."}},
 		{"current := g.owners[g.partitionNamed(offset.Partition)]", text{

@@ -49,6 +49,9 @@ func TestExercise(t *testing.T) {
 			park(time.Hour, func() bool { return asked.Swap(true) })
 			return soFar()
 		})
+	cases.Check("Then a Check comes after all. It must find the request complete: leave a watched one to p.tryComplete.",
+		"그런데 그 뒤에 Check가 옵니다. 이때 요청은 이미 완료된 상태여야 합니다. watch한 요청의 완료는 p.tryComplete에 맡기세요.",
+		"[]", func() any { p.Check("orders-0"); return soFar() })
 	cases.Check("It is not ready, and its timeout is 0. It expires before you return.",
 		"준비되지 않았고 timeout은 0입니다. 반환하기 전에 만료시켜야 합니다.",
 		"[complete(true)]", func() any { park(0, no)(); return soFar() })
