@@ -44,7 +44,7 @@ type Producer struct {
 
 // New starts a producer. As in Java, that succeeds whether or not a broker answers. Warnings go to log.
 func New(settings Settings, log io.Writer) (*Producer, error) {
-	client, err := kgo.NewClient(append(settings.clientOptions, cli.Watch(log, false))...)
+	client, err := kgo.NewClient(append(settings.clientOptions, cli.Watch(log, false), cli.LogRejections(log))...)
 	if err != nil {
 		return nil, err
 	}

@@ -5,9 +5,11 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -66,5 +68,19 @@ func (w rejectionWatcher) OnBrokerConnect(broker kgo.BrokerMetadata, _ time.Dura
 	node := fmt.Sprintf("node %d (%s)", broker.NodeID, net.JoinHostPort(broker.Host, strconv.Itoa(int(broker.Port))))
 	if rejected := asRejection(node, err); rejected != nil {
 		w.abort(rejected)
+	}
+}
+
+// LogRejections is for a client that goes on trying, as Java's producer does. It gives the first cause.
+func LogRejections(out io.Writer) kgo.Opt { return kgo.WithHooks(&rejectionLogger{out: out}) }
+
+type rejectionLogger struct {
+	out  io.Writer
+	said sync.Once
+}
+
+func (l *rejectionLogger) OnBrokerConnect(broker kgo.BrokerMetadata, _ time.Duration, _ net.Conn, err error) {
+	if rejected := asRejection(net.JoinHostPort(broker.Host, strconv.Itoa(int(broker.Port))), err); rejected != nil {
+		l.said.Do(func() { Log(l.out, "ERROR", "%v", rejected) })
 	}
 }

@@ -147,7 +147,8 @@ func TestToolsOnASecuredNode(t *testing.T) {
 func everyToolConnects(s securedScene) {
 	require.NoError(s, os.WriteFile(s.path("none.json"), []byte(`{"version":1,"partitions":[{"topic":"orders","partition":0,"offset":0}]}`), 0o600))
 	for _, line := range []string{
-		"console-producer --topic orders --sync", "wire --topic orders", "producer-perf-test --topic orders --num-records 1 --record-size 1 --throughput -1",
+		"console-producer --topic orders --sync", "sender --topic orders", "wire --topic orders",
+		"producer-perf-test --topic orders --num-records 1 --record-size 1 --throughput -1",
 		"console-consumer --topic orders --from-beginning --max-messages 1", "consumer-perf-test --topic orders --num-records 1",
 		"topics --list", "configs --describe --topic orders", "acls --list", "consumer-groups --list", "groups --list", "transactions list",
 		"get-offsets", "delete-records --offset-json-file none.json", "log-dirs --describe", "reassign-partitions --list",
@@ -186,6 +187,7 @@ func everyFormOfTheSettings(s securedScene) {
 }
 
 func aRejectionEndsATool(s securedScene) {
+	s.await("NAMED", overSSL+"max.block.ms=500", "sender --topic orders", `(?s)SslAuthenticationException.*TimeoutException`)
 	for _, line := range []string{"get-offsets", "console-producer --topic orders", "console-consumer --topic orders --from-beginning"} {
 		for _, example := range []struct{ listener, properties, want string }{
 			{"BOB", strings.Replace(asBob, "bob-secret", "a-guess", 1), "SaslAuthenticationException: Authentication failed: Invalid username or password"},
@@ -241,6 +243,7 @@ func aclsAreManagedAndMet(s securedScene) {
 	s.administer("acls --add --allow-principal User:alice --allow-principal User:dan --consumer --topic other --group billing")
 	s.await("ALICE", asAlice, consume, `^hello\n`)
 	s.await("CONTROLLER", asCarol, "acls --list --group billing", "User:dan")
+	s.await("ALICE", asAlice+"group.protocol=consumer", strings.Replace(consume, "billing", "other", 1), "Not authorized to access group: other")
 	assert.Equal(s, "Current ACLs for resource "+orders+":\n"+entry+"\n", s.administer("acls --list --topic orders --resource-pattern-type match"))
 	assert.NotContains(s, s.administer("acls --list --principal User:dan"), "alice")
 
