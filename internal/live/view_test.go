@@ -113,6 +113,21 @@ func TestPastTheLimitTheActiveComeFirstAndTheRestCanBeReached(t *testing.T) {
 	assert.Len(t, shown(Focus{Find: "ORDERS-125"}), 1)
 }
 
+func TestAWaitClaimsOnlyADeadlineThatTheControllerGave(t *testing.T) {
+	registered := metadata.Restore(5, append(image(5, 1, 1).Records(), metadata.Record{Broker: &metadata.Broker{ID: 2}}))
+	controller, dead := answering(1, registered, 10), answering(2, registered, 10)
+	dead.process = 0
+	onZooKeeper := viewOf(controller, dead).Waits
+	require.Len(t, onZooKeeper, 1)
+	assert.Contains(t, onZooKeeper[0].Text.English, "ZooKeeper")
+	assert.Nil(t, onZooKeeper[0].LeftMS)
+
+	controller.state.Voter, controller.state.SessionEnds = true, map[int32]time.Time{2: noon.Add(7 * time.Second)}
+	assert.Equal(t, new(int64(7000)), viewOf(controller, dead).Waits[0].LeftMS)
+	controller.process = 0
+	assert.Empty(t, viewOf(controller, dead).Waits, "with every node down, nobody waits")
+}
+
 func TestRoutineNeverPushesADecisionOffTheTimeline(t *testing.T) {
 	var timeline Timeline
 	timeline.addEvent(1, &metadata.Image{}, events.Entry{Kind: "leader-elected", Facts: map[string]string{"partition": "orders-0"}})

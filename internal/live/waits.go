@@ -44,12 +44,10 @@ func (s snapshot) waits() []Wait {
 	if controller, found := s.controller(); found {
 		overdue := s.overdueBrokers(controller)
 		for _, id := range slices.Sorted(maps.Keys(overdue)) {
-			all = append(all, Wait{fmt.Sprint("broker-", id), Textf(
-				"The controller waits for a heartbeat from broker %d. When its session ends it is fenced, and its partitions move.",
-				"컨트롤러가 %d번 브로커의 하트비트를 기다립니다. 세션이 만료되면 펜싱하고 파티션의 리더를 옮깁니다.", id), 12, s.until(overdue[id])})
+			all = append(all, Wait{fmt.Sprint("broker-", id), sessionWait(controller, id), 12, s.until(overdue[id])})
 		}
 		all = append(all, s.isrWaits(overdue)...)
-	} else if absent := slices.Sorted(maps.Keys(s.overdueBrokers(controller))); len(absent) > 0 {
+	} else if absent := slices.Sorted(maps.Keys(s.overdueBrokers(controller))); len(absent) > 0 && s.current {
 		all = append(all, Wait{Key: "controller", Chapter: 15, Text: Textf(
 			"Broker(s) %s keep their places as leaders and in ISRs until there is an active controller to fence them.",
 			"%s 브로커는 펜싱할 액티브 컨트롤러가 생길 때까지 리더와 ISR 자리에 남습니다.", events.Text(absent))})
@@ -83,11 +81,21 @@ func (s snapshot) overdueBrokers(controller watched) map[int32]time.Time {
 		}
 		end := controller.state.SessionEnds[n.id]
 		silence := controller.state.SessionTimeout - end.Sub(s.now)
-		if n.status(s.now) != Up || !end.IsZero() && silence > 2*controller.state.HeartbeatInterval {
+		gone := n.status(s.now) == Down || n.status(s.now) == Silent
+		if gone || !end.IsZero() && silence > 2*controller.state.HeartbeatInterval {
 			overdue[n.id] = end
 		}
 	}
 	return overdue
+}
+
+func sessionWait(controller watched, broker int32) Text {
+	if !controller.state.Voter {
+		return Textf("ZooKeeper waits to hear from broker %d. When its session ends it is fenced, and its partitions move.",
+			"주키퍼가 %d번 브로커의 하트비트를 기다립니다. 세션이 만료되면 브로커가 펜싱되고 파티션의 리더가 옮겨집니다.", broker)
+	}
+	return Textf("The controller waits for a heartbeat from broker %d. When its session ends it is fenced, and its partitions move.",
+		"컨트롤러가 %d번 브로커의 하트비트를 기다립니다. 세션이 만료되면 펜싱하고 파티션의 리더를 옮깁니다.", broker)
 }
 
 // isrWaits leaves out what a fencing will settle sooner.

@@ -189,6 +189,7 @@ test("a group of the consumer protocol shows its epochs, its targets and what a 
   await modern.locator(".member", { hasText: new RegExp(`quick\\s*owns nothing.*epoch ${epoch + 1}.*waiting for 1`) }).waitFor();
   await modern.getByRole("row", { name: /^story-\d slow → quick / }).waitFor();
   await page.locator(".waits li", { hasText: /^\d+ sGroup modern waits for slow to give up story-\d\./ }).waitFor();
+  await told(page, /slow \(.{4}…\) of group modern/).first().waitFor();
   await modern.scrollIntoViewIfNeeded();
   await shoot(page, "hand-over");
   await modern.getByRole("link", { name: "slow" }).click();

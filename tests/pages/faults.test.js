@@ -82,11 +82,12 @@ test("a slow follower holds up acks=all, and the page counts down to its leaving
 test("a killed leader's session is counted down, and the charts show the missing replicas", async (t) => {
   const page = await open(t, browser, playground.url);
   const { broker, next } = await begin(page, "Kill a leader", "At once");
-  const left = await record(page, `.waits [data-key="broker-${broker}"] .left`);
+  const left = await record(page, `.waits [data-key="broker-${broker}"]`);
   await next();
-  await page.locator(".waits").getByText(`The controller waits for a heartbeat from broker ${broker}.`).waitFor();
+  await card(page, broker).getByText("not running").waitFor();
   await shoot(page, "session");
   await card(page, broker).getByText("fenced", { exact: true }).waitFor();
+  assert.match((await left())[0], new RegExp(`The controller waits for a heartbeat from broker ${broker}\\.`));
   const seconds = countdown(await left());
   assert(seconds.length > 1 && seconds[0] <= 9 && Number(seconds.at(-1)) < seconds[0], String(seconds));
   const chart = page.locator('.chart[data-key="underReplicated"] b');
@@ -112,7 +113,13 @@ test("a leader that is cut off acknowledges a record and then drops it, and a fo
 
   const follower = String(await page.locator(".node", { hasText: "voter" }).first().getAttribute("data-key"));
   const [lost, unheard] = ["lost", "unheard"].map((what) => page.locator(`[data-kind="quorum-leader-${what}"]`));
-  const [lostBefore, unheardBefore] = [await lost.count(), await unheard.count()];
+  const lostBefore = await lost.count();
+  await press(card(page, follower), "Freeze").click();
+  await card(page, follower).getByText(/no answer for ([3-9]|\d\d) s/).waitFor();
+  await press(card(page, follower), "Resume").click();
+  await card(page, follower).getByText("running", { exact: true }).waitFor();
+  // A resumed voter may hear its leader before it misses it. One that is cut off cannot.
+  const unheardBefore = await unheard.count();
   await press(card(page, follower), "Cut off").click();
   await unheard.nth(unheardBefore).getByText("The others may still").waitFor();
   await press(card(page, follower), "Reconnect").click();

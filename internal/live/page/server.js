@@ -1,7 +1,7 @@
 // Asks glass for the cluster's state, and tells it which button was pressed.
 import { change, place, state } from "./state.js";
 
-/** @import {Entry} from "./types.js" */
+/** @import {Entry, Group} from "./types.js" */
 
 const keptEntries = 500;
 
@@ -30,6 +30,9 @@ export async function refreshCluster() {
   const all = [...state.entries, ...(answer.entries ?? [])];
   const entries = [true, false].flatMap((routine) => all.filter((entry) => entry.routine === routine).slice(-keptEntries));
   entries.sort((a, b) => a.time - b.time || a.id - b.id);
+  for (const group of /** @type {Group[]} */ (answer.view.groups ?? [])) {
+    for (const { id, clientId } of group.members ?? []) state.clientIds.set(id, clientId);
+  }
   change({ connected: true, view: answer.view, panel: answer.panel, stage: answer.stage, entries });
 }
 

@@ -10,6 +10,7 @@ export const state = {
   /** @type {Panel | undefined} */ panel: undefined,
   /** @type {Stage | undefined} */ stage: undefined,
   /** @type {Entry[]} */ entries: [],
+  /** @type {Map<string, string>} */ clientIds: new Map(), // of the members that have been shown, by member id
   /** @type {Sample[]} */ history: [],
   /** @type {{client: number, story?: Story} | undefined} */ followed: undefined,
   /** @type {{node: number, inside: Inside} | undefined} */ looked: undefined,
@@ -65,11 +66,14 @@ export function place() {
 }
 
 /**
- * A member's id ends with a UUID, of which the start tells members apart.
+ * The start of its random part tells a member's id from the others. A classic one begins
+ * with its client.id. One of the consumer protocol is random throughout, and is given it here.
  * @param {string} text
  */
 export function shorten(text) {
-  return text.replace(/-([0-9a-f]{4})[0-9a-f]{4}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g, "-$1…");
+  return text
+    .replace(/-([0-9a-f]{4})[0-9a-f]{4}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g, "-$1…")
+    .replace(/[\w+/-]{22}/g, (id) => (state.clientIds.has(id) ? `${state.clientIds.get(id)} (${id.slice(0, 4)}…)` : id));
 }
 
 /**
