@@ -2,6 +2,7 @@ package live
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"glassbroker/broker/metadata"
@@ -9,7 +10,7 @@ import (
 
 const (
 	sampleInterval = 2 * time.Second
-	keptSamples    = 150
+	charted        = 5 * time.Minute
 	// recently is how long a write or a commit counts as activity.
 	recently = time.Minute
 )
@@ -69,7 +70,8 @@ func (h history) next(s snapshot) history {
 	} else {
 		next.ends = h.ends
 	}
-	next.samples = append(h.samples[max(0, len(h.samples)-keptSamples+1):len(h.samples):len(h.samples)], sample)
+	old := func(earlier Sample) bool { return sample.Time-earlier.Time > charted.Milliseconds() }
+	next.samples = append(slices.DeleteFunc(slices.Clone(h.samples), old), sample)
 	return next
 }
 

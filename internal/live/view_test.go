@@ -128,6 +128,22 @@ func TestAWaitClaimsOnlyADeadlineThatTheControllerGave(t *testing.T) {
 	assert.Empty(t, viewOf(controller, dead).Waits, "with every node down, nobody waits")
 }
 
+func TestTheChartsHaveFiveMinutesAndNoFigureThatIsUnknown(t *testing.T) {
+	var h history
+	look := func(minute int, n watched) Sample {
+		h = h.next(newSnapshot(noon.Add(time.Duration(minute)*time.Minute), []watched{n}))
+		return h.samples[len(h.samples)-1]
+	}
+	assert.Nil(t, look(0, answering(1, image(5, 1, 1), 1000)).Throughput, "what was there before is not new")
+	sample := look(1, answering(1, image(5, 1, 1), 1120))
+	assert.Equal(t, Sample{sample.Time, new(2.0), new(int64(1116)), new(2)}, sample)
+	dead := answering(1, image(5, 1, 1), 1120)
+	dead.process = 0
+	sample = look(6, dead)
+	assert.Equal(t, Sample{Time: sample.Time}, sample)
+	assert.Len(t, h.samples, 2)
+}
+
 func TestRoutineNeverPushesADecisionOffTheTimeline(t *testing.T) {
 	var timeline Timeline
 	timeline.addEvent(1, &metadata.Image{}, events.Entry{Kind: "leader-elected", Facts: map[string]string{"partition": "orders-0"}})

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"glassbroker/internal/cluster"
 	"glassbroker/internal/proxy"
 )
 
@@ -19,9 +20,10 @@ const (
 )
 
 // network is a relay in front of every port that nodes dial each other on. The brokers
-// know nothing of it. Clients pass freely.
+// know nothing of it.
 type network struct {
 	relays []*proxy.Proxy
+	ports  cluster.Ports // behind the relays
 
 	mu   sync.Mutex // guards the rest
 	cut  map[int32]bool
@@ -97,4 +99,5 @@ func (n *network) close() {
 	for _, relay := range n.relays {
 		relay.Close()
 	}
+	n.ports.Release()
 }

@@ -111,21 +111,29 @@ func (o options) layOut(folder, glass string, network *network) (*cluster.Cluste
 	return c, nil
 }
 
-// placeBrokers gives the brokers and the buttons a loopback listener of their own. They
-// work even where the advertised address leads here only from outside a container.
+// placeBrokers gives the brokers and the buttons a loopback listener each. They work even
+// where the advertised address leads here only from outside a container.
+//
+// The buttons' has no relay. In front of a dead broker a relay accepts and then hangs up,
+// which a client takes for a wrong security setting, and does not retry.
 func (o options) placeBrokers(c *cluster.Cluster, network *network) error {
 	for i, broker := range c.Brokers {
-		relay, err := network.front(broker.ID, broker.Address)
+		port, err := network.ports.Reserve()
 		if err != nil {
 			return err
 		}
-		listeners := "PLAINTEXT://" + o.address(o.bind, i) + ",INTERNAL://" + broker.Address
+		relay, err := network.front(broker.ID, cluster.Loopback(port))
+		if err != nil {
+			return err
+		}
+		buttons := ",BUTTONS://" + broker.Address
+		listeners := "PLAINTEXT://" + o.address(o.bind, i) + ",INTERNAL://" + cluster.Loopback(port) + buttons
 		if broker.ControllerAddress != "" {
 			listeners += ",CONTROLLER://" + broker.ControllerAddress
 		}
 		broker.Settings["listeners"] = listeners
-		broker.Settings["advertised.listeners"] = "PLAINTEXT://" + o.address(o.advertisedHost(), i) + ",INTERNAL://" + relay
-		broker.Settings["listener.security.protocol.map"] = "PLAINTEXT:PLAINTEXT,INTERNAL:PLAINTEXT,CONTROLLER:PLAINTEXT"
+		broker.Settings["advertised.listeners"] = "PLAINTEXT://" + o.address(o.advertisedHost(), i) + ",INTERNAL://" + relay + buttons
+		broker.Settings["listener.security.protocol.map"] = "PLAINTEXT:PLAINTEXT,INTERNAL:PLAINTEXT,BUTTONS:PLAINTEXT,CONTROLLER:PLAINTEXT"
 		broker.Settings["inter.broker.listener.name"] = "INTERNAL"
 	}
 	return nil

@@ -38,8 +38,8 @@ func TestOnlyTheClientsListenerLeavesLoopback(t *testing.T) {
 	require.NoError(t, err)
 	defer c.Close()
 	settings := c.Node(2).Settings
-	assert.Regexp(t, `^PLAINTEXT://0\.0\.0\.0:9093,INTERNAL://127\.0\.0\.1:\d+,CONTROLLER://127\.0\.0\.1:\d+$`, settings["listeners"])
-	assert.Regexp(t, `^PLAINTEXT://127\.0\.0\.1:9093,INTERNAL://127\.0\.0\.1:\d+$`, settings["advertised.listeners"])
+	assert.Regexp(t, `^PLAINTEXT://0\.0\.0\.0:9093,INTERNAL://127\.0\.0\.1:\d+,BUTTONS://127\.0\.0\.1:\d+,CONTROLLER://127\.0\.0\.1:\d+$`, settings["listeners"])
+	assert.Regexp(t, `^PLAINTEXT://127\.0\.0\.1:9093,INTERNAL://127\.0\.0\.1:\d+,BUTTONS://127\.0\.0\.1:\d+$`, settings["advertised.listeners"])
 	assert.Regexp(t, `^127\.0\.0\.1:\d+$`, settings["metrics.address"])
 	assert.Equal(t, "3", settings["min.insync.replicas"])
 

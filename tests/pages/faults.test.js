@@ -85,11 +85,13 @@ test("a killed leader's session is counted down, and the charts show the missing
   const left = await record(page, `.waits [data-key="broker-${broker}"]`);
   await next();
   await card(page, broker).getByText("not running").waitFor();
+  await press(page, "Produce").click();
   await shoot(page, "session");
   await card(page, broker).getByText("fenced", { exact: true }).waitFor();
   assert.match((await left())[0], new RegExp(`The controller waits for a heartbeat from broker ${broker}\\.`));
   const seconds = countdown(await left());
   assert(seconds.length > 1 && seconds[0] <= 9 && Number(seconds.at(-1)) < seconds[0], String(seconds));
+  await told(page, "You sent 10 record(s) to orders, acknowledged").waitFor(); // the producer outlasts the election
   const chart = page.locator('.chart[data-key="underReplicated"] b');
   await chart.getByText("6", { exact: true }).waitFor();
   await next();
@@ -98,8 +100,12 @@ test("a killed leader's session is counted down, and the charts show the missing
 
 test("a leader that is cut off acknowledges a record and then drops it, and a follower claims no more than it knows", async (t) => {
   const page = await open(t, browser, playground.url);
-  const { broker, next } = await begin(page, "Acknowledged, and lost", "It is refused");
   const partition = page.getByRole("group", { name: "orders-0" });
+  const epoch = Number(/epoch (\d+)/.exec(await partition.innerText())?.[1]);
+  // In a new leader's epoch the lost record is the only one. The last epoch that both logs have then ends alike in both.
+  await playground.run("leader-election", "--election-type", "preferred", "--topic", "orders", "--partition", "0");
+  await partition.getByText(`epoch ${epoch + 1}`).waitFor();
+  const { broker, next } = await begin(page, "Acknowledged, and lost", "It is refused");
   const end = Number(/LEO (\d+)/.exec(await partition.locator(".leader").innerText())?.[1]);
   await next();
   await told(page, `(acks=1): partition 0 at offset ${end},`).waitFor();
@@ -107,7 +113,6 @@ test("a leader that is cut off acknowledges a record and then drops it, and a fo
   await card(page, broker).getByText("running", { exact: true }).waitFor();
   await shoot(page, "cut");
   await next();
-  // It was the only record of its leader's epoch, so the last epoch that both logs have ends at the same offset in both.
   await told(page, `orders-0 is cut from offset ${end + 1} back to ${end}`).getByText("in epochs of which it has no record").waitFor();
   await page.locator(".replica.out").first().waitFor({ state: "detached" });
 

@@ -48,9 +48,9 @@ test("a request is followed through a broker's threads", async (t) => {
   const leader = await page.locator(".replica.leader").first().getAttribute("data-key");
   await card(page, String(leader)).getByRole("link").click();
   await page.locator(".path", { hasText: /Produce\s*producer-acks-all/ }).waitFor();
-  assert.match(await page.locator(".listener.on-path .thread.on-path").innerText(), /^network-[345]$/);
+  assert.match(await page.locator(".listener.on-path .thread.on-path").innerText(), /^network-[678]$/);
   assert.match(await page.locator(".handlers .thread.on-path").innerText(), /^handler-[0-7]$/);
-  assert.deepEqual(await page.locator(".listener h3").allInnerTexts().then((all) => all.map((text) => text.split(" ")[0])), ["PLAINTEXT", "INTERNAL", "CONTROLLER"]);
+  assert.deepEqual(await page.locator(".listener h3").allInnerTexts().then((all) => all.map((text) => text.split(" ")[0])), ["PLAINTEXT", "INTERNAL", "BUTTONS", "CONTROLLER"]);
   assert.equal(await page.locator(".handlers .thread").count(), 16);
   await page.locator(".path .parts", { hasText: /orders-\d \d record\(s\) written at offsets \d+ to \d+/ }).waitFor();
 
