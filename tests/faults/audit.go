@@ -45,7 +45,9 @@ func (s *stage) audit(ctx context.Context, patience time.Duration) findings {
 		found.add(stableStuck, "%v", unstable)
 	}
 	if stuck == nil && len(found) == 0 {
-		stuck = s.awaitReaders(reading, h.Sends)
+		if err := s.awaitReaders(ctx, patience, h.Sends); err != nil {
+			found.add(neverProcessed, "%v", err)
+		}
 	}
 	if stuck != nil {
 		found.add(noRecovery, "%v", stuck)

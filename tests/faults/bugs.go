@@ -44,6 +44,14 @@ var bugs = []bug{
 		"state.offsets.Replay(record)",
 		"if !PLANTED { state.offsets.Replay(record) }"},
 		"kill-all", commitWentBack},
+	{"give-owned-partition", edit{
+		"_, taken := g.owners[p]",
+		"_, taken := g.owners[p]; taken = taken && !PLANTED"},
+		"kill", twoOwners},
+	{"keep-leavers-partitions", edit{
+		"for p := range m.assigned.with(m.revoking) {\n\t\tdelete(",
+		"for p := range m.assigned.with(m.revoking) { if PLANTED { break }; delete("},
+		"lose-answers", neverProcessed},
 	// The next marker of the same producer then ends two transactions.
 	{"skip-marker", edit{
 		"case name.Topic == metadata.OffsetsTopic:\n\t\th.Groups.EndTransaction(",

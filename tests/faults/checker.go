@@ -16,6 +16,8 @@ const (
 	neverWritten   anomaly = "never-written record"
 	twoValues      anomaly = "two values at one offset"
 	skipped        anomaly = "skipped record"
+	neverProcessed anomaly = "never-processed record"
+	twoOwners      anomaly = "two owners"
 	commitWentBack anomaly = "commit went back"
 	replicasDiffer anomaly = "replicas differ"
 	noRecovery     anomaly = "no recovery"
@@ -42,6 +44,7 @@ func check(h history, logs map[partition]stored, sent []send) findings {
 	f.checkSends(h.Sends, logs)
 	f.checkPolls(h.Polls, logs)
 	f.checkCommits(h.Commits)
+	f.checkOwners(h.Holdings)
 	return f
 }
 

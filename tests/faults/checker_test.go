@@ -39,6 +39,12 @@ func soundStory() story {
 				{"g", orders, 1, second(1), second(4)}, // its answer was held up
 				{"other", orders, 0, second(5), second(6)},
 			},
+			Holdings: []holding{
+				{"A", orders, second(1), second(4)},
+				{"B", orders, second(2), time.Time{}}, // it had been removed by the time that it heard
+				{"C", partition{"orders", 1}, second(3), second(6)},
+				{"D", orders, second(5), second(6)},
+			},
 		},
 	}
 }
@@ -48,21 +54,23 @@ func TestTheCheckerFindsEachAnomalyAndNoOther(t *testing.T) {
 		spoil func(*story)
 		want  []anomaly
 	}{
-		"nothing wrong":        {func(*story) {}, nil},
-		"the tail is gone":     {func(s *story) { s.log = s.log[:2] }, []anomaly{lost}},
-		"an offset is reused":  {func(s *story) { s.log[2].Value = "y" }, []anomaly{lost, twoValues}},
-		"a retry is appended":  {func(s *story) { s.log[3].Value = "c" }, []anomaly{repeated}},
-		"a refusal is written": {func(s *story) { s.log[3].Value = "x" }, []anomaly{neverWritten}},
-		"nobody sent it":       {func(s *story) { s.log[3].Value = "?" }, []anomaly{neverWritten}},
-		"another partition's":  {func(s *story) { s.Sends[1].Partition.Index = 1 }, []anomaly{neverWritten}},
-		"a gap in the log":     {func(s *story) { s.log[3].Offset = 4 }, []anomaly{reordered}},
-		"a send overtakes":     {func(s *story) { s.Sends[0], s.Sends[2] = s.Sends[2], s.Sends[0] }, []anomaly{reordered}},
-		"a poll goes back":     {func(s *story) { s.Polls[1].Records = []record{{1, "b"}, {0, "a"}} }, []anomaly{reordered}},
-		"a poll jumps":         {func(s *story) { s.Polls[1].Records = []record{{3, "d"}} }, []anomaly{skipped}},
-		"read, and taken back": {func(s *story) { s.Polls[1].Records = []record{{2, "y"}} }, []anomaly{lost, twoValues}},
-		"a commit goes back":   {func(s *story) { s.Commits[2].Group = "g" }, []anomaly{commitWentBack}},
-		"a follower differs":   {func(s *story) { s.follower = []record{{0, "a"}, {1, "b"}, {2, "c"}, {3, "y"}} }, []anomaly{replicasDiffer}},
-		"a follower is short":  {func(s *story) { s.follower = s.log[:3] }, []anomaly{replicasDiffer}},
+		"nothing wrong":          {func(*story) {}, nil},
+		"the tail is gone":       {func(s *story) { s.log = s.log[:2] }, []anomaly{lost}},
+		"an offset is reused":    {func(s *story) { s.log[2].Value = "y" }, []anomaly{lost, twoValues}},
+		"a retry is appended":    {func(s *story) { s.log[3].Value = "c" }, []anomaly{repeated}},
+		"a refusal is written":   {func(s *story) { s.log[3].Value = "x" }, []anomaly{neverWritten}},
+		"nobody sent it":         {func(s *story) { s.log[3].Value = "?" }, []anomaly{neverWritten}},
+		"another partition's":    {func(s *story) { s.Sends[1].Partition.Index = 1 }, []anomaly{neverWritten}},
+		"a gap in the log":       {func(s *story) { s.log[3].Offset = 4 }, []anomaly{reordered}},
+		"a send overtakes":       {func(s *story) { s.Sends[0], s.Sends[2] = s.Sends[2], s.Sends[0] }, []anomaly{reordered}},
+		"a poll goes back":       {func(s *story) { s.Polls[1].Records = []record{{1, "b"}, {0, "a"}} }, []anomaly{reordered}},
+		"a poll jumps":           {func(s *story) { s.Polls[1].Records = []record{{3, "d"}} }, []anomaly{skipped}},
+		"read, and taken back":   {func(s *story) { s.Polls[1].Records = []record{{2, "y"}} }, []anomaly{lost, twoValues}},
+		"a commit goes back":     {func(s *story) { s.Commits[2].Group = "g" }, []anomaly{commitWentBack}},
+		"an owner stays on":      {func(s *story) { s.Holdings[0].Until = s.Holdings[3].Until }, []anomaly{twoOwners}},
+		"a second owner commits": {func(s *story) { s.Holdings[1].Until = s.Holdings[2].From }, []anomaly{twoOwners}},
+		"a follower differs":     {func(s *story) { s.follower = []record{{0, "a"}, {1, "b"}, {2, "c"}, {3, "y"}} }, []anomaly{replicasDiffer}},
+		"a follower is short":    {func(s *story) { s.follower = s.log[:3] }, []anomaly{replicasDiffer}},
 	} {
 		s := soundStory()
 		c.spoil(&s)

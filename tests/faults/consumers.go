@@ -16,17 +16,26 @@ import (
 // on any Kafka. So those who commit wait longer than any fault lasts.
 const commitPatience = time.Minute
 
-var groups = map[string]kgo.GroupBalancer{"eager": kgo.RangeBalancer(), "cooperative": kgo.CooperativeStickyBalancer()}
+var groups = map[string]kgo.GroupBalancer{
+	"eager": kgo.RangeBalancer(), "cooperative": kgo.CooperativeStickyBalancer(), serverSideGroup: kgo.StickyBalancer(),
+}
 
 // consume is one member of a group after another, each leaving after a while.
 func (s *stage) consume(ctx context.Context, group string, random *rand.Rand) {
 	for ctx.Err() == nil {
-		client := s.client(kgo.ConsumerGroup(group), kgo.Balancers(groups[group]), kgo.ConsumeTopics("three", "two", "one"),
+		options := []kgo.Opt{
+			kgo.ConsumerGroup(group), kgo.Balancers(groups[group]), kgo.ConsumeTopics("three", "two", "one"),
 			kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(), kgo.RequestTimeoutOverhead(commitPatience), kgo.WithContext(ctx),
-			kgo.SessionTimeout(2*suspicion), kgo.RebalanceTimeout(2*suspicion), kgo.HeartbeatInterval(suspicion/4), kgo.FetchMaxWait(suspicion/2))
+			kgo.SessionTimeout(2 * suspicion), kgo.RebalanceTimeout(2 * suspicion), kgo.HeartbeatInterval(suspicion / 4), kgo.FetchMaxWait(suspicion / 2),
+		}
+		member := s.newOwner()
+		if group == serverSideGroup {
+			options = append(options, member.options()...)
+		}
+		client := s.client(options...)
 		life, end := context.WithTimeout(ctx, time.Duration(10+random.IntN(30))*time.Second)
 		for pause(life, 4*pace()) {
-			s.pollAndCommit(ctx, group, client, client.PollFetches(life))
+			s.pollAndCommit(ctx, group, member, client, client.PollFetches(life))
 			client.AllowRebalance()
 		}
 		end()
@@ -34,7 +43,7 @@ func (s *stage) consume(ctx context.Context, group string, random *rand.Rand) {
 	}
 }
 
-func (s *stage) pollAndCommit(ctx context.Context, group string, client *kgo.Client, fetches kgo.Fetches) {
+func (s *stage) pollAndCommit(ctx context.Context, group string, member *owner, client *kgo.Client, fetches kgo.Fetches) {
 	next := map[partition]int64{}
 	fetches.EachPartition(func(fetched kgo.FetchTopicPartition) {
 		if count := len(fetched.Records); count > 0 {
@@ -45,6 +54,7 @@ func (s *stage) pollAndCommit(ctx context.Context, group string, client *kgo.Cli
 	})
 	began := time.Now()
 	if len(next) > 0 && client.CommitRecords(ctx, fetches.Records()...) == nil {
+		member.confirm(began)
 		for p, offset := range next {
 			s.commit(group, p, offset, began)
 		}

@@ -88,12 +88,14 @@ type source struct {
 	Offset    int64
 }
 
-// history is all that the clients did and saw. Sends and transactions are in the
+// history is all that the clients did and saw. Sends, holdings and transactions are in the
 // order in which they began, and the rest in the order in which they ended.
 type history struct {
 	Sends   []send
 	Polls   []poll
 	Commits []commit
+
+	Holdings []holding // in serverSideGroup
 
 	Transactions []transaction
 	Reads        []poll // of the copiers' output, with read_committed
@@ -158,9 +160,9 @@ func (r *recorder) read(reader string, p partition, records []record) {
 	r.Reads = append(r.Reads, poll{reader, p, records, time.Now()})
 }
 
-// snapshot is the history so far. Only sends and transactions change once they are noted.
+// snapshot is the history so far. Only sends, holdings and transactions change once they are noted.
 func (r *recorder) snapshot() history {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return history{slices.Clone(r.Sends), r.Polls, r.Commits, slices.Clone(r.Transactions), r.Reads}
+	return history{slices.Clone(r.Sends), r.Polls, r.Commits, slices.Clone(r.Holdings), slices.Clone(r.Transactions), r.Reads}
 }

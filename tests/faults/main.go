@@ -3,7 +3,7 @@
 // clients saw.
 //
 //	the cluster   stage.go, network.go, disk.go, overlay.go
-//	the clients   producers.go, consumers.go, copier.go, history.go
+//	the clients   producers.go, consumers.go, owners.go, copier.go, history.go
 //	the faults    run.go, faults.go, cuts.go
 //	losing data   outage.go, losses.go, backups.go, copies.go
 //	the verdict   recovery.go, audit.go, checker.go, checker_transactions.go, bugs.go
@@ -122,6 +122,7 @@ func findNothing(ctx context.Context, r run, store string) (err error) {
 	}
 	fmt.Printf("%d faults in %v: %d records acknowledged, %d refused and %d unknown; %d read; %d offsets committed or read back\n",
 		res.inflicted, time.Since(began).Round(time.Second), outcomes[acknowledged], outcomes[refused], outcomes[unknown], read, len(res.Commits))
+	fmt.Printf("%d times a member of the consumer protocol got a partition and went on to commit\n", len(confirmed(res.Holdings)))
 	fmt.Println(strings.Join(summarize(res.Transactions), "\n"))
 	for _, what := range slices.Sorted(maps.Keys(res.destroyed)) {
 		fmt.Printf("%6d %s\n", res.destroyed[what], what)

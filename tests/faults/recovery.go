@@ -119,7 +119,9 @@ func (s *stage) checkProgress(since time.Time) error {
 }
 
 // awaitReaders waits until each group has committed all that was acknowledged.
-func (s *stage) awaitReaders(ctx context.Context, sends []send) error {
+func (s *stage) awaitReaders(ctx context.Context, patience time.Duration, sends []send) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	wanted := map[partition]int64{}
 	for _, sent := range sends {
 		wanted[sent.Partition] = max(wanted[sent.Partition], sent.Offset+1)

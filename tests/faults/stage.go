@@ -51,6 +51,11 @@ func settings() map[string]string {
 		"num.network.threads":                           "2",
 		"num.io.threads":                                "2",
 
+		"group.consumer.session.timeout.ms":        millis(2 * suspicion),
+		"group.consumer.min.session.timeout.ms":    "1000",
+		"group.consumer.heartbeat.interval.ms":     millis(suspicion / 2),
+		"group.consumer.min.heartbeat.interval.ms": "100",
+
 		"transaction.state.log.num.partitions":                        "2",
 		"transaction.state.log.replication.factor":                    "3",
 		"transaction.abort.timed.out.transaction.cleanup.interval.ms": millis(suspicion / 2),
