@@ -5,7 +5,8 @@ KAFKAJS := $(PROGRAMS)/node/node_modules/.package-lock.json
 SPRING_JAR := examples/spring/target/orders.jar
 
 # What each client needs. CLIENTS chooses among them.
-CLIENTS ?= java streams spring kcat confluent-kafka kafka-python kafkajs franz-go sarama kafka-go
+CLIENTS ?= java streams spring kcat confluent-kafka kafka-python kafkajs franz-go sarama kafka-go consumer-protocol
+client-consumer-protocol: .clients/java/Client.class .clients/python/installed
 client-java client-streams: .clients/java/Client.class
 client-spring: $(SPRING_JAR)
 client-confluent-kafka client-kafka-python: .clients/python/installed

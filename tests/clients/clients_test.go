@@ -48,6 +48,7 @@ func TestClients(t *testing.T) {
 			}
 		})
 	}
+	t.Run("consumer-protocol", testConsumerProtocol)
 	t.Run("streams", func(t *testing.T) {
 		onOneAndOnThree(t, testWordCount)
 		withTransactions(t, testExactlyOnceWordCount)

@@ -19,6 +19,9 @@
 // If CLIENT_PASSWORD is set, the programs for Java, confluent-kafka and franz-go log in as
 // CLIENT_USER with SCRAM-SHA-512, over TLS that trusts the PEM file CLIENT_AUTHORITY.
 //
+// Java's also has "share BROKERS TOPIC GROUP", which polls as a share consumer. The
+// members of a group of several libraries are programs apart: see diary_test.go.
+//
 // A program sets only what its arguments ask for, and where a new group starts.
 // It judges nothing: the tests compare what it printed with the brokers' logs.
 package clients

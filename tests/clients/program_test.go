@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"testing"
 
 	"github.com/stretchr/testify/require"
 
@@ -29,6 +30,12 @@ type program struct {
 
 func (s *stage) start(command []string, arguments ...string) *program {
 	s.Helper()
+	return s.startInto(nil, command, arguments...)
+}
+
+// startInto starts a program whose standard output is a file that others share, or with nil its own.
+func (s *stage) startInto(stdout *os.File, command []string, arguments ...string) *program {
+	s.Helper()
 	s.programs++
 	p := &program{stage: s}
 	create := func(suffix string) *os.File {
@@ -37,7 +44,10 @@ func (s *stage) start(command []string, arguments ...string) *program {
 		s.Cleanup(func() { _ = file.Close() })
 		return file
 	}
-	p.stdout, p.stderr = create("out"), create("err")
+	if stdout == nil {
+		stdout = create("out")
+	}
+	p.stdout, p.stderr = stdout, create("err")
 	cmd := exec.Command(command[0], slices.Concat(command[1:], arguments)...)
 	cmd.Stdout, cmd.Stderr = p.stdout, p.stderr
 	cmd.Env = append(os.Environ(), s.variables...)
@@ -73,7 +83,7 @@ func (p *program) read(file *os.File) string {
 // await waits for something that the program should bring about while it runs.
 func (p *program) await(check func() error) {
 	p.stage.Helper()
-	require.NoError(p.stage, cluster.Wait(p.patience(), func() error {
+	require.NoError(p.stage, cluster.Wait(patience(p.stage), func() error {
 		require.True(p.stage, p.process.Running(), "the client has ended:\n%s", p.complaints())
 		return check()
 	}))
@@ -81,9 +91,9 @@ func (p *program) await(check func() error) {
 
 // patience is longer than other tests', since a JVM can use theirs up just
 // starting on a busy machine.
-func (p *program) patience() context.Context {
-	ctx, cancel := context.WithTimeout(p.stage.Context(), 3*harness.Patience)
-	p.stage.Cleanup(cancel)
+func patience(t testing.TB) context.Context {
+	ctx, cancel := context.WithTimeout(t.Context(), 3*harness.Patience)
+	t.Cleanup(cancel)
 	return ctx
 }
 
@@ -91,7 +101,7 @@ func (p *program) patience() context.Context {
 func (p *program) end() error {
 	p.stage.Helper()
 	_ = p.input.Close() // it is closed already if the program has ended
-	err := p.process.Wait(p.patience())
+	err := p.process.Wait(patience(p.stage))
 	require.NotErrorIs(p.stage, err, context.DeadlineExceeded, "the client does not end:\n%s", p.complaints())
 	return err
 }

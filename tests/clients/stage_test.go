@@ -33,18 +33,22 @@ func onOneAndOnThree(t *testing.T, test func(*stage)) {
 }
 
 // newStage starts brokers with their default timeouts, which are what a client's
-// default retries are up against.
-func newStage(t *testing.T, brokers int) *stage {
-	c := newCluster(t, brokers)
-	require.NoError(t, c.Start(harness.Context(t)))
+// default retries are up against. Other settings are written "name=value".
+func newStage(t *testing.T, brokers int, settings ...string) *stage {
+	c := newCluster(t, brokers, settings...)
+	require.NoError(t, c.Start(patience(t)))
 	return &stage{T: t, cluster: c, bootstrap: strings.Join(c.Addresses(), ",")}
 }
 
-func newCluster(t *testing.T, brokers int) *cluster.Cluster {
+func newCluster(t *testing.T, brokers int, settings ...string) *cluster.Cluster {
 	c := harness.New(t, cluster.Spec{Brokers: brokers})
 	for _, node := range c.Nodes() {
 		for shortened := range c.Spec.Settings {
 			delete(node.Settings, shortened)
+		}
+		for _, setting := range settings {
+			name, value, _ := strings.Cut(setting, "=")
+			node.Settings[name] = value
 		}
 		// For the topics that kcat, Streams and Spring create without saying.
 		node.Settings["num.partitions"] = "3"

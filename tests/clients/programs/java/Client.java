@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.KafkaShareConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.errors.WakeupException;
@@ -32,6 +33,7 @@ public class Client {
             case "produce" -> produce(args[2], args[3]);
             case "consume" -> consume(args[2], args[3], args[4]);
             case "transact" -> transact(args[2], args[3]);
+            case "share" -> share(args[2], args[3]);
             default -> throw new IllegalArgumentException("unknown verb " + args[0]);
         }
     }
@@ -73,6 +75,16 @@ public class Client {
             // SIGTERM. The consumer has committed and left by now.
         } finally {
             closed.complete(null);
+        }
+    }
+
+    private static void share(String topic, String group) {
+        settings.put("group.id", group);
+        try (var consumer = new KafkaShareConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+            consumer.subscribe(List.of(topic));
+            while (true) {
+                consumer.poll(Duration.ofSeconds(1));
+            }
         }
     }
 

@@ -10,7 +10,7 @@ import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.Produced;
 
-/** Counts words with Kafka Streams. Its arguments: BROKERS FROM TO STATE_FOLDER GUARANTEE. */
+/** Counts words with Kafka Streams. Its arguments: BROKERS FROM TO STATE_FOLDER GUARANTEE [GROUP_PROTOCOL]. */
 public class WordCount {
     public static void main(String[] args) {
         var text = Serdes.String();
@@ -24,7 +24,8 @@ public class WordCount {
             .to(args[2], Produced.with(text, text));
 
         var streams = new KafkaStreams(builder.build(), new StreamsConfig(Map.of(
-            "application.id", "word-count", "bootstrap.servers", args[0], "state.dir", args[3], "processing.guarantee", args[4])));
+            "application.id", "word-count", "bootstrap.servers", args[0], "state.dir", args[3], "processing.guarantee", args[4],
+            "group.protocol", args.length > 5 ? args[5] : "classic")));
         var failed = new CompletableFuture<Void>();
         streams.setStateListener((now, before) -> {
             if (now == KafkaStreams.State.ERROR) {
