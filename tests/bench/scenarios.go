@@ -47,6 +47,8 @@ var scenarios = []scenario{
 		row{"Produce, 3 replicas, `acks=all`, neither syncs", "records/s", atLeast(1.3)})},
 	{"defaults-replicas", warm(3, byDefault, byDefault, replicated.run,
 		row{"Each one's defaults (only ours syncs): 3 replicas", "records/s", nil})},
+	{"settle", settling("", shortTimers, atMost(1))},
+	{"defaults-settle", settling("Default timers: ", nil, nil)},
 	{"ceiling", besideCeiling},
 	{"partitions", growth("partitions", 100, usePartitions)},
 	{"connections", growth("connections", 200, useConnections)},
