@@ -43,7 +43,7 @@ test("a first visit offers experiments, and the fourth consumer gets nothing", a
   await guide.getByText("Wait for Stable").waitFor();
   const four = page.getByRole("article", { name: "four" });
   await four.filter({ has: page.locator(".member").nth(3) }).getByText("nothing to read").waitFor();
-  await page.waitForFunction(() => Number(document.querySelector('.group[data-key="four"]')?.getBoundingClientRect().top) < innerHeight);
+  await page.waitForFunction(() => Number(document.querySelector('.group[data-key="four"]')?.getBoundingClientRect().bottom) <= innerHeight);
   await shoot(page, "experiment");
   await next();
   await four.getByRole("row", { name: /^orders-\d worker-\d 1 1 0$/ }).nth(2).waitFor();

@@ -78,7 +78,8 @@ export async function produce(page, fields, label = "Produce") {
 export async function record(page, selector) {
   const seen = await page.evaluateHandle((wanted) => {
     const texts = new Set();
-    addEventListener("statechange", () => document.querySelectorAll(wanted).forEach((element) => texts.add(element.textContent)));
+    new MutationObserver(() => document.querySelectorAll(wanted).forEach((element) => texts.add(element.textContent)))
+      .observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
     return texts;
   }, selector);
   return () => seen.evaluate((texts) => [...texts]);

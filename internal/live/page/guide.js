@@ -10,15 +10,14 @@ import { change, state, t } from "./state.js";
 
 const nobody = { leader: 0, follower: 0 };
 
-/** The data-subject that the last step has told the reader to watch, until it has been shown. */
+/** The data-subject that the last step has told the reader to watch. */
 let subject = "";
 
-/** Called after each drawing, as a group appears only some time after its button is pressed. */
+for (const event of ["wheel", "keydown", "pointerdown"]) addEventListener(event, () => (subject = ""), { passive: true });
+
+/** Keeps it in view until the reader does something, as a group appears late and then grows. */
 export function showSubject() {
-  const element = subject && document.querySelector(`[data-subject="${subject}"]`);
-  if (!element) return;
-  subject = "";
-  element.scrollIntoView({ block: "center", behavior: "smooth" });
+  if (subject) document.querySelector(`[data-subject="${subject}"]`)?.scrollIntoView({ block: "nearest" });
 }
 
 function toggleGuide() {
