@@ -125,7 +125,7 @@ func settleCrowd(ctx context.Context, c *contender, members int, topics []string
 		if conns[i], err = cluster.Dial(ctx, address); err != nil {
 			return 0, 0, err
 		}
-		defer conns[i].Close() //nolint:errcheck // its member has left
+		defer conns[i].Close()
 		if _, err := conns[i].Request(ctx, kmsg.NewPtrApiVersionsRequest()); err != nil {
 			return 0, 0, err
 		}
