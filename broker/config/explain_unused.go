@@ -16,7 +16,7 @@ func (l *loader) explainUnused(property Property) {
 	switch {
 	case weakensSecurity(property):
 		l.refuseUnused(property) // or the broker would be less safe than its owner thinks
-	case slices.Contains(unusedNames, name) || unusedFamilies.MatchString(name):
+	case slices.Contains(unusedNames, name) || unusedFamilies().MatchString(name):
 		warn(events.Server.Warn("setting-unused", "{where}: Kafka has {setting}, but this broker does not act on it",
 			"where", where, "setting", name))
 	case strings.HasPrefix(name, "confluent."):

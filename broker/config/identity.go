@@ -48,7 +48,7 @@ func (l *loader) identity(b *Broker, environment []string) {
 			b.ClusterID = strings.TrimSpace(id)
 		}
 	}
-	if !clusterID.MatchString(b.ClusterID) {
+	if !clusterID.MatchString(b.ClusterID) || len(b.ClusterID) > 64 {
 		l.written["CLUSTER_ID"] = Property{Value: b.ClusterID, Where: "the environment"}
 		l.problem("CLUSTER_ID", "an id is up to 64 letters, digits, dashes and underscores, with no quotes")
 	}
@@ -79,6 +79,6 @@ func (l *loader) folder(name, path string) string {
 }
 
 var (
-	clusterID   = regexp.MustCompile(`^[\w-]{0,64}$`)
+	clusterID   = regexp.MustCompile(`^[\w-]*$`)
 	driveLetter = regexp.MustCompile(`^[A-Za-z]:`)
 )

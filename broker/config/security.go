@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"glassbroker/broker/events"
@@ -43,7 +44,7 @@ func (b *Broker) JAASFile() string { return b.secured.jaasFile }
 // JAASFileIn is JAASFile for any process, given its NAME=VALUE variables.
 func JAASFileIn(environment []string) (file string) {
 	for _, entry := range environment {
-		parts := jaasOption.FindStringSubmatch(entry)
+		parts := jaasOption().FindStringSubmatch(entry)
 		if parts != nil {
 			file = strings.TrimPrefix(parts[1], "file:")
 		}
@@ -113,20 +114,25 @@ func (s Security) Duration(name string) time.Duration {
 
 var (
 	// A setting that a listener can have its own value of, and one that each of its mechanisms can.
-	onListener = regexp.MustCompile(`^listener\.name\.([\w.-]+)\.` +
+	onListener = lazyPattern(`^listener\.name\.([\w.-]+)\.` +
 		`(ssl\..+|sasl\.enabled\.mechanisms|sasl\.server\.max\.receive\.size|connections\.max\.reauth\.ms)$`)
-	onMechanism = regexp.MustCompile(`^listener\.name\.([\w.-]+)\.(?:plain|scram-sha-256|scram-sha-512)\.` +
+	onMechanism = lazyPattern(`^listener\.name\.([\w.-]+)\.(?:plain|scram-sha-256|scram-sha-512)\.` +
 		`(sasl\.jaas\.config|connections\.max\.reauth\.ms)$`)
 
-	aboutSecurity = regexp.MustCompile(
+	aboutSecurity = lazyPattern(
 		`(^|\.)(ssl|sasl|authori[sz]er|delegation\.token|principal\.builder|security\.providers)(\.|$)|` +
 			`^zookeeper\.set\.acl$|\.policy\.class\.name$`)
-	jaasOption = regexp.MustCompile(`^KAFKA_OPTS=(?s:.*)-Djava\.security\.auth\.login\.config==?["']?([^\s"']+)`)
+	jaasOption = lazyPattern(`^KAFKA_OPTS=(?s:.*)-Djava\.security\.auth\.login\.config==?["']?([^\s"']+)`)
 )
+
+// lazyPattern is for a large pattern. Every tool links this package, and few of them need it.
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // declaration finds a setting by its name, or by a listener's form of its name.
 func declaration(name string) (setting Setting, listener string, known bool) {
-	for _, form := range []*regexp.Regexp{onMechanism, onListener} {
+	for _, form := range []*regexp.Regexp{onMechanism(), onListener()} {
 		parts := form.FindStringSubmatch(name)
 		if parts != nil {
 			setting, known = byName[parts[2]]
@@ -147,7 +153,7 @@ var harmless = map[string]string{
 
 // weakensSecurity reports whether ignoring a setting could leave open what its writer meant to close.
 func weakensSecurity(property Property) bool {
-	return aboutSecurity.MatchString(property.Name) && property.Value != "" &&
+	return aboutSecurity().MatchString(property.Name) && property.Value != "" &&
 		!strings.EqualFold(property.Value, harmless[property.Name]) && !strings.HasPrefix(property.Name, "confluent.")
 }
 
@@ -171,7 +177,7 @@ func checkSecret(written string) error {
 var (
 	placeholder = regexp.MustCompile(`\$\{[^}]+\}`)
 	// A line of a key whose line before lacks its backslash reads as the name of a setting.
-	lineOfKey = regexp.MustCompile(`^[A-Za-z0-9+/]{20,}$`)
+	lineOfKey = lazyPattern(`^[A-Za-z0-9+/]{20,}$`)
 )
 
 var securitySections = sectionsOf[security]("security_settings.go")
@@ -250,7 +256,7 @@ func (l *loader) warnOfOwnController(b *Broker) {
 
 // shownName is a name that is not a setting's, as a message may have it.
 func shownName(property Property) string {
-	if lineOfKey.MatchString(property.Name) {
+	if lineOfKey().MatchString(property.Name) {
 		return Hidden
 	}
 	return property.Name

@@ -3,7 +3,6 @@ package config
 import (
 	_ "embed"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -16,7 +15,7 @@ var unusedText string
 
 var (
 	unusedNames    = strings.Fields(unusedText)
-	unusedFamilies = regexp.MustCompile(`^(ssl|sasl|delegation\.token|listener\.name|remote|share|metrics|config\.providers|errors\.deadletterqueue|group\.(share|streams)|zookeeper\.ssl)\.`)
+	unusedFamilies = lazyPattern(`^(ssl|sasl|delegation\.token|listener\.name|remote|share|metrics|config\.providers|errors\.deadletterqueue|group\.(share|streams)|zookeeper\.ssl)\.`)
 )
 
 // replaced is what older tutorials write, and what took its place.
