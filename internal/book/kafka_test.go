@@ -6,14 +6,18 @@ import (
 	"archive/zip"
 	"bytes"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"glassbroker"
+	"glassbroker/internal/tools/examples"
 	"glassbroker/tests/harness"
 )
 
@@ -31,18 +35,25 @@ func TestClientDefaultsAreKafkas(t *testing.T) {
 }
 
 func TestProblemsQuoteKafkaOrTheBroker(t *testing.T) {
-	e := editionOf(t, "en")
 	var said bytes.Buffer
-	for _, file := range e.paths {
-		if path.Ext(file) == ".go" && !strings.HasSuffix(file, "_test.go") {
-			said.WriteString(e.sources[file].text)
-		}
+	folders := []string{filepath.Join(harness.KafkaHome(t), "libs")}
+	for _, ours := range []string{"broker", "client", "internal"} {
+		folders = append(folders, filepath.Join(harness.Root(), ours))
 	}
-	jars, err := filepath.Glob(filepath.Join(harness.KafkaHome(t), "libs", "kafka*.jar"))
-	require.NoError(t, err)
-	for _, jar := range jars {
-		said.Write(classesOf(t, jar))
+	// Spring, Streams and Connect are in the examples' builds.
+	install := examples.InstallCommand(glassbroker.Files)
+	var installed strings.Builder
+	install.SetOut(&installed)
+	install.SetArgs([]string{})
+	require.NoError(t, install.ExecuteContext(t.Context()))
+	for line := range strings.Lines(installed.String()) {
+		_, folder, _ := strings.Cut(strings.TrimSpace(line), " is in ")
+		folders = append(folders, filepath.Join(folder, "target"))
 	}
+	for _, folder := range folders {
+		collectText(t, os.DirFS(folder), &said)
+	}
+	e := editionOf(t, "en")
 	for _, s := range e.doc("problems").sections {
 		for _, message := range s.names {
 			for part := range strings.SplitSeq(message, " … ") {
@@ -52,18 +63,26 @@ func TestProblemsQuoteKafkaOrTheBroker(t *testing.T) {
 	}
 }
 
-// classesOf unpacks a jar. A class file holds its names and its strings as plain text.
-func classesOf(t *testing.T, jar string) []byte {
-	archive, err := zip.OpenReader(jar)
-	require.NoError(t, err)
-	defer archive.Close()
-	var classes []byte
-	for _, file := range archive.File {
-		if path.Ext(file.Name) == ".class" {
-			class, err := fs.ReadFile(archive, file.Name)
-			require.NoError(t, err)
-			classes = append(classes, class...)
+var jarWithMessages = regexp.MustCompile(`^(kafka|connect|spring-kafka|shop).*\.jar$`)
+
+// collectText reads Go source and Java classes, in jars too. A class file holds its names and its strings as plain text.
+func collectText(t *testing.T, files fs.FS, said *bytes.Buffer) {
+	err := fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, err error) error {
+		isJar := jarWithMessages.MatchString(path.Base(name))
+		isCode := path.Ext(name) == ".class" || path.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go")
+		if err != nil || !isJar && !isCode {
+			return err
 		}
-	}
-	return classes
+		content, err := fs.ReadFile(files, name)
+		require.NoError(t, err)
+		if isCode {
+			said.Write(content)
+			return nil
+		}
+		archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
+		require.NoError(t, err)
+		collectText(t, archive, said)
+		return nil
+	})
+	require.NoError(t, err)
 }
