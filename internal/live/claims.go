@@ -21,9 +21,9 @@ type claims struct {
 	seeks     []string // those, and the groups that it asked about
 	// given has the partitions that it was assigned, or asked the commits of.
 	given   map[metadata.TopicPartition]time.Time
-	commits []place // that it was told of, with -1 for none
-	listed  []place // the answers to its ListOffsets
-	resets  []int64 // what it asked there: earliest, latest, or a time
+	commits map[place]time.Time // when it was first told of each, with -1 for none
+	listed  []place             // the answers to its ListOffsets
+	resets  []int64             // what it asked there: earliest, latest, or a time
 
 	firstRead     []place
 	reads, writes span
@@ -68,14 +68,15 @@ func (c *claims) noteRead(e inspect.Exchange) {
 
 func (c *claims) noteGiven(e inspect.Exchange) {
 	if c.given == nil {
-		c.given = map[metadata.TopicPartition]time.Time{}
+		c.given, c.commits = map[metadata.TopicPartition]time.Time{}, map[place]time.Time{}
 	}
 	for _, part := range e.Parts {
 		if c.given[part.TopicPartition].IsZero() && len(c.given) < mostClaims {
 			c.given[part.TopicPartition] = e.Began
 		}
-		if !e.Assigned && len(c.commits) < mostClaims {
-			c.commits = with(c.commits, place{part.TopicPartition, part.Offset})
+		commit := place{part.TopicPartition, part.Offset}
+		if !e.Assigned && !e.Failed() && c.commits[commit].IsZero() && len(c.commits) < mostClaims {
+			c.commits[commit] = e.Ended
 		}
 	}
 }

@@ -164,12 +164,16 @@ func ownerOfWork(clients []*client, c *connection) (owner *client, best fit) {
 }
 
 func (k *client) fit(c *connection) (found fit) {
+	wasTold := func(commit place) bool {
+		return k.has(func(own *connection) bool {
+			return !own.commits[commit].IsZero() && own.commits[commit].Before(c.reads.from)
+		})
+	}
 	for _, read := range c.firstRead {
-		none := place{read.TopicPartition, -1}
 		switch {
-		case k.has(func(own *connection) bool { return slices.Contains(own.commits, read) }):
+		case wasTold(read):
 			return beginsAtCommit
-		case !k.has(func(own *connection) bool { return slices.Contains(own.commits, none) }):
+		case !wasTold(place{read.TopicPartition, -1}):
 		case k.has(func(own *connection) bool { return share(own.resets, c.resets) }):
 			found = resetsAlike
 		case !k.has(func(own *connection) bool { return differ(own.resets, c.resets) }):

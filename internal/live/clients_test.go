@@ -82,6 +82,21 @@ func TestGroupsThatStartTogetherAreToldApartByWhereTheyBegin(t *testing.T) {
 	assert.ElementsMatch(t, [][]uint16{{10, 11}, {20, 21}, {30, 31}}, s.ports())
 }
 
+func TestAFetchIsNotThatOfAClientThatLearnedItsCommitLater(t *testing.T) {
+	s := &scene{now: noon}
+	assignment := about("ConsumerGroupHeartbeat", inspect.Part{})
+	assignment.Assigned = true
+	for _, port := range []uint16{10, 20} {
+		assignment.Group, assignment.Member = fmt.Sprint(port), fmt.Sprint(port)
+		s.say(port, assignment)
+	}
+	for _, port := range []uint16{10, 20} {
+		s.say(port, about("OffsetFetch", inspect.Part{Offset: 4}))
+		s.say(port+1, about("Fetch", inspect.Part{Offset: 4}))
+	}
+	assert.Equal(t, [][]uint16{{10, 11}, {20, 21}}, s.ports())
+}
+
 func TestOneProducerAfterAnotherIsTwo(t *testing.T) {
 	s := &scene{now: noon}
 	for _, port := range []uint16{10, 20} {

@@ -100,7 +100,11 @@ func (w watchedCluster) stories(clientID string) (all []live.Story) {
 func (w watchedCluster) awaitBeginnings(clientID string, want map[string]string) {
 	harness.Wait(w.t, func() error {
 		got := map[string]string{}
+		var requests []string
 		for _, story := range w.stories(clientID) {
+			for _, r := range story.Requests {
+				requests = append(requests, fmt.Sprintln(story.Client.Group, r.Time, r.Node, r.Port, r.API, r.Parts))
+			}
 			var began []string
 			for _, b := range story.Beginnings {
 				began = append(began, fmt.Sprint(b.Partition, " ", b.Offset, " ", b.Reason))
@@ -112,7 +116,7 @@ func (w watchedCluster) awaitBeginnings(clientID string, want map[string]string)
 			got[story.Client.Group] = strings.Join(began, ", ")
 		}
 		if !assert.ObjectsAreEqual(want, got) {
-			return fmt.Errorf("the beginnings are %q", got)
+			return fmt.Errorf("the beginnings are %q, after %s", got, requests)
 		}
 		return nil
 	})
