@@ -13,6 +13,7 @@ folder=${2:-$scripts/../.kafka}
 # between packages from one release to the next; the one in the jars is taken.
 tools=org.apache.kafka.tools
 launchers="
+kafka-acls $tools.AclCommand kafka.admin.AclCommand
 kafka-broker-api-versions $tools.BrokerApiVersionsCommand kafka.admin.BrokerApiVersionsCommand
 kafka-cluster $tools.ClusterTool
 kafka-configs $tools.ConfigCommand kafka.admin.ConfigCommand

@@ -98,8 +98,8 @@ expect "the client does not trust the lab's authority" "클라이언트가 실�
 run "printf '%s\n' ssl.truststore.type=PEM ssl.truststore.location=certs/ca.pem >>tls.properties"
 predict "Now it does. The certificate is for localhost, and alice bootstraps from $TLS. The listener advertises 127.0.0.1:$tls,
   which is the same place. Can she ask the broker where the topic ends?" \
-  "이제 신뢰합니다. 인증서는 localhost용이고 alice의 부트스트랩 주소는 $TLS입니다. 리스너가 알리는 주소는 같은 곳을 가리키는
-  127.0.0.1:$tls입니다. 토픽의 끝 오프셋을 조회할 수 있을까요?"
+  "이제 신뢰합니다. 인증서는 localhost용이고 alice의 부트스트랩 주소는 ${TLS}입니다. 리스너가 알리는 주소는 같은 곳을 가리키는
+  127.0.0.1:${tls}입니다. 토픽의 끝 오프셋을 조회할 수 있을까요?"
 try "kafka-get-offsets.sh --bootstrap-server $TLS --command-config tls.properties --topic payments $EXCEPTION"
 expect "the client hangs up" "클라이언트가 연결을 끊습니다" "$OUT" has SslAuthenticationException
 try glass doctor --bootstrap-server "$TLS" --command-config tls.properties
@@ -119,7 +119,7 @@ run "grep -E '[0-9]{3} bytes' tls-relay.log | tail -n 4 | cut -c 1-100"
 expect "it went through the relay" "릴레이를 거쳐 갔습니다" "$OUT" matches '^(client|broker) +\d+ bytes'
 expect "which saw no record, topic, user or password" "릴레이에는 레코드도 토픽도 사용자도 비밀번호도 보이지 않습니다" \
   "$(grep -c -E 'card=|payments|alice' tls-relay.log)" is 0
-run "grep -a -o 'card=4444-4444' node-1/data/payments-0/00000000000000000000.log"
+run "LC_ALL=C grep -a -o 'card=4444-4444' node-1/data/payments-0/00000000000000000000.log"
 expect "on the broker's disk it is plain text again" "브로커의 디스크에는 다시 평문으로 저장됩니다" "$OUT" is card=4444-4444
 why "TLS encrypts the connection, SASL's messages included, and ends at the broker. What is stored is not encrypted." \
   "TLS는 SASL 메시지를 포함한 연결 전체를 암호화하고 브로커에서 끝납니다. 저장되는 데이터는 암호화되지 않습니다." \

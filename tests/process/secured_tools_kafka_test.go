@@ -29,7 +29,7 @@ func TestKafkasToolsManageACLsAndUsers(t *testing.T) {
 	}
 	const withJKS = "security.protocol=SSL\nssl.truststore.location=ca.jks\nssl.truststore.password=changeit\n" +
 		"ssl.keystore.location=carol.jks\nssl.keystore.password=changeit\n"
-	acls := []string{harness.KafkaTool(t, "run-class"), "org.apache.kafka.tools.AclCommand"}
+	acls := []string{harness.KafkaTool(t, "acls")}
 	configs := []string{harness.KafkaTool(t, "configs")}
 	kafkas := func(tool []string, line string) string {
 		printed, status := s.runProgram(tool, "MUTUAL", withJKS, line)
