@@ -17,39 +17,42 @@ import (
 	"glassbroker/internal/cluster"
 )
 
-var settings = map[string]string{
-	// Kafka's defaults are small fixed buffers, and ours leave the size to the kernel.
-	"socket.send.buffer.bytes":            "-1",
-	"socket.receive.buffer.bytes":         "-1",
-	"replica.socket.receive.buffer.bytes": "-1",
-	// One run's files must not reach the disk during the next.
-	"log.segment.delete.delay.ms":      "0",
-	"group.initial.rebalance.delay.ms": "0",
-}
-
 type bench struct {
 	ours, rival *contender
-	heading     string // of the table that is being printed
+	kfake, twin *contender // a second peer, and a copy of ours
+	heading     string     // of the table that is being printed
 }
 
 func newBench(dir string) *bench {
-	b := &bench{
-		ours:  &contender{name: "Glassbroker", spec: cluster.Spec{Dir: filepath.Join(dir, "ours"), Glass: *glass}},
-		rival: &contender{name: "Kafka", spec: cluster.Spec{Dir: filepath.Join(dir, "rival"), KafkaHome: *kafkaHome}},
+	of := func(name, folder, binary string) *contender {
+		return &contender{name: name, spec: cluster.Spec{Dir: filepath.Join(dir, folder), Glass: binary}}
 	}
-	if *against != "" {
-		b.rival.name, b.rival.spec.Glass, b.rival.spec.KafkaHome = *against, *against, ""
+	b := &bench{
+		ours: of("Glassbroker", "ours", *glass), rival: of(*against, "rival", *against),
+		kfake: of("kfake", "kfake", *kfakeBinary), twin: of("The same build", "twin", *glass),
+	}
+	if *against == "" {
+		b.rival.name, b.rival.spec.KafkaHome = "Kafka", *kafkaHome
 	}
 	return b
 }
 
-// start leaves both sides running with so many nodes, and keeps any that are.
-func (b *bench) start(ctx context.Context, nodes int) error {
-	for _, c := range []*contender{b.ours, b.rival} {
-		if c.cluster != nil && len(c.cluster.Brokers) == nodes {
+// keepUp leaves these contenders running in a setup, and no others. It keeps any that are.
+func (b *bench) keepUp(ctx context.Context, s *setup, wanted ...*contender) error {
+	for _, c := range []*contender{b.ours, b.rival, b.kfake, b.twin} {
+		if c.setup != s || !slices.Contains(wanted, c) {
+			c.stop()
+		}
+	}
+	for _, c := range wanted {
+		if c.cluster != nil {
 			continue
 		}
-		if err := c.start(ctx, nodes); err != nil {
+		start := c.start
+		if c == b.kfake {
+			start = c.startUnprobed
+		}
+		if err := start(ctx, s); err != nil {
 			return err
 		}
 		log.Printf("%s is up, and its first node is process %d", c.name, c.cluster.Brokers[0].PID())
@@ -57,38 +60,39 @@ func (b *bench) start(ctx context.Context, nodes int) error {
 	return nil
 }
 
-func (b *bench) stop() {
-	b.ours.stop()
-	b.rival.stop()
-}
+func (b *bench) stop() { _ = b.keepUp(context.Background(), nil) } // only a start can fail
 
 // contender is one kind of broker, and its cluster while it has one.
 type contender struct {
 	name    string
 	spec    cluster.Spec
 	cluster *cluster.Cluster
+	setup   *setup
+	reach   []kgo.Opt // how a client connects
+	ports   cluster.Ports
 	topics  int
 }
 
-// layOut replaces the cluster with a blank one that has not started.
-func (c *contender) layOut(nodes int) (err error) {
-	c.stop()
-	c.spec.Brokers, c.spec.Settings = nodes, settings
-	c.cluster, err = cluster.New(c.spec)
-	return err
-}
-
-func (c *contender) start(ctx context.Context, nodes int) error {
-	if err := c.layOut(nodes); err != nil {
+func (c *contender) start(ctx context.Context, s *setup) error {
+	if err := c.layOut(s); err != nil {
 		return err
 	}
 	return c.cluster.Start(ctx)
 }
 
+// startUnprobed waits only until the node listens: kfake has no node of the id that a probe looks for.
+func (c *contender) startUnprobed(ctx context.Context, s *setup) error {
+	if err := c.layOut(s); err != nil {
+		return err
+	}
+	return launchAndListen(ctx, c.cluster.Brokers[0])
+}
+
 func (c *contender) stop() {
 	if c.cluster != nil {
 		c.cluster.Close()
-		c.cluster = nil
+		c.ports.Release()
+		c.cluster, c.setup = nil, nil
 		_ = os.RemoveAll(c.spec.Dir) // a leftover makes the next start fail, with its name
 	}
 }
@@ -97,10 +101,10 @@ func (c *contender) stop() {
 // but compresses nothing and asks again sooner.
 func (c *contender) client(options ...kgo.Opt) *kgo.Client {
 	client, err := kgo.NewClient(slices.Concat([]kgo.Opt{
-		kgo.SeedBrokers(c.cluster.Addresses()...), kgo.ProducerBatchCompression(kgo.NoCompression()), kgo.DisableClientMetrics(),
+		kgo.ProducerBatchCompression(kgo.NoCompression()), kgo.DisableClientMetrics(),
 		kgo.RequestRetries(1000), kgo.MetadataMinAge(10 * time.Millisecond),
 		kgo.RetryBackoffFn(func(int) time.Duration { return 10 * time.Millisecond }),
-	}, options)...)
+	}, c.reach, options)...)
 	if err != nil {
 		panic(err) // the options are all written here
 	}

@@ -20,7 +20,8 @@ type load struct {
 }
 
 // run produces the records and reads them back. Its figures are the two rates,
-// the brokers' CPU milliseconds for a GB that goes in and out, and their memory.
+// the brokers' CPU milliseconds for a GB that goes in and out, their memory, and
+// the client's share of the CPU in each direction.
 func (l load) run(ctx context.Context, c *contender, sync durability) (figures, error) {
 	l.records = scaled(l.records)
 	return c.withTopic(ctx, l.replicas, sync, func(topic string) (figures, error) {
@@ -39,6 +40,7 @@ func (l load) run(ctx context.Context, c *contender, sync durability) (figures, 
 		return figures{
 			records / producing.Seconds(), records / consuming.Seconds(),
 			milliseconds(after.cpu-before.cpu) / (records * float64(l.size) / 1e9), max(between.megabytes, after.megabytes),
+			clientShare(before, between), clientShare(between, after),
 		}, errors.Join(err, err1, err2, err3)
 	})
 }

@@ -1,4 +1,4 @@
-// Bench measures this broker beside Apache Kafka, and prints Markdown tables.
+// Bench measures this broker beside Apache Kafka and kfake, and prints Markdown tables.
 // docs/en/performance.md has the method and the results.
 package main
 
@@ -26,12 +26,13 @@ const (
 )
 
 var (
-	runs      = flag.Int("runs", 9, "measured runs for each side")
-	scale     = flag.Float64("scale", 1, "multiplies the size of every run, and the warm-up")
-	glass     = flag.String("glass", "bin/glass", "the `binary` to measure")
-	against   = flag.String("against", "", "another glass `binary`, to measure in place of Kafka")
-	kafkaHome = flag.String("kafka", cmp.Or(os.Getenv("KAFKA_HOME"), ".kafka"), "Apache Kafka's `folder`")
-	parent    = flag.String("dir", os.TempDir(), "a `folder` on the disk to be measured, with 12 GB free")
+	pairs       = flag.Int("runs", 9, "measured runs for each side; a confidence interval needs 6")
+	scale       = flag.Float64("scale", 1, "multiplies the size of every run, and the warm-up")
+	glass       = flag.String("glass", "bin/glass", "the `binary` to measure")
+	against     = flag.String("against", "", "another glass `binary`, to measure in place of Kafka")
+	kfakeBinary = flag.String("kfake", "bin/bench/kfake", "the `binary` of tests/bench/kfake")
+	kafkaHome   = flag.String("kafka", cmp.Or(os.Getenv("KAFKA_HOME"), ".kafka"), "Apache Kafka's `folder`")
+	parent      = flag.String("dir", os.TempDir(), "a `folder` on the disk to be measured, with 12 GB free")
 )
 
 func main() {
@@ -52,7 +53,7 @@ func run(chosen []string) error {
 			return fmt.Errorf("there are no rows named %q: choose from %v", name, names())
 		}
 	}
-	if *runs < 1 || *scale <= 0 {
+	if *pairs < 1 || *scale <= 0 {
 		return errors.New("-runs and -scale must be above 0")
 	}
 	dir, err := os.MkdirTemp(*parent, "glass-bench-")

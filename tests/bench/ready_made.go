@@ -20,8 +20,8 @@ const (
 )
 
 // readyMade sends bulk's records in requests that were encoded before the clock
-// started. A producer library spends more on a record than either broker does,
-// and so hides much of the difference between them.
+// started, and fetches them without decoding them. A client library spends more on
+// a record than either broker does, and so hides much of the difference between them.
 func readyMade(ctx context.Context, c *contender, sync durability) (figures, error) {
 	frames := make([][]byte, scaled(bulk.records/recordsInBatch))
 	records := len(frames) * recordsInBatch
@@ -40,8 +40,12 @@ func readyMade(ctx context.Context, c *contender, sync durability) (figures, err
 		if err != nil {
 			return nil, err
 		}
+		fetching, err := fetchUndecoded(ctx, c.cluster.Brokers[0].Address, topic, records)
+		if err != nil {
+			return nil, err
+		}
 		_, err = readBack(ctx, c, topic, newTally(records, bulk.size))
-		return figures{float64(records) / took.Seconds()}, err
+		return figures{float64(records) / took.Seconds(), float64(records) / fetching.Seconds()}, err
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"sync"
 	"time"
 
@@ -55,11 +54,10 @@ func settling(prefix string, settings map[string]string, wanted goal) func(conte
 
 // prepareCrowds starts a cluster with the topics of both groups, and warms it up.
 func prepareCrowds(ctx context.Context, c *contender, settings map[string]string, count int) (run func() (figures, error), err error) {
-	if err := c.layOut(crowdNodes); err != nil {
+	if err := c.layOut(&setup{nodes: crowdNodes, settings: settings}); err != nil {
 		return nil, err
 	}
 	for _, node := range c.cluster.Nodes() {
-		maps.Copy(node.Settings, settings)
 		node.Settings["offsets.topic.num.partitions"] = "1" // every run has the same coordinator, and so a warm one
 	}
 	if err := c.cluster.Start(ctx); err != nil {
@@ -83,10 +81,7 @@ func prepareCrowds(ctx context.Context, c *contender, settings map[string]string
 		large, cpu, err := settleCrowd(ctx, c, 10*count, topics[10*count])
 		return figures{milliseconds(small), milliseconds(large), float64(large) / float64(small), milliseconds(cpu)}, err
 	}
-	for began := time.Now(); err == nil && time.Since(began) < scaled(warmUp); {
-		_, err = run()
-	}
-	return run, err
+	return run, c.warmUp(warmUp, run)
 }
 
 // crowd is a group whose members are played with raw heartbeats, and all join at once.

@@ -9,12 +9,14 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"glassbroker/internal/cluster"
 )
 
 // firstRecord starts a blank node. Formatting Kafka's folder is not counted.
 func firstRecord(ctx context.Context, c *contender) (figures, error) {
 	defer c.stop()
-	if err := c.layOut(1); err != nil {
+	if err := c.layOut(oneNode); err != nil {
 		return nil, err
 	}
 	if err := c.cluster.Brokers[0].Prepare(ctx); err != nil {
@@ -28,18 +30,9 @@ func firstRecord(ctx context.Context, c *contender) (figures, error) {
 // count-th. Its figures are the time until the acknowledgement, and the memory a
 // second later.
 func launch(ctx context.Context, c *contender, topic string, count int) (figures, error) {
-	node, began := c.cluster.Brokers[0], time.Now()
-	if err := node.Launch(ctx); err != nil {
+	began := time.Now()
+	if err := launchAndListen(ctx, c.cluster.Brokers[0]); err != nil {
 		return nil, err
-	}
-	for ; ; time.Sleep(2 * time.Millisecond) {
-		if conn, err := net.Dial("tcp", node.Address); err == nil {
-			_ = conn.Close()
-			break
-		}
-		if !node.Running() || ctx.Err() != nil {
-			return nil, fmt.Errorf("the node did not start: %s", node.Output())
-		}
 	}
 	client := c.client(kgo.DefaultProduceTopic(topic), kgo.AllowAutoTopicCreation(), kgo.UnknownTopicRetries(-1), kgo.ProducerLinger(0))
 	defer client.Close()
@@ -52,6 +45,20 @@ func launch(ctx context.Context, c *contender, topic string, count int) (figures
 	return figures{milliseconds(took), used.megabytes}, errors.Join(err, checkCount(ctx, c, topic, count))
 }
 
+func launchAndListen(ctx context.Context, node *cluster.Node) error {
+	if err := node.Launch(ctx); err != nil {
+		return err
+	}
+	for ; ; time.Sleep(2 * time.Millisecond) {
+		if conn, err := net.Dial("tcp", node.Address); err == nil {
+			return conn.Close()
+		}
+		if !node.Running() || ctx.Err() != nil {
+			return fmt.Errorf("the node did not start: %s", node.Output())
+		}
+	}
+}
+
 // restarts stops and starts a node that holds 10 GB, and one that holds 1 GB.
 func restarts(ctx context.Context, b *bench) error {
 	b.stop()
@@ -60,7 +67,7 @@ func restarts(ctx context.Context, b *bench) error {
 		c := &contender{spec: b.ours.spec}
 		c.spec.Dir += fmt.Sprint("-", gigabytes)
 		defer c.stop()
-		if err := c.start(ctx, 1); err != nil {
+		if err := c.start(ctx, oneNode); err != nil {
 			return err
 		}
 		fill := bulk

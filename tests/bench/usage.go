@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"strconv"
 	"time"
@@ -12,9 +13,16 @@ import (
 type usage struct {
 	cpu       time.Duration
 	megabytes float64
+	clientCPU time.Duration // this process's own
 }
 
-func (c *contender) usage() (total usage, _ error) {
+// clientShare is how much of the CPU time between two readings went to the client, in percent.
+func clientShare(from, to usage) float64 {
+	client := to.clientCPU - from.clientCPU
+	return 100 * float64(client) / float64(client+to.cpu-from.cpu)
+}
+
+func (c *contender) usage() (total usage, err error) {
 	for _, node := range c.cluster.Nodes() {
 		var kibibytes float64
 		if err := ps(node.PID(), "rss", "%f", &kibibytes); err != nil {
@@ -26,7 +34,8 @@ func (c *contender) usage() (total usage, _ error) {
 		}
 		total.cpu, total.megabytes = total.cpu+cpu, total.megabytes+kibibytes*1024/1e6
 	}
-	return total, nil
+	total.clientCPU, err = cpuTime(os.Getpid())
+	return total, err
 }
 
 func ps(pid int, column, format string, into ...any) error {
