@@ -129,8 +129,8 @@ func TestTheZnodesAreKafkas(t *testing.T) {
 		"/cluster/id":                               `{"version":"1","id":"` + image.ClusterID + `"}`,
 		"/latest_producer_id_block":                 `{"version":1,"broker":1,"block_start":"2000","block_end":"2999"}`,
 		"/config/topics/orders":                     `{"version":1,"config":{"key":"0"}}`,
-		"/config/brokers/<default>":                 `{"version":1,"config":{"key":"3"}}`,
-		"/config/clients/a%2Fb%20c%2Bd%25":          `{"version":1,"config":{"key":"5"}}`,
+		"/config/brokers/<default>":                 `{"version":1,"config":{"key":"4"}}`,
+		"/config/clients/a%2Fb%20c%2Bd%25":          `{"version":1,"config":{"key":"6"}}`,
 		"/brokers/topics/orders/partitions/0/state": `{"controller_epoch":1,"leader":3,"version":1,"leader_epoch":0,"isr":[2,3]}`,
 		"/brokers/topics/orders": `{"partitions":{"0":[3,2,1],"1":[3,2,1],"2":[4,1]},"topic_id":"` + image.Topics["orders"].ID.String() +
 			`","adding_replicas":{"2":[4]},"removing_replicas":{"2":[1]},"version":3}`,
