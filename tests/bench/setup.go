@@ -40,7 +40,8 @@ var commonSettings = map[string]string{
 	"socket.send.buffer.bytes":            "-1",
 	"socket.receive.buffer.bytes":         "-1",
 	"replica.socket.receive.buffer.bytes": "-1",
-	// One run's files must not reach the disk during the next.
+	// One run's files must not reach the disk during the next. Kafka deletes nothing until its first delay is over.
+	"log.initial.task.delay.ms":        "0",
 	"log.segment.delete.delay.ms":      "0",
 	"group.initial.rebalance.delay.ms": "0",
 }

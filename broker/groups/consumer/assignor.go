@@ -42,7 +42,13 @@ func (g *Group) chooseAssignor() string {
 func (g *Group) settings() config.Group { return g.Config.Group(g.Image(), g.ID) }
 
 // assignedRecently does not wait for a time that is ahead, as one from another broker's clock may be.
+//
+// However short the interval, it also waits until the last target is stored. No member has
+// heard of that one yet, and a thousand joins would otherwise cost a thousand assignments.
 func (g *Group) assignedRecently(now time.Time) bool {
+	if g.journal.written < g.journal.lastTarget {
+		return true
+	}
 	return !now.Before(g.assignedAt) && now.Before(g.assignedAt.Add(g.settings().AssignmentInterval))
 }
 
@@ -113,6 +119,7 @@ func (g *Group) settleIfEmpty() {
 	if len(g.members) == 0 {
 		g.assignmentEpoch = g.epoch
 		g.assignedAt = time.Time{}
+		g.journal.lastTarget = 0
 		g.storeAssignmentEpoch()
 	}
 }

@@ -24,9 +24,11 @@ type journal struct {
 	step    []records.Record   // of the present step
 	queue   [][]records.Record // of earlier steps, oldest first
 	written int                // how many steps have left the queue
-	writing bool
-	waiting []waiter
-	closed  bool
+	// lastTarget is what written will be once the newest target assignment is stored.
+	lastTarget int
+	writing    bool
+	waiting    []waiter
+	closed     bool
 
 	// The most bytes in a batch, and the version of the image that said so.
 	room        int
@@ -38,6 +40,9 @@ type waiter struct {
 	steps int
 	send  func(error)
 }
+
+// markTarget follows the records of a target assignment.
+func (j *journal) markTarget() { j.lastTarget = j.written + len(j.queue) + 1 }
 
 func (j *journal) add(written ...records.Record) { j.step = append(j.step, written...) }
 

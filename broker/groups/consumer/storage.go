@@ -29,6 +29,9 @@ func (g *Group) storeAssignmentEpoch() {
 		value.Timestamp = g.assignedAt.UnixMilli()
 	}
 	g.store(TargetEpochKind, "", value)
+	if !g.assignedAt.IsZero() {
+		g.journal.markTarget()
+	}
 }
 
 func (g *Group) storeMember(m *member) {
