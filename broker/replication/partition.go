@@ -26,10 +26,7 @@ type Partition struct {
 //
 // In Kafka: DelayedOperations.checkAndCompleteAll.
 func (p *Partition) checkAndComplete() {
-	startFlush, sendISR := p.review()
-	if startFlush {
-		p.manager.flusher.add(p) // one of its threads will call flush
-	}
+	sendISR := p.review()
 	if sendISR {
 		p.manager.alterPartition.wake()
 	}
@@ -38,16 +35,24 @@ func (p *Partition) checkAndComplete() {
 	p.manager.deletions.Check(p)
 }
 
-// review brings the high watermark up to date, and says what other threads should do.
-func (p *Partition) review() (startFlush, sendISR bool) {
+// review brings the high watermark up to date, and says whether the controller must be asked.
+func (p *Partition) review() (sendISR bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	r := &p.replica
-	startFlush = !p.flushing && r.needsFlush() && r.log.Failed() == nil
-	p.flushing = p.flushing || startFlush
+	p.maybeStartFlush()
 	r.advanceHighWatermark(time.Now())
 	r.confirmReassignment() // asks for the ISR as it is, if that would complete a move
-	return startFlush, r.hasUnsentISR()
+	return r.hasUnsentISR()
+}
+
+// maybeStartFlush does not wait for the flush. The caller holds the lock.
+func (p *Partition) maybeStartFlush() {
+	r := &p.replica
+	if !p.flushing && r.needsFlush() && r.log.Failed() == nil {
+		p.flushing = true
+		p.manager.flusher.add(p) // one of its threads will call flush
+	}
 }
 
 // flush runs on a flusher's thread, so that no handler waits for the disk (unless a

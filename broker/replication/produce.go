@@ -70,6 +70,7 @@ func (p *Partition) Append(entry *ProducePartition, acks int16, leaderEpoch int3
 		return err
 	}
 	r.recordAppend(appended.EndOffset, acks, time.Now())
+	p.maybeStartFlush() // the disk works while the request's next batch is being checked
 	entry.Appended = &appended
 	entry.partition = p
 	entry.resignations = r.resignations
