@@ -17,6 +17,10 @@ help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z0-9%-]+:.*## / { sub(/%/, "N", $$1); printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/glass, and bin/kafka-*.sh beside it
+	@[ -x bin/glass ] || case "$${GLASS_LANG:-$${LC_ALL:-$${LC_MESSAGES:-$$LANG}}}" in \
+		ko*) echo "bin/glass를 빌드합니다. 처음에는 코어 두 개에서 1분 남짓 걸리고, 다음부터는 몇 초면 됩니다." ;; \
+		*) echo "Building bin/glass. The first time takes about a minute on two cores, and later ones a few seconds." ;; \
+	esac >&2
 	@$(GO) build -trimpath -o bin/glass ./cmd/glass
 	@bin/glass link bin
 
@@ -33,8 +37,9 @@ test: test-go test-labs test-exercises ## Run every test and lab that needs only
 	@grep -rl '^//go:build external' --include='*_test.go' . | xargs grep -ho '^func Test[A-Za-z0-9]*' | grep -vx 'func TestMain' | sed 's/^func /  /'
 	@for lab in $(JAVA_LABS); do echo "  lab $$lab"; done
 
+# The slow packages mostly wait for timeouts, so more of them run at once than there are cores.
 test-go:
-	$(GO) test -trimpath ./...
+	$(GO) test -trimpath -p $$(($$(getconf _NPROCESSORS_ONLN) + 2)) ./...
 
 test-labs: build
 	@scripts/test-labs.sh $(filter-out $(JAVA_LABS),$(LABS))

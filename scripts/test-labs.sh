@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # shellcheck disable=SC2016 # the inner shell expands these
-printf '%s\n' "$@" | xargs -n 1 -P "${LABS_AT_ONCE:-3}" bash -c '
+printf '%s\n' "$@" | xargs -n 1 -P "${LABS_AT_ONCE:-4}" bash -c '
   if output=$(bin/glass lab "$0" 2>&1 </dev/null); then
     echo "$output" | tail -n 1
   else

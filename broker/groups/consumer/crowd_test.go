@@ -42,6 +42,33 @@ func TestAnAssignmentThatMovesNothingMakesNoNewSets(t *testing.T) {
 	require.Less(t, allocations, 4.0*count, "each member needs a draft and its list, and no more")
 }
 
+func TestJoinsThatComeWhileATargetIsBeingStoredShareTheNext(t *testing.T) {
+	settings, _, err := config.Load("", nil, []string{"group.consumer.assignment.interval.ms=0"})
+	require.NoError(t, err)
+	image, names := tenTopics(3)
+	g := NewGroup(Host{Config: settings, Image: func() *metadata.Image { return image }, Out: &coordinator.Outbox{}}, "g")
+	now := time.Unix(1000, 0)
+	join := func(id string) {
+		_, err := g.Heartbeat(now, Request{MemberID: id, Owned: NewPartitions(), Changes: Changes{Topics: names, RebalanceTimeout: new(time.Minute)}})
+		require.NoError(t, err)
+		g.Flush()
+	}
+	join("a")
+	first := g.assignmentEpoch
+	join("b")
+	join("c")
+	require.Equal(t, first, g.assignmentEpoch)
+	require.Equal(t, first+2, g.epoch)
+
+	g.Out.Writes[0].Then(now, nil)
+	_, err = g.Heartbeat(now, Request{MemberID: "b", Epoch: first})
+	require.NoError(t, err)
+	require.Equal(t, g.epoch, g.assignmentEpoch)
+	for _, m := range g.members {
+		require.Len(t, m.target, 10)
+	}
+}
+
 func tenTopics(partitions int) (image *metadata.Image, names []string) {
 	var changes []metadata.Record
 	for i := range byte(10) {
