@@ -3,6 +3,7 @@ package metrics
 import (
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"syscall"
 	"testing"
@@ -91,6 +92,7 @@ func TestTheEndpointIsOffUnlessAskedForAndFailsUntilTheNodeHasStarted(t *testing
 // BenchmarkScrape is a scrape over HTTP, gzip and all, of a node with 1,000 partitions
 // in 100 topics, each with a record and a group's commit.
 func BenchmarkScrape(b *testing.B) {
+	defer slog.SetLogLoggerLevel(slog.SetLogLoggerLevel(slog.LevelWarn)) // a line for each partition would bury the result
 	cfg, _, err := config.Load("", nil, []string{"log.dirs=" + b.TempDir(), "listeners=PLAINTEXT://127.0.0.1:0"})
 	require.NoError(b, err)
 	server, err := Listen("127.0.0.1:0")
